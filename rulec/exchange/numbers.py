@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rulec.core.spelling import spell_decimal
 from rulec.core.types import Type
 from rulec.core.units import UNITS, Unit
-from rulec.front.types.literals import type_of_unit
+from rulec.front.context.literals import type_of_unit
 from rulec.report.finding import Prose, say
 
 _FINER = {

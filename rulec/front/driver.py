@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from rulec.core.dataflow import names_reported
 from rulec.core.rule import Elements, Input, ListOutput, Output
 from rulec.front.analysis import Analysis
-from rulec.front.desugar.callees import Callee, CheckCallee, usable_callees
+from rulec.front.applying.callees import Callee, CheckCallee, usable_callees
+from rulec.front.context.scope import Scope
 from rulec.front.resolve import Module
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import TooManyFindings
@@ -20,7 +21,7 @@ from rulec.front.types.examples import Calls
 from rulec.front.types.extents import check_arms, check_whole, narrow_ranges
 from rulec.front.types.machines import read_machine
 from rulec.front.types.schedule import Phase, Schedule, schedule
-from rulec.front.types.scope import Scope
+from rulec.front.types.sets import OpenSets
 from rulec.front.types.tables import add_table
 from rulec.front.types.written_types import declare_units
 from rulec.origin.written import WrittenRule
@@ -66,8 +67,9 @@ def _logic(scope: Scope, applied: dict[str, Callee]) -> WrittenRule:
     declarations.declare_outputs(scope)
     declare_constraints(scope)
     lists.declare_fold_answer(scope)
+    sets = OpenSets(scope.file)
     for item in scope.file.items:
-        _add_item(scope, item, applied)
+        _add_item(scope, sets, item, applied)
     fold = lists.read_fold(scope)
     add_result(scope)
     declarations.check_outputs_bound(scope)
@@ -79,18 +81,18 @@ def _logic(scope: Scope, applied: dict[str, Callee]) -> WrittenRule:
     return rule
 
 
-def _add_item(scope: Scope, item: tree.Item, applied: dict[str, Callee]) -> None:
+def _add_item(scope: Scope, sets: OpenSets, item: tree.Item, applied: dict[str, Callee]) -> None:
     match item:
         case tree.Definition():
             add_definition(scope, item)
         case tree.Tally():
             lists.add_tally(scope, item)
         case tree.Apply():
-            from rulec.front.desugar.inlining import Inliner  # few rules need it
+            from rulec.front.applying.inlining import Inliner  # few rules need it
 
             Inliner(scope, item, applied[item.name.text]).run()
         case tree.Tabular():
-            add_table(scope, item)
+            add_table(scope, sets, item)
 
 
 def _assemble(

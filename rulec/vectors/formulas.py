@@ -17,8 +17,9 @@ from rulec.core.names import is_internal
 from rulec.core.rule import Definition, Output, Rule
 from rulec.core.spelling import spell_value
 from rulec.core.tables import numbers_in
-from rulec.front.desugar import arithmetic, terms
-from rulec.front.types.conversion import plain
+from rulec.front.context import terms
+from rulec.front.context.conversion import plain
+from rulec.front.desugar import arithmetic
 from rulec.origin.formulas import Figure, Formula, Operation, spell_formula
 from rulec.origin.unexpanded import limits
 from rulec.origin.written import WrittenTable

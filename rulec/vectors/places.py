@@ -9,7 +9,7 @@ from rulec.core import expressions as ex
 from rulec.core.rule import RESULT
 from rulec.core.tables import RowId
 from rulec.core.types import Type
-from rulec.front.desugar.terms import both, negated
+from rulec.front.context.terms import both, negated
 from rulec.origin.formulas import Formula, Operation
 from rulec.origin.unexpanded import answer_formula, limits, names_in_formulas
 from rulec.origin.written import WrittenRule

@@ -14,12 +14,13 @@ from rulec.core.names import is_internal
 from rulec.core.rule import Definition
 from rulec.core.types import Type
 from rulec.evaluate.arithmetic import number, value_of
-from rulec.front.desugar import arithmetic, terms
+from rulec.front.context import terms
+from rulec.front.context.conversion import Typed, converted, in_one_unit, is_scalar, plain
+from rulec.front.context.literals import BOOL, DATE, NUMBER
+from rulec.front.desugar import arithmetic
 from rulec.front.desugar.calendar import Date
 from rulec.front.types import dates
-from rulec.front.types.conversion import Typed, converted, in_one_unit, is_scalar, plain
 from rulec.front.types.expressions import present
-from rulec.front.types.literals import BOOL, DATE, NUMBER
 from rulec.origin.formulas import Figure, Formula, Operation
 from rulec.origin.written import WrittenRule
 from rulec.prove import Space

@@ -23,8 +23,8 @@ from rulec.core.rule import Definition, Walk
 from rulec.core.tables import Bound, Bounds
 from rulec.evaluate import MissingInput
 from rulec.evaluate.arithmetic import value_of
-from rulec.front.desugar.terms import TRUE
-from rulec.front.types.literals import BOOL, NUMBER
+from rulec.front.context.literals import BOOL, NUMBER
+from rulec.front.context.terms import TRUE
 from rulec.prove import Accepts, Condition, Congruent, Equals, Fires, Impossible, Space, Unknown
 from rulec.rationals import gcd
 from rulec.report.finding import Prose

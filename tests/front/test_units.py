@@ -5,8 +5,8 @@ from fractions import Fraction
 import pytest
 
 from rulec.core.units import UNITS
+from rulec.front.context.literals import amount, type_of_unit
 from rulec.front.syntax.lexer import tokenize
-from rulec.front.types.literals import amount, type_of_unit
 
 EQUAL = """
     1g=1000mg 1kg=1000g 1t=1000kg 1lb=16oz 100000000lb=45359237kg

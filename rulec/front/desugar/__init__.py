@@ -1,1 +1,1 @@
-"""Expands what the language offers for convenience into the core."""
+"""Expands typed formulas and tables into the core, as docs/expansions.md sets out."""

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from rulec.core.expressions import Absent, Literal, Number, Ref
 from rulec.core.names import FALLBACK_ROW
 from rulec.core.tables import Column, DefinitionSet, Members, OutputCell, Row, Table
+from rulec.front.context.conversion import Typed, plain
+from rulec.front.context.literals import NUMBER
+from rulec.front.context.scope import unrounded
+from rulec.front.context.terms import compare, number
 from rulec.front.desugar.expansion import Expansion, Guard
-from rulec.front.desugar.terms import compare, number
 from rulec.front.desugar.values import note_quotient, rounded_as, rounding_of
-from rulec.front.types.conversion import Typed, plain
-from rulec.front.types.literals import NUMBER
-from rulec.front.types.scope import unrounded
 from rulec.origin.spans import TableSpans
 
 

@@ -19,8 +19,10 @@ from rulec.core.expressions import (
     Round,
 )
 from rulec.core.types import Type
-from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.terms import (
+from rulec.front.context.compatibility import flagged
+from rulec.front.context.conversion import Typed, is_scalar, plain, product_type
+from rulec.front.context.literals import BOOL, NUMBER, RATE
+from rulec.front.context.terms import (
     choose,
     compare,
     literal_value,
@@ -30,9 +32,7 @@ from rulec.front.desugar.terms import (
     scaled,
     times,
 )
-from rulec.front.types.compatibility import flagged
-from rulec.front.types.conversion import Typed, is_scalar, plain, product_type
-from rulec.front.types.literals import BOOL, NUMBER, RATE
+from rulec.front.desugar.expansion import Expansion
 from rulec.origin.formulas import Formula
 
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rulec.core.expressions import Binary, Convert, Expression, Mode, Ref, Remainder
-from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.terms import (
+from rulec.front.context.terms import (
     both,
     choose,
     compare,
@@ -19,6 +18,7 @@ from rulec.front.desugar.terms import (
     times,
     whole_part,
 )
+from rulec.front.desugar.expansion import Expansion
 
 _EPOCH = 719_468  # 1970-01-01, in days from 0000-03-01
 _FEBRUARY = 11

@@ -9,10 +9,10 @@ from rulec.core.expressions import ACCUMULATOR, Expression, If, Literal, Ref, na
 from rulec.core.names import written_name
 from rulec.core.rule import Definition, Range
 from rulec.core.types import Type
-from rulec.front.desugar.terms import TRUE, both, choose, joined
+from rulec.front.context.literals import BOOL, NUMBER
+from rulec.front.context.scope import Scope
+from rulec.front.context.terms import TRUE, both, choose, joined
 from rulec.front.syntax.faults import Fault
-from rulec.front.types.literals import BOOL, NUMBER
-from rulec.front.types.scope import Scope
 from rulec.origin.formulas import Formula
 from rulec.origin.written import Obligation
 from rulec.report.finding import Span, say

@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from rulec.core.names import FALLBACK_ROW, INTERNAL_ROWS
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, Row
+from rulec.front.context.conversion import Typed, converted, plain
+from rulec.front.context.terms import number
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.answers import Answers, number_cell
 from rulec.front.desugar.expansion import Expansion
+from rulec.front.desugar.input_cells import Cut, cuts_in
 from rulec.front.desugar.policies import Read
-from rulec.front.desugar.terms import number
-from rulec.front.desugar.tests import Cut, cuts_in
 from rulec.front.syntax.faults import Fault
-from rulec.front.types.conversion import Typed, converted, plain
 from rulec.report.finding import say
 
 _START = Cut(Fraction(0), False)

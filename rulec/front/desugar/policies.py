@@ -10,13 +10,13 @@ from rulec.core.expressions import Absent, Function, Literal, Ref
 from rulec.core.names import FALLBACK_ROW, INTERNAL_ROWS
 from rulec.core.tables import Anything, Column, OutputCell, Row, Table
 from rulec.core.types import Type
+from rulec.front.context.conversion import Typed, plain
+from rulec.front.context.literals import NUMBER
+from rulec.front.context.terms import choose, compare, joined, literal_value, number
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.answers import Answers, add_set, number_cell
 from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.terms import choose, compare, joined, literal_value, number
 from rulec.front.desugar.values import bind, rounded_as
-from rulec.front.types.conversion import Typed, plain
-from rulec.front.types.literals import NUMBER
 from rulec.origin.spans import TableSpans
 
 

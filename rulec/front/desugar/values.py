@@ -5,12 +5,12 @@ from typing import Any
 from rulec.core.expressions import Ref
 from rulec.core.rule import RESULT, Definition, Range, Rounding
 from rulec.core.types import Type
+from rulec.front.context.conversion import Typed, plain
+from rulec.front.context.literals import NUMBER
+from rulec.front.context.scope import Scope
+from rulec.front.context.terms import number
 from rulec.front.desugar.arithmetic import rounded
 from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.terms import number
-from rulec.front.types.conversion import Typed, plain
-from rulec.front.types.literals import NUMBER
-from rulec.front.types.scope import Scope
 
 
 def rounding_of(scope: Scope, name: str) -> Rounding | None:

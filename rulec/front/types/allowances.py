@@ -1,8 +1,8 @@
 """Checks `allow` lines."""
 
+from rulec.front.context.scope import Scope
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
-from rulec.front.types.scope import Scope
 from rulec.origin.written import Allowance
 from rulec.report import ledger
 from rulec.report.finding import say

@@ -9,15 +9,15 @@ from rulec.core.rule import Rounding
 from rulec.core.spelling import spell_type, spell_value
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, OutputCell, Prefixes
 from rulec.core.types import Type, from_text
+from rulec.front.context import literals
+from rulec.front.context.compatibility import check_fits, fits, flags_clash
+from rulec.front.context.conversion import Typed, converted
+from rulec.front.context.scope import Scope
 from rulec.front.resolve.items import formula_in
 from rulec.front.resolve.unknown import alias_notes
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, listed, nearest
 from rulec.front.syntax.lexer import Token
-from rulec.front.types import literals
-from rulec.front.types.compatibility import check_fits, fits, flags_clash
-from rulec.front.types.conversion import Typed, converted
-from rulec.front.types.scope import Scope
 from rulec.rationals import is_multiple
 from rulec.report.finding import Fix, Span, say
 

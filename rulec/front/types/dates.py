@@ -4,11 +4,11 @@ from typing import Any
 
 from rulec.core.expressions import Expression
 from rulec.core.types import FIRST_DAY, LAST_DAY, Type
+from rulec.front.context.conversion import Typed, converted, converts
+from rulec.front.context.literals import DATE, NUMBER
+from rulec.front.context.terms import both, compare, minus, plus, scaled
 from rulec.front.desugar.calendar import Date
-from rulec.front.desugar.terms import both, compare, minus, plus, scaled
 from rulec.front.syntax.faults import Fault
-from rulec.front.types.conversion import Typed, converted, converts
-from rulec.front.types.literals import DATE, NUMBER
 from rulec.front.types.operands import Operands
 from rulec.report.finding import say
 

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from rulec.core.rule import RESULT, Input, Output, Range, Rounding
 from rulec.core.spelling import spell_type, spell_value
 from rulec.core.types import Type
+from rulec.front.context import literals
+from rulec.front.context.literals import Limits
+from rulec.front.context.scope import DeclaredOutput, Scope, only_once
 from rulec.front.resolve.symbols import Kind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
-from rulec.front.types import literals
-from rulec.front.types.literals import Limits
-from rulec.front.types.scope import DeclaredOutput, Scope, only_once
 from rulec.front.types.written_types import resolve_type
 from rulec.origin.written import Citation, Group, Source
 from rulec.report.finding import Fix, Span, say

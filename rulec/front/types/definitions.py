@@ -6,18 +6,18 @@ from rulec.core.expressions import Compare, Ref
 from rulec.core.rule import RESULT, Constraint, Definition, Range
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
+from rulec.front.context.compatibility import check_fits
+from rulec.front.context.conversion import Typed, converts, plain
+from rulec.front.context.literals import BOOL, amount, read_limits
+from rulec.front.context.scope import Scope
+from rulec.front.context.terms import both, joined, number
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.terms import both, joined, number
 from rulec.front.desugar.values import bind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, second
-from rulec.front.types.compatibility import check_fits
-from rulec.front.types.conversion import Typed, converts, plain
 from rulec.front.types.declarations import cited
 from rulec.front.types.expressions import Typer
-from rulec.front.types.literals import BOOL, amount, read_limits
-from rulec.front.types.scope import Scope
 from rulec.front.types.written_types import resolve_type
 from rulec.origin.formulas import spell_formula
 from rulec.origin.written import WrittenDefinition

@@ -11,12 +11,12 @@ from rulec.core.expressions import Constant
 from rulec.core.rule import Example, Machine, Scenario
 from rulec.core.spelling import spell_value
 from rulec.core.types import Type
+from rulec.front.context.compatibility import alike, mismatch
+from rulec.front.context.scope import Scope, only_once
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, listed
 from rulec.front.syntax.grids import ragged_row
 from rulec.front.types.cells import constant
-from rulec.front.types.compatibility import alike, mismatch
-from rulec.front.types.scope import Scope, only_once
 from rulec.front.types.tables import convert_column
 from rulec.front.types.written_types import resolve_type
 from rulec.report.finding import Fix, Prose, Span, say

@@ -20,20 +20,21 @@ from rulec.core.expressions import (
 from rulec.core.types import Type, Value
 from rulec.evaluate.arithmetic import number as as_number
 from rulec.evaluate.arithmetic import value_of
+from rulec.front.context import literals
+from rulec.front.context.compatibility import check_fits, flags_clash, may_be_absent
+from rulec.front.context.conversion import Typed, converted, plain
+from rulec.front.context.literals import BOOL
+from rulec.front.context.scope import Scope
+from rulec.front.context.terms import both, either, negated, number
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.expansion import Expansion, Guard
-from rulec.front.desugar.terms import both, either, negated, number
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import check_depth
-from rulec.front.types import dates, functions, literals
+from rulec.front.types import dates, functions
 from rulec.front.types.cells import check_one_reading, enum_value
-from rulec.front.types.compatibility import check_fits, flags_clash, may_be_absent
-from rulec.front.types.conversion import Typed, converted, plain
-from rulec.front.types.literals import BOOL
 from rulec.front.types.operands import Operands
-from rulec.front.types.scope import Scope
 from rulec.origin.formulas import Figure, Formula, Operation
 from rulec.report.finding import Span, say
 

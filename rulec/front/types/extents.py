@@ -12,9 +12,9 @@ from rulec.core.rule import Definition, Item, Rule, Sum, Tally, values_bound
 from rulec.core.spelling import spell_value
 from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.evaluate import accepts
+from rulec.front.context.literals import empty_range
+from rulec.front.context.scope import Scope
 from rulec.front.syntax.faults import Fault
-from rulec.front.types.literals import empty_range
-from rulec.front.types.scope import Scope
 from rulec.report.finding import say
 
 _Possible = dict[str, set[str]]

@@ -18,17 +18,18 @@ from rulec.core.expressions import (
 )
 from rulec.core.rule import Definition
 from rulec.evaluate.arithmetic import value_of
+from rulec.front.context import literals
+from rulec.front.context.compatibility import alike
+from rulec.front.context.conversion import Typed, converted, is_scalar, plain
+from rulec.front.context.literals import NUMBER
+from rulec.front.context.scope import Scope, unrounded
+from rulec.front.context.terms import choose, compare, joined, literal_value, number, scaled
 from rulec.front.desugar import arithmetic
-from rulec.front.desugar.terms import choose, compare, joined, literal_value, number, scaled
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, listed, nearest
 from rulec.front.syntax.lexer import Token
-from rulec.front.types import dates, literals
-from rulec.front.types.compatibility import alike
-from rulec.front.types.conversion import Typed, converted, is_scalar, plain
-from rulec.front.types.literals import NUMBER
+from rulec.front.types import dates
 from rulec.front.types.operands import Operands
-from rulec.front.types.scope import Scope, unrounded
 from rulec.origin.formulas import leaves
 from rulec.report.finding import Fix, Span, say
 

@@ -17,19 +17,19 @@ from rulec.core.expressions import (
 from rulec.core.rule import Arm, Count, Fold, Input, Range, Sum
 from rulec.core.spelling import spell_range, spell_type
 from rulec.core.types import Type
+from rulec.front.context import literals
+from rulec.front.context.compatibility import check_fits, flagged
+from rulec.front.context.conversion import Typed, converted, plain
+from rulec.front.context.literals import NUMBER, Limits
+from rulec.front.context.scope import Scope, Value, only_once, unrounded
 from rulec.front.desugar.expansion import Expansion, Guard
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
-from rulec.front.types import literals
 from rulec.front.types.cells import constant, enum_value
-from rulec.front.types.compatibility import check_fits, flagged
-from rulec.front.types.conversion import Typed, converted, plain
 from rulec.front.types.declarations import declare_inputs
 from rulec.front.types.definitions import check_against_output, held_as
 from rulec.front.types.expressions import Typer
-from rulec.front.types.literals import NUMBER, Limits
-from rulec.front.types.scope import Scope, Value, only_once, unrounded
 from rulec.origin.formulas import Formula
 from rulec.report.finding import Fix, say
 

@@ -4,11 +4,11 @@ from rulec.core.expressions import Ref
 from rulec.core.rule import Definition, Machine, Never, Once
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
+from rulec.front.context.scope import Scope, only_once
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
 from rulec.front.types.cells import constant, enum_value, input_cell, is_expanded
-from rulec.front.types.scope import Scope, only_once
 from rulec.report.finding import Span, say
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
+from rulec.front.context.compatibility import alike, why_unlike
+from rulec.front.context.conversion import Typed, in_one_unit
 from rulec.front.desugar.expansion import Expansion
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
-from rulec.front.types.compatibility import alike, why_unlike
-from rulec.front.types.conversion import Typed, in_one_unit
 from rulec.origin.formulas import Formula
 from rulec.report.finding import Prose, say
 

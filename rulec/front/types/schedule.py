@@ -10,8 +10,8 @@ from rulec.core.expressions import ACCUMULATOR, Expression, names_in
 from rulec.core.names import is_internal, written_name
 from rulec.core.rule import RESULT, Computation, Fold, Item, Reduction, Tally, Walk
 from rulec.core.tables import DefinitionSet
+from rulec.front.context.scope import Scope
 from rulec.front.syntax.faults import Abandoned, Fault
-from rulec.front.types.scope import Scope
 from rulec.report.finding import Span, say
 
 

@@ -24,29 +24,25 @@ from rulec.core.tables import (
 )
 from rulec.core.types import Type
 from rulec.evaluate import accepts
-from rulec.front.desugar import graduated, policies, tests
+from rulec.front.context.compatibility import alike, mismatch
+from rulec.front.context.conversion import (
+    Typed,
+    in_one_unit,
+    plain,
+)
+from rulec.front.context.scope import Scope
+from rulec.front.context.terms import compare
+from rulec.front.desugar import graduated, input_cells, policies
 from rulec.front.desugar.answers import Answers
 from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.terms import compare
 from rulec.front.resolve.items import formula_in
 from rulec.front.resolve.symbols import formulas_under
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Fault, listed
+from rulec.front.syntax.faults import Fault
+from rulec.front.types.bands import sliced_column
 from rulec.front.types.cells import any_present, is_direct, is_expanded
-from rulec.front.types.compatibility import alike, mismatch
-from rulec.front.types.conversion import (
-    Typed,
-    converts,
-    in_one_unit,
-    is_scalar,
-    plain,
-    product_type,
-)
 from rulec.front.types.expressions import Typer, present, value_named
-from rulec.front.types.literals import RATE
-from rulec.front.types.scope import Scope
 from rulec.origin.formulas import Formula
-from rulec.report.finding import say
 
 
 class OutputColumn(NamedTuple):
@@ -54,46 +50,6 @@ class OutputColumn(NamedTuple):
     declared: Type  # what later items read
     written_as: Type  # what this table's cells must be
     rounding: Rounding | None = None
-
-
-def sliced_column(scope: Scope, written: tree.Tabular) -> int:
-    """The position of the column that a graduated table's bands slice."""
-    word, grid = written.graduated, written.grid
-    assert word
-    names = [column.name.text for column in grid.inputs]
-    if names.count(word.text) != 1:
-        note = say("Its input columns are {names}.", names=listed(names))
-        raise Fault("E211", word.span, say("this must head one input column of the table"), note)
-    at = names.index(word.text)
-    type_ = scope.read_exact(grid.inputs[at].name)
-    if not type_.is_numeric or type_.optional or type_.kind in ("temperature", "sound"):
-        raise Fault("E211", word.span, say("only an amount that is always present has slices"))
-    for row in () if grid.has_faults else grid.rows:
-        if fault := _bad_band(row.cells[at]):
-            raise row.locate(fault, at)
-    return at
-
-
-def _bad_band(cell: tree.Cell) -> Fault | None:
-    if cell.limits:
-        return Fault("E211", cell.limits[0].span, say("a band's limit is a literal"))
-    if cell.kind == "excluded" or len(cell.values) > 1:
-        return Fault("E211", cell.span, say("a band is one stretch, such as `>100 <=500`"))
-    if bound := next((bound for bound in cell.bounds if bound.op == "<"), None):
-        note = say(
-            "Write `<={limit}`, and start the next band with `>{limit}`.", limit=bound.value.text
-        )
-        return Fault("E211", bound.span, say("a band includes its upper limit"), note)
-    return None
-
-
-def price_type(scope: Scope, total: Type, sliced: Type) -> Type:
-    """That of one unit of the sliced column."""
-    if is_scalar(sliced):
-        return plain(total)
-    if converts(total, sliced, scope.units):
-        return RATE
-    return product_type(total, -1, sliced, scope.units)[0]
 
 
 class Expander:
@@ -149,21 +105,21 @@ class Expander:
         if not (value.divisor and declared):
             return name
         expansion = self._expansion.at(self._grid.inputs[at].name.span)
-        return tests.stand_in(expansion, name, value, declared, cells)
+        return input_cells.stand_in(expansion, name, value, declared, cells)
 
     def _further_tests(
         self, typer: Typer, name: str, written: tree.Cell, cell: Cell
     ) -> dict[str, Cell]:
         value = present(self._scope, value_named(self._scope, name))
         if isinstance(cell, Prefixes):
-            return dict([tests.leading_digits(typer.expansion, name, value, cell.prefixes)])
+            return dict([input_cells.leading_digits(typer.expansion, name, value, cell.prefixes)])
         further: dict[str, Cell] = {}
         for limit in written.limits:
             end = typer.typed(limit.formula, value.type)
             ours, theirs = in_one_unit(value, end, self._scope.units)
             if not alike(ours.type, theirs.type):
                 raise mismatch(end.type, value.type, limit.formula.span)
-            column = tests.difference(typer.expansion, name, ours, theirs)
+            column = input_cells.difference(typer.expansion, name, ours, theirs)
             further[column] = _both(further.get(column), Bounds((Bound(limit.op, Fraction(0)),)))
         self.formulas[written.text] = tuple(
             typer.formula(limit.formula) for limit in written.limits

@@ -1,4 +1,4 @@
-"""Checks tables and clauses, and joins them into definition sets."""
+"""Checks tables and clauses."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,24 +6,21 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Ref
-from rulec.core.names import written_name
 from rulec.core.spelling import spell_type
-from rulec.core.tables import Column, DefinitionSet, Override, Row, Table
+from rulec.core.tables import Column, Override, Row, Table
 from rulec.core.types import Type
-from rulec.front.desugar.answers import Answers, add_set
-from rulec.front.desugar.expansion import Expansion
+from rulec.front.context.compatibility import alike, flagged, flags_clash, mismatch
+from rulec.front.context.conversion import converts
+from rulec.front.context.scope import Scope
 from rulec.front.resolve import unknown
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, nearest
 from rulec.front.syntax.lexer import Token
-from rulec.front.types.cells import input_cell, is_direct, is_expanded, output_cell
-from rulec.front.types.compatibility import alike, flagged, flags_clash, mismatch
-from rulec.front.types.conversion import converts
+from rulec.front.types.bands import price_type, sliced_column
+from rulec.front.types.cells import input_cell, output_cell
 from rulec.front.types.declarations import cited
-from rulec.front.types.expressions import value_named
-from rulec.front.types.scope import Scope, unrounded
-from rulec.front.types.table_formulas import Expander, OutputColumn, price_type, sliced_column
+from rulec.front.types.sets import OpenSets, add_to_set
+from rulec.front.types.table_formulas import OutputColumn
 from rulec.front.types.written_types import resolve_type
 from rulec.origin.spans import TableSpans
 from rulec.origin.written import Policy, WrittenRow, WrittenTable
@@ -32,7 +29,7 @@ from rulec.report.finding import Span, say
 T = TypeVar("T")
 
 
-def add_table(scope: Scope, written: tree.Tabular) -> None:
+def add_table(scope: Scope, sets: OpenSets, written: tree.Tabular) -> None:
     """Each part is checked whatever became of the others; any fault drops the whole set."""
     grid = written.grid
     names = tuple(column.name.text for column in grid.outputs)
@@ -52,7 +49,7 @@ def add_table(scope: Scope, written: tree.Tabular) -> None:
     attempt(_declare_table, scope, written, names)
     for column, output in zip(grid.outputs, outputs, strict=True):
         attempt(_declare_column, scope, column.name, output, len(names) > 1, not fires_one)
-    scope.tables_to_come.subtract(names)
+    sets.tables_to_come.subtract(names)
     if rows is None or not scope.broken.isdisjoint(names):
         return
     inputs = tuple(column.name.text for column in grid.inputs)
@@ -61,73 +58,7 @@ def add_table(scope: Scope, written: tree.Tabular) -> None:
     flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
     scope.origin.tables[table.name] = _written_table(written, policy, flags)
     scope.origin.items.append(("table", table.name))
-    attempt(_add_to_core, scope, written, table, list(filter(None, cells)))
-
-
-def _add_to_core(
-    scope: Scope, written: tree.Tabular, table: Table, outputs: list[OutputColumn]
-) -> None:
-    text, first = scope.origin.tables[table.name], outputs[0].core.name
-    expander, as_read = Expander(scope, written, table, outputs), table
-    if text.policy != table.policy:
-        expander.add_parts(expander.with_core_tests(), text.policy)
-    else:
-        if first not in scope.answers:
-            spans = (column.name.span for column in written.grid.outputs)
-            scope.answers[first] = [
-                Answers(Expansion(scope, table.name, text.alias, span), output.core)
-                for span, output in zip(spans, outputs, strict=True)
-            ]
-        answers = scope.answers[first]
-        if _needs_expanding(scope, written, table, outputs):
-            table = expander.with_core_answers(expander.with_core_tests(), answers)
-        earlier = scope.items.get(first)
-        tables = (*earlier.tables, table) if isinstance(earlier, DefinitionSet) else (table,)
-        if scope.tables_to_come[first] > 0:
-            scope.add_item(DefinitionSet(tables, tuple(output.core for output in outputs)))
-        else:
-            add_set(tables, answers)
-            _check_applied_readers(scope, answers[0])
-        if any(each.needs_cases for each in answers):
-            _note_as_read(scope, tables[:-1], outputs)
-        elif table is as_read:
-            return
-    columns = tuple(
-        Column(o.core.name, o.written_as if text.graduated else o.core.type) for o in outputs
-    )
-    whole = DefinitionSet((as_read,), columns)
-    scope.origin.tables[table.name] = replace(
-        text, as_read=whole, formulas=expander.formulas, limits=expander.limits
-    )
-
-
-def _note_as_read(scope: Scope, tables: Sequence[Table], outputs: list[OutputColumn]) -> None:
-    """The earlier tables of a set that now gives case numbers."""
-    for table in tables:
-        if not (text := scope.origin.table(table.name)).as_read:
-            whole = DefinitionSet((table,), tuple(output.core for output in outputs))
-            scope.origin.tables[written_name(table.name)] = replace(text, as_read=whole)
-
-
-def _check_applied_readers(scope: Scope, answers: Answers) -> None:
-    """An applied rule has been expanded already, without knowing of a quotient."""
-    if answers.quotient and ":" in answers.column.name:
-        raise unrounded(answers.expansion.span)
-
-
-def _needs_expanding(
-    scope: Scope, written: tree.Tabular, table: Table, outputs: list[OutputColumn]
-) -> bool:
-    for at, name in enumerate(table.inputs):
-        tested, cells = value_named(scope, name), written.grid.distinct_cells(at)
-        if tested.divisor or any(is_expanded(tested.type, cell) for cell in cells):
-            return True
-    return not all(
-        is_direct(scope, cell.name, output.written_as)
-        for at, output in enumerate(outputs)
-        for cell in (row.outputs[at] for row in table.rows)
-        if isinstance(cell, Ref)
-    )
+    attempt(add_to_set, scope, sets, written, table, list(filter(None, cells)))
 
 
 def _written_table(table: tree.Tabular, policy: Policy, flags: tuple[str, ...]) -> WrittenTable:

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from rulec.core.types import Kind, Type
 from rulec.core.units import KINDS_WITH_UNITS, UNITS, Unit, find_unit
+from rulec.front.context.literals import NUMBER, RATE, amount, positive, unit_of
+from rulec.front.context.scope import Scope
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed, nearest
 from rulec.front.syntax.lexer import UNIT_NAME, Token
-from rulec.front.types.literals import NUMBER, RATE, amount, positive, unit_of
-from rulec.front.types.scope import Scope
 from rulec.origin.written import DeclaredUnit
 from rulec.report.finding import say
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from rulec.core.expressions import Expression, Number
 from rulec.core.tables import Bounds, Cell, Members, numbers_in
 from rulec.core.types import Type
+from rulec.front.context.conversion import Typed, plain
+from rulec.front.context.terms import choose, number, whole_part
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.terms import choose, number, whole_part
 from rulec.front.syntax.limits import over_limit
-from rulec.front.types.conversion import Typed, plain
 from rulec.rationals import gcd
 from rulec.report.finding import say
 

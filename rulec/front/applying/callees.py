@@ -5,11 +5,11 @@ from typing import NamedTuple, TypeAlias
 
 from rulec.core.names import written_name
 from rulec.front.analysis import Analysis
+from rulec.front.context.scope import Scope
 from rulec.front.resolve import Module, Names
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed
 from rulec.front.syntax.pins import line_ends_note, pin_of
-from rulec.front.types.scope import Scope
 from rulec.origin.written import WrittenRule
 from rulec.report import ledger
 from rulec.report.finding import Fix, Prose, say

@@ -18,17 +18,17 @@ from rulec.core.rule import RESULT, Definition, Input, Output, Walk
 from rulec.core.tables import Column, DefinitionSet, Override, RowId, Table
 from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type
-from rulec.front.desugar.callees import Callee
+from rulec.front.applying.callees import Callee
+from rulec.front.context.compatibility import check_fits
+from rulec.front.context.conversion import Typed, converted
+from rulec.front.context.scope import Scope, Value, only_once
 from rulec.front.desugar.expansion import Expansion
 from rulec.front.desugar.values import note_quotient
 from rulec.front.resolve.symbols import Kind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, covering, listed
 from rulec.front.types.cells import constant, enum_value
-from rulec.front.types.compatibility import check_fits
-from rulec.front.types.conversion import Typed, converted
 from rulec.front.types.definitions import check_against_output, held_as
-from rulec.front.types.scope import Scope, Value, only_once
 from rulec.front.types.tables import table_or_row
 from rulec.front.types.written_types import add_unit
 from rulec.origin.formulas import Formula, renamed_formula, spell_formula

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from rulec.core.expressions import Expression, Literal
 from rulec.core.types import Type
 from rulec.core.units import Unit, factors_of, find_unit, product_name
-from rulec.front.desugar.terms import minus, plus, scaled
-from rulec.front.types.literals import NUMBER, Units
+from rulec.front.context.literals import NUMBER, Units
+from rulec.front.context.terms import minus, plus, scaled
 
 
 class Typed(NamedTuple):

@@ -18,7 +18,7 @@ from rulec.core.expressions import (
     Truth,
 )
 from rulec.core.types import Type
-from rulec.front.types.literals import BOOL, NUMBER
+from rulec.front.context.literals import BOOL, NUMBER
 
 T = TypeVar("T")
 Term = Expression | Fraction | int

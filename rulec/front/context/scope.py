@@ -7,7 +7,7 @@ What can still be checked about them is checked; otherwise they raise Abandoned.
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -17,17 +17,14 @@ from rulec.core.extents import Extent, add_extents, extent_of
 from rulec.core.rule import Constraint, Input, Item, Output
 from rulec.core.types import Type
 from rulec.core.units import Unit
+from rulec.front.context.literals import Limits
 from rulec.front.resolve import Names, Symbol
 from rulec.front.resolve.symbols import Kind, Word
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, Findings, duplicate
-from rulec.front.types.literals import Limits
 from rulec.origin.spans import Spans
 from rulec.origin.written import EnumValue, Origin, WrittenEnum
 from rulec.report.finding import Span, say
-
-if TYPE_CHECKING:
-    from rulec.front.desugar.answers import Answers
 
 T = TypeVar("T")
 
@@ -72,8 +69,6 @@ class Scope:
         self.broken: set[str] = set()  # values that are left out of the core
         self.units: dict[str, Unit] = {}  # those that are declared
         self.shared: dict[tuple[Expression, Type], Ref] = {}  # internal values, by their meaning
-        self.answers: dict[str, list[Answers]] = {}  # of each set, by its first column
-        self.tables_to_come = Counter(c.name.text for t in file.tables for c in t.grid.outputs)
         self.answer_types: dict[Span, Type] = {}  # of the formulas in a fold
         self.internal = Counter[str]()  # how often each internal name has been asked for
         self._extents: dict[str, Extent] = {}

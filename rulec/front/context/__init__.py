@@ -1,0 +1,1 @@
+"""What the type checker and the expansion of sugar share: the scope, literals, units and terms."""
