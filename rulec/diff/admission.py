@@ -146,8 +146,10 @@ def _admitting(rule: WrittenRule) -> WrittenRule:
     items = [item for item in rule.body if isinstance(item, Definition)]
     read = Dataflow(items).upstream(each.name for each in rule.conditions())
     body = tuple(item for item in items if item.name in read)
-    fewer = {"elements": None, "outputs": (), "assertions": (), "machine": None}
-    return replace(rule, body=body, origin=replace(rule.origin, quotients={}), **fewer)
+    origin = replace(rule.origin, quotients={})
+    return WrittenRule(
+        rule.name, rule.enums, rule.inputs, rule.constraints, body=body, origin=origin
+    )
 
 
 def _testing(rule: WrittenRule) -> WrittenRule:

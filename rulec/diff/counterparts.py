@@ -65,9 +65,9 @@ class _Values:
         return [each for each in dict.fromkeys(names_read(self.items[name])) if each in self.free]
 
     def sort(self, name: str) -> Hashable:
-        """What two values must have in common to be paired."""
-        type_ = self.types[name]
-        return type(self.items[name]), type_.is_numeric or type_.kind, type_.optional
+        """What two values must have in common to be paired. Each goes on serving its own name."""
+        type_, owner = self.types[name], written_name(name)
+        return owner, type(self.items[name]), type_.is_numeric or type_.kind, type_.optional
 
     def shape(self, name: str) -> Hashable:
         """Its operations, without figures or names."""
@@ -94,7 +94,9 @@ class _Matcher:
     def run(self) -> dict[str, str]:
         """First what is alike, then what stands for paired rows, and then what those read."""
         old, new = self._old, self._new
-        self._pair_by(old.signatures.items(), new.signatures.items())
+        self._pair_by(
+            *([(n, (it.sort(n), s)) for n, s in it.signatures.items()] for it in (old, new))
+        )
         self._pair_rows()
         for name, parts in new.rule.origin.quotients.items():
             self._pair_in_order(old.rule.origin.quotients.get(name, ()), parts)

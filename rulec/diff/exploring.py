@@ -81,8 +81,10 @@ class Explorer:
                 case = self._case(parts.agreeing, self._budget)
             except OverBudget:
                 assert case
-                if has_changed and not any(each.examples for each in found[before:]):
+                is_shown = any(each.examples for each in found[before:])
+                if has_changed and not (is_shown and all(each.examples for each in found)):
                     case, before, unlisted = whole, 0, deque()
+                    found = [each for each in found if each.examples]  # the sum holds the others
                 self._sum_up(case, found[before:], unlisted)
                 return [case, *found]
             except NoCall:

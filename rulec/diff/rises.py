@@ -28,6 +28,7 @@ from rulec.solve import Budget, Form, OverBudget
 
 _DEEPEST = 100  # pairs of atoms that wait for each other; Python's stack has no room for many more
 _STEPS_FOR_A_TABLE = 60_000
+_STEPS_FOR_A_PAIR = 50
 _ONE = Fraction(1)
 
 
@@ -51,7 +52,8 @@ class Structure:
             for name, variable in new.columns.items()
             if name in old.columns
         }
-        self.steps = 2 * len(self.system.variables)  # to work out the rises of one region
+        # To work out the rises of one region. A table under `sum` is a pair for each edited row.
+        self.steps = 2 * len(self.system.variables) + _STEPS_FOR_A_PAIR * len(self.pairs[1:])
         self.of_tables: dict[Hashable, Interval | None] = {}
         # Tighter than a variable's domain where terms cancel, as in the length of a month.
         self.limits: Box = {}

@@ -214,7 +214,11 @@ def _answer(rule: Rule, outcome: Outcome) -> Prose:
     if len(types) == 1:
         return named(spell_value(outcome.outputs[rule.outputs[0].name], rule.outputs[0].type))
     texts = {name: spell_value(value, types[name]) for name, value in outcome.outputs.items()}
-    lists = {name: f"[{texts[name]}]" for name in texts if types[name].is_list}
+    lists = {
+        name: f"[{texts[name]}]"
+        for name, it in outcome.outputs.items()
+        if types[name].is_list and it
+    }
     return named(", ".join(f"{name} = {text}" for name, text in (texts | lists).items()))
 
 

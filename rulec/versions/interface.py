@@ -122,7 +122,10 @@ def interface_of(rule: WrittenRule) -> Interface:
 
 def _port(port: Input | Output | ListOutput, alias: str) -> Port:
     how = port.projection if isinstance(port, Input) else None
-    type_ = spell_type(replace(port.type, optional=False))
+    is_default = port.type.step == 1 and port.type.kind != "rate"
+    type_ = spell_type(
+        replace(port.type, optional=False, step=None if is_default else port.type.step)
+    )
     return Port(port.name, alias, type_, port.type.optional, _from(how) if how else None)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rulec.check import check_file
+from rulec.check import check, check_file
 from rulec.targets import TARGETS
 from rulec.versions.interface import differences, interface_of
 from tests.versions.support import FEE, as_json, lines, record, write
@@ -191,3 +191,45 @@ def test_records_cannot_vouch_for_a_change_that_they_do_not_show(rulec):
     assert "100%" not in rulec(*command, "--fixtures", records).out
     write("new.rule", FEE.replace("mass[g]  range >=1g", "mass[kg]  range >=1kg"))
     assert as_json(rulec, *command, "--fixtures", records, status=0)["rate"] == 1
+
+
+STORE = """\
+rule store v1
+unit box
+unit crate = 12box
+unit pallet = 40crate
+enum note = "too heavy" | fine
+inputs
+  load : quantity[crate]  range >=0crate <=99crate
+  code : digits[3]  contract_only
+outputs
+  notes : note[]
+table checks
+policy collect
+| load     | -> notes    |
+| >1pallet | "too heavy" |
+| <5crate  | fine        |
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "kind", "targets"),
+    [
+        ([("12box", "10box")], "unit", ALL),
+        ([("40crate", "48crate")], None, set()),
+        ([("[crate]", "[crate, step 1]")], None, set()),
+        ([("digits[3]", "digits[4]")], "type", ALL),
+        ([("[crate]", "[crate, step 0.5]")], "type", ALL),
+        ([('"too heavy"', '"too  heavy"')], "enum", ALL),
+        ([("| fine\n", "| fine | other default\n")], "enum", set()),
+        ([("note[]", "note"), ("collect", "first"), ("<5crate", "-")], "type", ALL),
+    ],
+)
+def test_lists_digits_steps_and_declared_units(edits, kind, targets):
+    new = STORE
+    for before, after in edits:
+        new = new.replace(before, after)
+    old, new = (interface_of(check(it.encode(), read=None).rule) for it in (STORE, new))
+    found = list(differences(old, new))
+    assert {each.kind for each in found} == {kind} - {None}
+    assert {target for each in found if each.remedy for target in each.targets} == targets
