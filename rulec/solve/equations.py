@@ -82,7 +82,7 @@ class Reduction:
         new = _Equation(_add({}, weights, sign), _add({}, parts, sign))
         self._budget.spend(2 + len(self._solved) / 50)
         for other in self._solved.values():
-            if weight := other.weights.get(name):
+            if weight := other.weights.get(name, 0):
                 self._budget.spend(1 + (len(weights) + len(parts)) / 20)
                 _add(other.weights, new.weights, -weight)
                 _add(other.parts, new.parts, -weight)

@@ -1,6 +1,6 @@
 """Refutes a question about a long sum by bounding apart the parts of it that share no input.
 
-In a scorecard, the rows about one input exclude each other, which no interval of a single row shows.
+In a scorecard, the rows about one input exclude each other, which no single row's interval shows.
 Each part's least and greatest value is proved once, as a cut that the rest of the tree builds on.
 """
 
@@ -58,7 +58,7 @@ def _greatest(
 def _parts(cone: Cone) -> Iterator[tuple[Form, set[str]]]:
     """Of the longest fact, those with several terms, and the variables that each depends on."""
     known = (fact for each in cone.constraints if isinstance(each, Linear) for fact in each.facts)
-    weights = dict(max((fact.terms for fact in known), key=len, default=()))
+    weights = dict(max(known, key=lambda fact: len(fact.terms), default=NOTHING).terms)
     if len(weights) < _FEWEST_TERMS:
         return
     sources = {name: {name} for name in cone.free}

@@ -56,6 +56,13 @@ def _set_pin(lines, at, finding):
         _replace_span(lines, at, finding)
 
 
+def _round_part(lines, at, finding):
+    """Only where the part is on the finding's own line."""
+    before, marked, after = _split(lines[at], finding)
+    text = finding["fix"]["text"]
+    lines[at] = before + marked.replace(text[text.index("(") + 1 : text.rindex(",")], text) + after
+
+
 def _remove_row(lines, at, _):
     del lines[at]
 
@@ -73,5 +80,6 @@ _EDITS = {
     "pin_source": _set_pin,
     "remove_row": _remove_row,
     "rewrite_literal": _replace_span,
+    "round_earlier": _round_part,
     "widen_range": _set_range,
 }
