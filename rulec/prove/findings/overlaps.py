@@ -8,6 +8,10 @@ from rulec.solve import Unknown
 
 
 def conflict_finding(subject: Located, pair: Overlap) -> Finding:
+    if subject.ids[pair.second].is_internal and subject.written(pair.second) < subject.written(
+        pair.first
+    ):
+        pair = Overlap(pair.second, pair.first, pair.answer)  # a part has its repeated rows last
     first, second = subject.name(pair.first), subject.name(pair.second)
     if isinstance(pair.answer, Unknown):
         labels = say("{row} may match", row=first), say("and so may {row}", row=second)
