@@ -1,6 +1,7 @@
 """Finds the rounding that would make an overflowing value fit, and change the outputs least."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import islice
@@ -13,11 +14,14 @@ from rulec.core.expressions import (
     Allocate,
     Binary,
     Compare,
+    Convert,
     Expression,
     Literal,
     Number,
     Ref,
     Round,
+    names_in,
+    operands,
     subexpressions,
 )
 from rulec.core.extents import extent_of, extents
@@ -26,13 +30,13 @@ from rulec.core.rule import Computation, Constraint, Definition, Input, ListOutp
 from rulec.core.spelling import spell_expression
 from rulec.core.transform import map_operands
 from rulec.core.types import Type
-from rulec.origin.formulas import spell_formula
-from rulec.origin.written import WrittenRule
+from rulec.core.units import factors_of, find_unit, product_name
+from rulec.origin.formulas import Figure, Operation, leaves, spell_formula
+from rulec.origin.written import Origin, WrittenRule
 from rulec.prove.drift import Drift, output_drifts
 from rulec.prove.overflow import Part, overflows
 
 _MOST_PLACES = 40
-_SCALARS = ("number", "rate")
 
 
 class Remedy(NamedTuple):
@@ -48,9 +52,12 @@ class _Place(NamedTuple):
     node: Expression
     text: str
     type: Type
+    factor: Fraction  # from the node's own unit to that type's
 
-    def rounded(self, grid: Fraction) -> Round:
-        return Round("half_up", self.node, Literal(Number(grid), self.type, grid.denominator))
+    def rounded(self, grid: Fraction) -> Expression:
+        on = Literal(Number(grid), self.type, grid.denominator)
+        rounding = Round("half_up", Convert(self.node, self.factor, self.type), on)
+        return Convert(rounding, 1 / self.factor, self.type)
 
 
 def best_remedy(rule: WrittenRule, part: Part) -> Remedy | None:
@@ -67,13 +74,17 @@ def best_remedy(rule: WrittenRule, part: Part) -> Remedy | None:
                 left = _overflowing(_rounded(rule, place, grid))
                 return left <= others if is_strict else _key(part) not in left
 
-            decimals = len(str(extent_of(place.node, known).scale - 1))
+            decimals = len(
+                str(extent_of(Convert(place.node, place.factor, place.type), known).scale - 1)
+            )
             coarsest = 2 if place.type.kind == "rate" else 0
             grids = [Fraction(1, 10**n) for n in range(min(decimals, 18), coarsest - 1, -1)]
             if grids and fits(grids[-1]):
                 grid = grids[bisect_left(grids, True, key=fits)]
                 changed, node = _rounded(rule, place, grid), place.rounded(grid)
-                changes = list(output_drifts(changed, place.item.name, node, grid / 2))
+                changes = list(
+                    output_drifts(changed, place.item.name, node, grid / place.factor / 2)
+                )
                 name = written_name(place.item.name)
                 remedies.append(Remedy(name, place.text, place.type, grid, changes))
         if remedies:
@@ -104,15 +115,77 @@ def _places(rule: WrittenRule, part: Part) -> Iterator[_Place]:
             continue
         if {item.name, written_name(item.name)} & rule.origin.applied_by.keys():
             continue
-        written = rule.origin.definitions.get(item.name)
         for node in dict.fromkeys(reversed(list(subexpressions(item.expression)))):
-            text, type_ = as_written(node), _type(node, types)
-            if written and node is item.expression and item.name not in rule.origin.quotients:
-                text, type_ = spell_formula(written.formula), item.type
-            if not (text and type_ and type_.is_numeric) or isinstance(node, Literal):
+            text, counted = _text(item, node, rule.origin), _counted(node, item, rule, types)
+            if not (text and counted) or isinstance(node, Literal):
                 continue
-            if "*" not in type_.unit and not type_.optional and extent_of(node, known).scale > 1:
-                yield _Place(item, node, text, type_)
+            if extent_of(Convert(node, counted[1], counted[0]), known).scale > 1:
+                yield _Place(item, node, text, *counted)
+
+
+def _text(item: Definition, node: Expression, origin: Origin) -> str:
+    """How the author wrote this part of a definition. Nothing if that is not plain."""
+    own = origin.definitions.get(item.name)
+    if own and node is item.expression and item.name not in origin.quotients:
+        return spell_formula(own.formula)
+    if (text := as_written(node)) or not isinstance(node, Binary):
+        return text
+    # Conversions stand among its operands, but it has the operator and the leaves of its text.
+    shape = node.op, [_leaf(each) for each in subexpressions(node) if not operands(each)]
+    in_cells = (cell for table in origin.tables.values() for cell in table.formulas.values())
+    pending = [own.formula] if own else [formula for cell in in_cells for formula in cell]
+    texts = set()
+    for each in pending:
+        if isinstance(each, Operation):
+            pending += each.operands
+            if shape == (each.operator, [_leaf(leaf) for leaf in leaves(each)]):
+                texts.add(spell_formula(each))
+    return texts.pop() if len(texts) == 1 else ""
+
+
+def _leaf(leaf: Expression | Figure) -> object:
+    """A name, or the unit of a literal."""
+    node = leaf.literal if isinstance(leaf, Figure) else leaf
+    return node.type.unit if isinstance(node, Literal) else node
+
+
+def _counted(
+    node: Expression, item: Definition, rule: WrittenRule, types: Mapping[str, Type]
+) -> tuple[Type, Fraction] | None:
+    """A type in which a grid for the node can be written, and the factor that converts to it."""
+    if node is item.expression and item.name in rule.origin.definitions:
+        return None if item.type.optional or not item.type.is_numeric else (item.type, Fraction(1))
+    units, measure = rule.origin.declared_units, _measure(node, types)
+    if measure is None or not (unit := find_unit(product_name(measure[0]), units)):
+        return None
+    for type_ in (*(types[name] for name in names_in(node)), item.type):
+        other = find_unit(type_.unit, units)
+        if type_.is_numeric and other and other.base == unit.base and "*" not in type_.unit:
+            return type_, unit.size / other.size / measure[1]
+    return None
+
+
+def _measure(node: Expression, types: Mapping[str, Type]) -> tuple[Counter[str], Fraction] | None:
+    """The powers of the units of a number as written, and how many times that the node's value is.
+
+    The type of a conversion is only a label. None where it takes more than a glance.
+    """
+    match node:
+        case Ref() | Literal():
+            type_ = types.get(node.name) if isinstance(node, Ref) else node.type
+            if type_ and type_.is_numeric and not type_.optional:
+                return factors_of(type_.unit), Fraction(1)
+        case Convert(operand, factor) if inner := _measure(operand, types):
+            return inner[0], inner[1] * factor
+        case Round():
+            return _measure(node.operand, types)
+        case Binary(op, left, right) if (a := _measure(left, types)) and (
+            b := _measure(right, types)
+        ):
+            if op in ("*", "/"):
+                (a[0].update if op == "*" else a[0].subtract)(b[0])
+            return a[0], a[1] * (b[1] if op == "*" else 1)
+    return None
 
 
 def as_written(expression: Expression) -> str:
@@ -124,24 +197,6 @@ def as_written(expression: Expression) -> str:
         return isinstance(node, Literal | Binary | Compare | Round | Allocate)
 
     return spell_expression(expression) if all(map(is_written, subexpressions(expression))) else ""
-
-
-def _type(node: Expression, types: Mapping[str, Type]) -> Type | None:
-    """None where it takes more than a glance."""
-    match node:
-        case Ref(name):
-            return types.get(name)
-        case Literal():
-            return node.type
-        case Round():
-            return _type(node.operand, types)
-        case Binary(op, left, right):
-            a, b = _type(left, types), _type(right, types)
-            if a and b and (op not in ("*", "/") or b.kind in _SCALARS):
-                return a
-            return b if op == "*" and a and a.kind in _SCALARS else None
-        case _:
-            return None
 
 
 def _rounded(rule: WrittenRule, place: _Place, grid: Fraction) -> WrittenRule:

@@ -95,3 +95,16 @@ def test_the_rounding_that_fits_changes_the_answer_no_more_than_is_said():
         for a, b, c in itertools.product(values, repeat=3)
     ]
     assert 0 < max(changes) <= most < 1
+
+
+def test_the_rounding_that_fits_can_be_of_a_product_of_units_in_a_cell():
+    inputs = [
+        "w : mass[g] range >=0g <=1000000g",
+        "p : money[EUR/kg, step 0.000001] range >=0EUR/kg <=1000EUR/kg",
+        "q : number[step 0.0001] range >=1 <=1000",
+    ]
+    cells = "table t\n| q | -> fee |\n| - | w * p * q |"
+    source = rule(inputs, cells, output="fee : money[EUR] round down(1EUR)")
+    (found,) = json_findings(source)
+    assert found["fix"]["text"] == "half_up(w * p, 0.00001EUR)"
+    assert json_findings(apply_fix(source, found)) == []
