@@ -8,7 +8,7 @@ Other packages use only the names that this module and `findings` export.
     tables      gaps, overlaps and dead rows
     claims      ranges, and what applied rules need
     overflow    the sizes of intermediate values, by intervals alone
-    remedy      the rounding that would make one fit, and by `drift` what that could change
+    drift       how far the outputs can move if one value is rounded
     machine     claims about the runs of a state machine
     evidence    what the certificate is made from; docs/certificate.md specifies it
     findings    the wording of all that was decided

@@ -7,8 +7,8 @@ from rulec.core.spelling import spell_value
 from rulec.core.types import INT64_MAX
 from rulec.origin.spans import Spans
 from rulec.origin.written import WrittenRule
+from rulec.prove.findings.remedy import Remedy, as_written, best_remedy
 from rulec.prove.overflow import Part, Stored, overflows
-from rulec.prove.remedy import Remedy, as_written, best_remedy
 from rulec.report.finding import Finding, Fix, Prose, Span, say
 
 _MOST_REMEDIES = 3  # each takes many passes over the rule
