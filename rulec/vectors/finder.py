@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
-from itertools import count, repeat
+from itertools import count, product, repeat
+from math import prod
 from operator import getitem
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,6 +36,7 @@ from rulec.vectors.vector import Code, Coding, Key, Memo, Vector, answered
 _RETRIES = 8  # searches from other starting points, after one ends on a call that will not do
 _GUESSES = 12
 _BASES = 61
+_FEW_CALLS = 1000
 _LEFT_OUT = object()  # refused as any other wrong value is
 _FOR_ENCODING = 8  # steps for each part of the rule
 _RECENT = 512  # vectors that are kept, so as not to run them again
@@ -80,6 +82,17 @@ class Finder:
     @cached_property
     def operations(self) -> list[tuple[Place, Operation]]:
         return list(written_operations(self.rule, self.grids, self.probes))
+
+    @cached_property
+    def every_answered(self) -> list[Vector] | None:
+        """All the calls that have an answer, if the rule has only a few."""
+        numberings = self.coding.numberings.values()
+        if self.rule.elements or any(each.strings for each in numberings):
+            return None
+        if prod(intsets.size(each.domain) for each in numberings) > _FEW_CALLS:
+            return None
+        keys = product(*(intsets.members(each.domain) for each in numberings), [()])
+        return [vector for vector in map(self.vector, keys) if not vector.refusal]
 
     def base(self) -> Key:
         """Another call to start from. Zeros everywhere would hide most faults in arithmetic."""

@@ -5,6 +5,7 @@ and `condition`.
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 from typing import get_args
 
@@ -80,6 +81,11 @@ def _rounded_by_applied_rules(finder: Finder) -> Iterator[tuple[Site, Fraction]]
                 if isinstance(node, ex.Round) and isinstance(value := node.operand, ex.Ref):
                     grid = ex.number_of(node.grid)
                     yield _rounded_value(finder, item.name, value.name, node.mode, grid)
+
+
+def _has_product(whole: ex.Expression) -> bool:
+    nodes = (node for node in ex.subexpressions(whole) if isinstance(node, ex.Binary))
+    return any(it.op == "*" and ex.names_in(it.left) and ex.names_in(it.right) for it in nodes)
 
 
 def _named(place: Place, formula: Formula) -> str:
@@ -165,9 +171,9 @@ class Conditions(SiteCriterion):
     name = "condition"
 
     def extras(self) -> Iterator[Vector]:
-        """The samples that come nearest to each comparison's boundary, from each side."""
+        """The samples nearest to each comparison's boundary, from each side, and on it."""
         finder = self._finder
-        for (number, (site, _)), sign in product(enumerate(self._sites), (1, -1)):
+        for (number, (site, _)), sign in product(enumerate(self._sites), (1, 0, -1)):
             if len(found := self._with_sign(number, sign)):
                 values = finder.samples.of(finder.samples.circuit.probe(site.expression))[found]
                 yield finder.vector(finder.samples.key(found[np.abs(values).argmin()]))
@@ -216,11 +222,24 @@ class Conditions(SiteCriterion):
 
     def _compared(self, place: Place, left: Formula, right: Formula) -> tuple[Site, list[Case]]:
         probes = self._finder.probes
+        excess = probes.excess(probes.of(left), probes.of(right))
+        # Whether a product can equal a number is a question of factoring, so it is not owed.
+        signs = {"<": -1, ">": 1} if self._multiplies(excess) else {"=": 0, "<": -1, ">": 1}
         cases = [
             Case(say("{test} holds", test=_named(place, Operation(op, (left, right)))), (sign,))
-            for op, sign in (("=", 0), ("<", -1), (">", 1))
+            for op, sign in signs.items()
         ]
-        return Site(probes.excess(probes.of(left), probes.of(right)), place), cases
+        return Site(excess, place), cases
+
+    def _multiplies(self, node: ex.Expression) -> bool:
+        """Whether it rests on a product of two values."""
+        return _has_product(node) or not self._products.isdisjoint(ex.names_in(node))
+
+    @cached_property
+    def _products(self) -> set[str]:
+        items = self._finder.rule.items()
+        named = (it for it in items if isinstance(it, Definition) and _has_product(it.expression))
+        return Dataflow(items, through_tests=False).downstream(it.name for it in named)
 
     def _tested(self, place: Place, test: Formula) -> tuple[Site, list[Case]]:
         name = _named(place, test)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from copy import copy
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
+from itertools import islice
 from math import lcm
 from typing import NamedTuple, TypeAlias
 
@@ -142,6 +143,10 @@ class SiteCriterion(Criterion):
             value = None if vector.refusal else self._readers[number](vector)
             if value and case.test()(*value):
                 return [vector]
+        if signs and (every := finder.every_answered) is not None:
+            read, holds = self._readers[number], case.test()
+            meeting = (vector for vector in every if (value := read(vector)) and holds(*value))
+            return [*islice(meeting, 1)] or Impossible([])
         name = site.expression.name if isinstance(site.expression, ex.Ref) else _name(number)
         _, guard, rows = site.place
         verdict: Witnesses = Unknown() if signs and budget.left <= 0 else Impossible([])

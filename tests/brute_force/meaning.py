@@ -53,7 +53,7 @@ class Name:
         return f"  {self.text} : {self.kind.text} {self.range_text if self.kind.is_ordered else ''}"
 
     def admits(self, value):
-        return isinstance(value, str) if self.kind == STRING else value in self.domain
+        return isinstance(value, str) if self.kind.base == STRING.base else value in self.domain
 
 
 @dataclass(frozen=True)
@@ -189,10 +189,11 @@ class Output:
 
     def declaration(self):
         kind = self.name.kind
-        rounding = (
-            f" round {self.mode}({kind.spell(self.grid * kind.step)})" if kind.is_numeric else ""
-        )
+        rounding = f" round {self.mode}({self._grid_text()})" if kind.is_numeric else ""
         return f"  {self.name.text} : {kind.text}{rounding}"
+
+    def _grid_text(self):
+        return self.name.kind.spell(self.grid * self.name.kind.step)
 
     def value(self, scope):
         kind, value = self.name.kind, scope[self.name.text]
@@ -229,22 +230,28 @@ class Rule:
     def text(self):
         names = [*self.inputs, *(self.walk.fields if self.walk else ())]
         names += [name for item in self.all_items() for name in item.names]
-        enums = {name.kind.base: name.kind.values for name in names if name.kind.is_enum}
+        kinds = [getattr(name.kind, "item", name.kind) for name in names]
+        enums = {kind.base: map(kind.spell, kind.values) for kind in kinds if kind.is_enum}
         blocks = [
             ["rule sample"],
             [f"enum {name} = {' | '.join(values)}" for name, values in enums.items()],
             ["inputs", *(name.declaration() for name in self.inputs)],
-            [f"constraint {' '.join(constraint)}" for constraint in self.constraints],
+            self.declarations(),
             ["outputs", *(output.declaration() for output in self.outputs)],
             *(item.lines() for item in self.items),
             *(part.lines() for part in (self.walk, self.machine) if part),
         ]
         return "\n\n".join("\n".join(block).rstrip() for block in blocks if block) + "\n"
 
+    def declarations(self):
+        return [f"constraint {' '.join(constraint)}" for constraint in self.constraints]
+
     def admits(self, inputs):
-        return all(name.admits(inputs[name.text]) for name in self.inputs) and all(
-            COMPARISONS[op](inputs[left], inputs[right]) for left, op, right in self.constraints
-        )
+        is_in_range = all(name.admits(inputs[name.text]) for name in self.inputs)
+        return is_in_range and self.meets_constraints(inputs)
+
+    def meets_constraints(self, inputs):
+        return all(COMPARISONS[op](inputs[a], inputs[b]) for a, op, b in self.constraints)
 
     def calls(self):
         """Each (inputs, elements) within the ranges, whether or not it is admitted."""

@@ -6,12 +6,15 @@ from rulec.evaluate import Call, Evaluator
 from rulec.evaluate.compiled import CompiledRule, Declined, StateValues
 from rulec.evaluate.wire import read_input
 from tests.brute_force.agreement import checked_by_rulec, reported, samples
+from tests.brute_force.formula_rules import random_formula_rule
 from tests.brute_force.quantities import random_tariff
 from tests.brute_force.random_rules import random_rule
 
 
 @pytest.mark.campaign
-@pytest.mark.parametrize(("make_rule", "count"), [(random_rule, 150), (random_tariff, 30)])
+@pytest.mark.parametrize(
+    ("make_rule", "count"), [(random_rule, 150), (random_tariff, 30), (random_formula_rule, 40)]
+)
 def test_every_call_of_a_random_rule(make_rule, count):
     answered = declined = 0
     for seed, written in samples(make_rule, count):
@@ -32,6 +35,9 @@ def test_every_call_of_a_random_rule(make_rule, count):
                     continue
                 assert [rows[row] for row in compiled.run(state)] == outcome.trace
                 assert StateValues(compiled.named, state) == outcome.values
-                assert StateValues(compiled.outputs, state) == outcome.outputs
+                outputs = compiled.outputs.items()
+                assert {
+                    name: it.answer(it.compute(state)) for name, it in outputs
+                } == outcome.outputs
                 answered += 1
     assert answered and declined

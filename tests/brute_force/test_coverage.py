@@ -6,6 +6,7 @@ import pytest
 
 from rulec.vectors import audit, build_suite
 from tests.brute_force.agreement import checked_by_rulec, reported, samples
+from tests.brute_force.formula_rules import random_formula_rule
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.machines import random_machine_rule
 from tests.brute_force.random_rules import random_rule
@@ -29,6 +30,7 @@ from tests.brute_force.random_rules import random_rule
                 "longer_string",
             },
         ),
+        (random_formula_rule, 16, {"condition", "rounding_case", "boundary_pair"}),
         (random_fold_rule, 12, {"fold_transition"}),
         (random_tally_rule, 12, {"boundary_pair", "total_end"}),
         (random_machine_rule, 40, {"machine_transition"}),

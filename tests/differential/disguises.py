@@ -12,6 +12,7 @@ from pathlib import Path
 import rulec.targets
 from rulec.descriptors import BUILTINS, KEYWORDS, MODULES
 from rulec.front.syntax.words import RESERVED
+from tests.brute_force.formula_kinds import UNITS, Listed
 from tests.brute_force.meaning import Refused, grid_line
 
 CALLEE = "callee.rule"
@@ -24,6 +25,7 @@ _FOREIGN = ("重量", "区分", "料金", "größe", "né", "Δ", "имя", "ｶ
 _PUNCTUATION = r"*/ /* ?> \u000a \ ''' ${x} #{x} $$ -- =end </b> @param {{ %s ` 😀"
 _TYPE_WORDS = (
     "bool date string number rate money mass length area volume duration temperature sound"
+    " time digits quantity grade"
 )
 
 
@@ -113,7 +115,8 @@ def widened(text, random):
 def can_be_applied(rule):
     produced = [name.kind for item in rule.items for name in item.names]
     rounded_optional = any(o.name.kind.optional and o.name.kind.is_numeric for o in rule.outputs)
-    return not (rule.walk or rounded_optional or any(kind.is_enum for kind in produced))
+    is_its_own = any(kind.is_enum or isinstance(kind, Listed) for kind in produced)
+    return not (rule.walk or rounded_optional or is_its_own)
 
 
 def applying(text, rule):
@@ -127,8 +130,8 @@ def applying(text, rule):
     for name in rule.inputs:
         pairs = [f"{v} -> its_{v}" for v in name.kind.values if f"its_{v}" in renamed]
         lines.append(f"{name.text} = {name.text}" + f" with {', '.join(pairs)}" * bool(pairs))
-    last = rule.sets()[-1]
-    if len(last.names) == 1:
+    last = rule.sets()[-1] if rule.sets() else None
+    if last and len(last.names) == 1 and last.tables[0].policy in ("unique", "first"):
         (name,), tables = last.names, ", ".join(table.name for table in last.tables)
         decoy = [
             f"clause decoy -> {name.text} : {name.kind.text}",
@@ -154,6 +157,7 @@ def _awkward_words():
     tables = KEYWORDS, BUILTINS, MODULES
     keywords = {word for table in tables for words in table.values() for word in words}
     taken = RESERVED | {*_TYPE_WORDS.split(), "inner", "flow", "a_run", "jp_prefecture"}
+    taken |= {unit for units in UNITS.values() for unit in units}  # `9EUR/h` would be refused
     return [
         sorted(word for word in words - taken if not _OWN_NAME.fullmatch(word))
         for words in (keywords, set(re.findall(r"\b_?[A-Za-z]\w*", code, re.ASCII)))

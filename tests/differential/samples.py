@@ -13,6 +13,9 @@ from rulec.evaluate.runner import answer_lines
 from rulec.vectors import build_suite
 from tests.brute_force.agreement import assert_agreement, checked_by_rulec, with_code
 from tests.brute_force.conversions import random_metered_tariff
+from tests.brute_force.formula_agreement import assert_formulas_agree
+from tests.brute_force.formula_meaning import FormulaRule
+from tests.brute_force.formula_rules import random_formula_rule
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.machines import random_machine_rule
 from tests.brute_force.quantities import random_regional_tariff, random_tariff
@@ -26,6 +29,7 @@ FAMILIES = [
     *[random_rule, random_tariff] * 3,
     *[random_fold_rule, random_tally_rule, random_machine_rule, random_regional_tariff],
     random_metered_tariff,
+    *[random_formula_rule] * 3,
 ]
 
 
@@ -53,7 +57,10 @@ def random_sample(seed, folder, log):
         log.counts["refused as too large for int64, which brute force cannot judge"] += 1
         return None
     with redirect_stdout(io.StringIO()):
-        assert_agreement(rule, plain, folder, MACHINE_CODES)
+        if isinstance(rule, FormulaRule):
+            assert_formulas_agree(rule, plain, folder)
+        else:
+            assert_agreement(rule, plain, folder, MACHINE_CODES)
     if rule.machine and not with_code(plain.findings, "E101"):
         assert_same_claims(rule, plain.findings)
     log.counts["compared with brute force"] += 1

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from rulec.check import Checked, check, check_file, files_beside
+from tests.brute_force.formula_rules import random_formula_rule
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
 from tools.bench.measure import ROOT
@@ -13,6 +14,7 @@ from tools.bench.shapes import SHAPES
 
 _RANDOM: dict[str, Callable[[Random], Any]] = {
     "random": random_rule,
+    "formula": random_formula_rule,
     "fold": random_fold_rule,
     "tally": random_tally_rule,
 }

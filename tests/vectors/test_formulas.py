@@ -1,0 +1,104 @@
+"""Suites for formulas, dates and policies: what they hold, and how they are worded."""
+
+import json
+import re
+from functools import cache
+from math import isqrt
+
+import pytest
+
+from rulec.check import check
+from rulec.vectors import audit, build_suite, cover
+
+PERMIT = """\
+rule permit
+enum note = young | late | "B+"
+inputs
+  born : date range >=1990-01-01 <=2012-12-31
+  asked : date range >=2030-01-01 <=2033-12-31
+  opens : time
+  plot : digits[4]
+  area : number range >=-50 <=90000
+  floors : number range >=0 <=9
+  code : string
+constraint floors * 100 <= area + 50
+outputs
+  fee : money[EURc] round half_up(1EURc)
+  notes : note[]
+define age : number = years_between(born, asked, up)
+define side : number = if area >= 0 then isqrt(area) else mod(area, 7)
+define by_floor : number = area / (floors + 1)
+table bands
+policy graduated side
+| side | -> base : money[EURc] |
+| <=10 | 3EUR |
+| >10 | 1.25EUR |
+table remarks
+policy collect
+| age | opens | plot | by_floor | code | -> notes |
+| <21 | - | - | - | - | young |
+| - | >=18:00 | starts_with "12", "7" | - | - | late |
+| - | - | - | >500 | "Plan" | "B+" |
+result fee = base / (floors + 1)
+"""
+
+
+@cache
+def proved():
+    checked = check(PERMIT.encode(), None)
+    assert checked.ok, checked.findings
+    return checked.rule, checked.verdicts
+
+
+@cache
+def lines(ending):
+    return [*map(json.loads, suite()[f"permit.{ending}"].splitlines())]
+
+
+@cache
+def suite():
+    return build_suite(*proved())
+
+
+def sent(name, ending="jsonl"):
+    values = (line["in"].get(name) for line in lines(ending))
+    return {value for value in values if isinstance(value, str | int)}
+
+
+pytestmark = pytest.mark.campaign
+
+
+def test_it_is_covered():
+    assert cover(*proved()).ok
+
+
+def test_nothing_internal_is_named():
+    missing = [each.what for it in audit(*proved(), {}).criteria for each in it.missing]
+    assert {"side: area = 0 holds", "remarks: by_floor = 500 holds"} <= set(missing)
+    told = [text for line in lines("jsonl") for text in (line["why"], *line["trace"])]
+    assert [text for text in missing + told if re.search(r"[a-z]\.\w|row (0|\d{7})", text)] == []
+
+
+def test_lists_are_empty_single_and_full():
+    notes = {tuple(line["out"]["notes"]) for line in lines("jsonl")}
+    assert notes >= {(), ("young",), ("late",), ("B+",), ("young", "late", "B+")}
+
+
+def test_dates_are_at_the_turns_of_the_calendar():
+    assert sent("born") >= {"2000-02-29", "2011-02-28", "2011-03-01", "2011-12-31"}
+
+
+def test_a_root_is_of_squares_and_their_neighbours():
+    for offset in -1, 0, 1:
+        assert any(n > 1000 and isqrt(n - offset) ** 2 == n - offset for n in sent("area"))
+
+
+def test_strings_nearly_match():
+    assert sent("code") >= {"Plan", "pLAN", "Plan0", "Pla"}
+
+
+def test_refusals_are_of_misspellings_and_at_a_constraints_boundary():
+    assert sent("opens", "refused.jsonl") >= {"24:00", "23:60", "9:30"}
+    assert sent("plot", "refused.jsonl") >= {"999", "09999", "+999", 0}
+    broken = (line["in"] for line in lines("refused.jsonl") if "must hold" in line["error"])
+    assert any(call["floors"] * 100 == call["area"] + 51 for call in broken)
