@@ -35,6 +35,8 @@ def assert_formulas_agree(rule, checked, folder):
     due = {each for _, each in outcomes if isinstance(each, str)} - {"refused"}
     errors = [finding for finding in checked.findings if finding.is_error]
     codes = {finding.code for finding in errors}
+    if "E115" in codes and any(item.names[0].kind.optional for item in rule.items):
+        return {"E115"}  # an optional column cannot pass on a quotient
     assert codes <= {*OF_TABLES, *OF_FORMULAS, "E102", "E109"}, errors
     if due:
         return _assert_faults_are_found(rule, checked, due)

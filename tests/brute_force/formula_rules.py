@@ -56,7 +56,8 @@ _AMOUNTS = [
 _PRICES = [amount("money/mass", "EUR/kg", 5), amount("money/quantity", "EUR/kWh", "0.01")]
 _INPUTS = [
     *(*_AMOUNTS, *_PRICES, WHOLE, RATE, BOOL, COLOUR, GRADE, CODE, TIME, TIME, DIGITS),
-    *[DATE] * 5,
+    *[DATE] * 8,
+    CODE,
     *(kind.or_absent() for kind in (_CENTS, WHOLE, DATE, DIGITS)),
 ]
 _DAYS = [
@@ -145,7 +146,7 @@ def _computed_kind(draft, others=()):
     """Mostly of a dimension that some name has."""
     dimensions = set(draft.formulas().dimensions())
     dimensions |= {"money", *["duration"] * bool(dimensions & {"date", "time"})}
-    kinds = [WHOLE, *_AMOUNTS, *[DATE] * 3, TIME]
+    kinds = [WHOLE, WHOLE, *_AMOUNTS, *[DATE] * 4, TIME]
     return draft.random.choice([*(k for k in kinds if dimension_of(k) in dimensions), *others])
 
 

@@ -127,6 +127,8 @@ class Formulas:
             if names:
                 return named(random.choice(names))
             return infix(self.whole(0), "*", self.constant(dimension))
+        if dimension == "number" and random.random() < 0.45:
+            return self.whole(depth)
         left = self.of(dimension, depth - 1)
         right = self.of(dimension, depth - 2) if random.random() < 0.6 else self.constant(dimension)
         forms = ["sum", "extreme", "scaled", "divided", "divided", "abs", "rounded", "own", "own"]
@@ -193,8 +195,8 @@ class Formulas:
         if depth <= 0:
             return named(random.choice(inputs))
         lists = [name for name in self.names if isinstance(name.kind, Listed)]
-        forms = ["mod", "isqrt", "rounded", *["calendar"] * 4 * bool(self.having("date"))]
-        match random.choice(forms + ["size"] * 3 * bool(lists)):
+        forms = ["mod", "isqrt", "rounded", *["calendar"] * 9 * bool(self.having("date"))]
+        match random.choice(forms + ["size"] * 9 * bool(lists)):
             case "mod":
                 operand = infix(self.whole(depth - 1), random.choice("+-*"), self.whole(0))
                 modulus = random.randint(2, 5)
