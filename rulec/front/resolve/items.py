@@ -1,6 +1,6 @@
 """Resolves what a rule computes, from the top of the file down: an item sees only those above."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from rulec.core.expressions import ACCUMULATOR
@@ -57,6 +57,13 @@ def formula_in(names: Names, cell: tree.Cell) -> tree.Operation | None:
     return cell.formula
 
 
+def _formula_words(names: Names, grid: tree.Grid, position: int) -> Iterable[Token]:
+    """Each word and string in the formulas of a column, once."""
+    formulas = [names.formulas_in(cell) for cell in grid.distinct_cells(position)]
+    tokens = (token for each in formulas for formula in each for token in tree.tokens_in(formula))
+    return {token.text: token for token in tokens if token.as_word().is_word}.values()
+
+
 def _table(resolver: Resolver, written: tree.Tabular) -> None:
     grid = written.grid
     for position, heading in enumerate(grid.inputs):
@@ -69,11 +76,10 @@ def _table(resolver: Resolver, written: tree.Tabular) -> None:
             resolver.answer(word, enum, column)
     for position, heading in enumerate(grid.columns):
         column = Column(heading.name.span, grid.rows, position).in_formulas()
-        for cell in grid.distinct_cells(position):
-            for limit in cell.limits:
-                resolver.expression(limit.formula, column)
-            if position >= len(grid.inputs):
-                resolver.expression(formula_in(resolver.names, cell), column)
+        for word in _formula_words(resolver.names, grid, position):
+            resolver.expression(word, column)
+    if written.graduated and (sliced := resolver.readable(written.graduated.text)):
+        resolver.use(written.graduated, sliced.symbol, "mentioned")
     tables = resolver.namespaces["table"]
     for word in written.overrides:
         resolver.find_table_or_row(word, tables)

@@ -47,7 +47,8 @@ class Resolver:
         alias = name.alias if isinstance(name, tree.Name) else name.text
         symbol = self.names.meanings[name.span] = Symbol(kind, name.text, alias, name.span)
         # A heading that did not parse has no name, and `apply:name` is another file's to declare.
-        if name.text and ":" not in name.text:
+        # A unit is written inside literals, where no use is recorded.
+        if name.text and ":" not in name.text and kind != "unit":
             self.names.symbols.append(symbol)
         return symbol
 
@@ -147,16 +148,19 @@ class Resolver:
     def expression(
         self, written: tree.Expression | None, column: Column | None = None, in_fold: bool = False
     ) -> None:
-        for word in self.words_in(written):
+        for word in self.words_in(written, column):
             if in_fold and word.text == ACCUMULATOR and ACCUMULATOR not in self.values:
                 label = say("`held` has a meaning only in `exhausted`")
                 self.fail(word, partial(Fault, "E021", word.span, label))
             else:
                 self.read(word, column=column)
 
-    def words_in(self, written: tree.Expression | None) -> Iterator[Token]:
-        """The words of an expression that must name values. It also notes the enum values in it,
-        whose enum only the type checker can tell.
+    def words_in(
+        self, written: tree.Expression | None, column: Column | None = None
+    ) -> Iterator[Token]:
+        """The words of an expression that must name values. It also notes the enum values in it.
+
+        Only the type checker can tell of which enum one is, or that a string is one at all.
         """
         for token in tree.tokens_in(self.names.divided(written)) if written else ():
             word = token.as_word()
@@ -164,7 +168,11 @@ class Resolver:
                 yield token
             elif word.is_word and word.text in self.enum_words:
                 enums = (enum.members for enum in self.namespaces["enum"].values())
-                self.imply(word, (values[word.text] for values in enums if word.text in values))
+                values = [members[word.text] for members in enums if word.text in members]
+                self.imply(word, values)
+                if values and token.is_word:
+                    self.use(word, values[0], "read", column)
+                    self.match((values[0], other) for other in values)
             elif token.is_word and word.text not in get_args(Mode):
                 yield token
 

@@ -120,16 +120,36 @@ class Names:
         slash_token = Token("SYMBOL", "/", written.span.part(size - 1, 1))
         return tree.Operation(slash_token, (amount, divisor), written.span, 1)
 
+    def formulas_in(self, cell: tree.Cell) -> list[tree.Expression]:
+        """Those of its comparisons, or the one that it is."""
+        written = [limit.formula for limit in cell.limits]
+        if cell.formula or (cell.single and "/" in cell.single.unit):
+            written.append(cell.formula or cell.values[0])
+        return list(map(self.divided, written))
+
     def is_read(self, symbol: Symbol) -> bool:
         return any(use.role != "mentioned" for use in self.uses.get(symbol, ()))
 
     def references(self, symbol: Symbol) -> Iterator[Span]:
         """Wherever this file writes the symbol's name, other than to declare it."""
         for use in self.uses.get(symbol, ()):
-            for span in _spans(use) if use.role != "implied" else ():
+            for span in self._spans(use) if use.role != "implied" else ():
                 line = self.file.lines[span.line - 1].text.encode()
                 *before, name = line[span.column - 1 :][: span.length].split(b":")[: use.part + 1]
                 yield span.part(sum(len(part) + 1 for part in before), len(name))
+
+    def _spans(self, use: Use) -> Iterator[Span]:
+        if use.column is None:
+            yield use.word.span
+            return
+        position, is_in_formula = use.column.position, not use.column.heading.length
+        for row in use.column.rows:
+            for cell in row.cells[position : position + 1]:
+                parts = self.formulas_in(cell) if is_in_formula else cell.values
+                for token in (token for part in parts for token in tree.tokens_in(part)):
+                    if (token if is_in_formula else token.as_word()).text == use.word.text:
+                        offset = token.span.column - cell.span.column
+                        yield row.cell_span(position).part(offset, token.span.length)
 
 
 def _regrouped(division: tree.Operation) -> tree.Operation:
@@ -139,18 +159,3 @@ def _regrouped(division: tree.Operation) -> tree.Operation:
         return division
     inner = _regrouped(replace(division, operands=(left, right.operands[0])))
     return replace(right, operands=(inner, right.operands[1]), span=division.span)
-
-
-def _spans(use: Use) -> Iterator[Span]:
-    if use.column is None:
-        yield use.word.span
-        return
-    position = use.column.position
-    for row in use.column.rows:
-        for cell in row.cells[position : position + 1]:
-            formulas = [*filter(None, [cell.formula]), *(limit.formula for limit in cell.limits)]
-            in_formulas = (token for formula in formulas for token in tree.tokens_in(formula))
-            for token in cell.values if use.column.heading.length else in_formulas:
-                if token.as_word().text == use.word.text:
-                    offset = token.span.column - cell.span.column
-                    yield row.cell_span(position).part(offset, token.span.length)

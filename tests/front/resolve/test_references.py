@@ -163,7 +163,8 @@ def test_every_reference_in_a_mistyped_rule_spells_its_symbol():
             mistyped(text, random).encode(), lambda path, files=files: files.get(path, b"")
         )
         for symbol in module.names.uses:
-            spellings = {written_at(module, span) for span in module.names.references(symbol)}
+            spans = module.names.references(symbol)
+            spellings = {written_at(module, span).strip('"') for span in spans}
             assert symbol.is_standard or spellings <= {symbol.name.rpartition(":")[2]}
 
 
