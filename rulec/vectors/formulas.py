@@ -46,7 +46,9 @@ def _before_rounding(place: Place, rounding: ex.Expression) -> tuple[Site, Fract
     modes: tuple[ex.Mode, ...] = "down", "up"
     parts = rounding.dividend, rounding.divisor, terms.number(grid / 2)
     ends = (ex.Quotient(mode, *parts) for mode in modes)
-    return Site(terms.scaled(ex.Binary("+", *ends), Fraction(1, 2)), place, rounding.mode), grid
+    middle = terms.scaled(ex.Binary("+", *ends), Fraction(1, 2))
+    # That a quotient has no tie is often too hard to prove, and no example could settle it.
+    return Site(middle, place, rounding.mode, is_owed=False), grid
 
 
 def _rounded_value(
@@ -116,7 +118,7 @@ class RoundingCases(SiteCriterion):
             step = circuit.steps[circuit.probe(site.expression)].unit
             is_half = site.mode.startswith("half")
             edges = (grid / 2 - step, grid / 2 + step) if is_half else (step, -step, _ZERO)
-            wanted = [case.remainder for case in cases if len(signs) > 1]
+            wanted = [case.remainder for case in cases if len(signs) > 1 or not site.is_owed]
             wanted += (Remainder(grid, edge % grid) for edge in edges)
             for remainder, sign in product(wanted, signs):
                 case = Case(cases[0].what, (sign,), remainder)

@@ -52,6 +52,7 @@ class Site(NamedTuple):
     expression: ex.Expression  # a number, which is never absent
     place: Place
     mode: str = ""  # of the rounding that it is the operand of
+    is_owed: bool = True  # else its cases are only looked for, as extras
 
 
 class Remainder(NamedTuple):
@@ -97,8 +98,9 @@ class SiteCriterion(Criterion):
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
         self._sites = list(self._obligations())
-        self.size = sum(len(cases) for _, cases in self._sites)
-        self._unmet = [[(case, case.test()) for case in cases] for _, cases in self._sites]
+        owed = [cases if site.is_owed else [] for site, cases in self._sites]
+        self.size = sum(map(len, owed))
+        self._unmet = [[(case, case.test()) for case in cases] for cases in owed]
         self._readers = [_reader(finder, site) for site, _ in self._sites]
         # For each site that has a case to meet, its last value: many calls leave it as it was.
         self._watched: dict[int, _Ratio | None] = dict.fromkeys(range(len(self._sites)))

@@ -93,6 +93,16 @@ def test_a_root_is_of_squares_and_their_neighbours():
         assert any(n > 1000 and isqrt(n - offset) ** 2 == n - offset for n in sent("area"))
 
 
+def test_a_quotient_has_ties_of_both_signs():
+    text = "rule permit\ninputs\n  a : number range >=-99999 <=99999\n"
+    text += "  b : number range >=900 <=9000\n"
+    text += "outputs\n  q : number round half_up(1)\nresult q = a / b\n"
+    checked = check(text.encode(), None)
+    made = build_suite(checked.rule, checked.verdicts)["permit.jsonl"].splitlines()
+    calls = (json.loads(line)["in"] for line in made)
+    assert {it["a"] > 0 for it in calls if 2 * (it["a"] % it["b"]) == it["b"]} == {True, False}
+
+
 def test_strings_nearly_match():
     assert sent("code") >= {"Plan", "pLAN", "Plan0", "Pla"}
 
