@@ -17,6 +17,7 @@ from rulec.core.expressions import (
     Quotient,
     Relation,
     Round,
+    names_in,
 )
 from rulec.core.types import Type
 from rulec.front.context.compatibility import flagged
@@ -89,13 +90,17 @@ def magnitude(expansion: Expansion, value: Typed) -> Typed:
 
 def multiplied(expansion: Expansion, a: Typed, b: Typed) -> Typed:
     divisor = times(a.divisor, b.divisor) if a.divisor and b.divisor else a.divisor or b.divisor
-    product = Binary("*", a.expression, b.expression)
+    product: Expression = Binary("*", a.expression, b.expression)
     if is_scalar(a.type) and is_scalar(b.type):
-        return Typed(product, NUMBER if a.type.kind == b.type.kind == "number" else RATE, divisor)
-    if is_scalar(a.type) or is_scalar(b.type):
-        return Typed(product, a.type if is_scalar(b.type) else b.type, divisor)
-    type_, factor = product_type(a.type, 1, b.type, expansion.scope.units)
-    return Typed(scaled(Binary("*", a.expression, b.bare), factor, type_), type_, divisor)
+        type_ = NUMBER if a.type.kind == b.type.kind == "number" else RATE
+    elif is_scalar(a.type) or is_scalar(b.type):
+        type_ = a.type if is_scalar(b.type) else b.type
+    else:
+        type_, factor = product_type(a.type, 1, b.type, expansion.scope.units)
+        product = scaled(Binary("*", a.expression, b.bare), factor, type_)
+    if names_in(a.expression) and names_in(b.expression):
+        product = expansion.constrained(product, plain(type_))
+    return Typed(product, type_, divisor)
 
 
 def _quotient_type(expansion: Expansion, a: Type, b: Type) -> tuple[Type, Fraction]:

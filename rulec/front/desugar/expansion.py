@@ -88,6 +88,12 @@ class Expansion:
             return expression
         return self.name(expression, type_, hint, owner)
 
+    def constrained(self, product: Expression, type_: Type) -> Expression:
+        """The prover knows little of a product, so one in a constraint is named for all to share."""
+        if self.owner == "constraint":
+            return self.name(product, type_)
+        return self.scope.shared.get((product, type_), product)
+
     def guard(self, with_arms: bool = True) -> Expression | None:
         guards = [guard for guard in self.guards if with_arms or not guard.is_arm]
         for guard in guards:
