@@ -52,6 +52,8 @@ class _Expanded:
             node if isinstance(node, ex.Literal | ex.Ref) else self._names.get((node, type_), node)
         )
 
+    constrained = once
+
     def extent(self, node: ex.Expression) -> Extent:
         return extent_of(node, self._extents)
 

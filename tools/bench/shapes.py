@@ -109,6 +109,33 @@ def _tax(draft: _Draft, brackets: int) -> None:
     draft.table("filing", f"{owed} | -> returns", zip(bands, (1, 2, 4, 12), strict=True))
 
 
+def _graduated(draft: _Draft, bands: int) -> None:
+    limits = sorted(draft.random.sample(range(2000, 20_000 * bands, 500), bands - 1))
+    draft.inputs.append(f"profit : money[EUR] range >=0EUR <={200_000 * bands}EUR")
+    draft.outputs += ["owed : money[EUR] round down(1EUR)", "returns : number round down(1)"]
+    starts, ends = ["", *(f">{n}EUR" for n in limits)], [*(f"<={n}EUR" for n in limits), ""]
+    rates = [f"{draft.editable(60 + 390 * n // bands) / 10}%" for n in range(bands)]
+    rows = [(f"{start} {end}", rate) for start, end, rate in zip(starts, ends, rates, strict=True)]
+    draft.table("brackets", "profit | -> owed", rows, "graduated profit")
+    filings = _bands((20_000 * bands // share for share in (300, 50, 12)), "EUR")
+    draft.table("filing", "owed | -> returns", zip(filings, (1, 2, 4, 12), strict=True))
+
+
+def _surcharges(draft: _Draft, rows: int) -> None:
+    sides = ["long_side", "girth", "weight", "declared"]
+    draft.inputs += (f"{side} : number range >=0 <=999" for side in sides)
+    draft.outputs += ["extra : money[EURc] round up(1EURc)", "approvals : number round up(1)"]
+    prices = [draft.editable(draft.random.randint(5, 900)) for _ in range(rows)]
+    lines = []
+    for price in prices:
+        tested = draft.random.sample(sides, 2)
+        cells = (f">{draft.random.randint(1, 900)}" if side in tested else "-" for side in sides)
+        lines.append((*cells, f"{price}EURc"))
+    draft.table("surcharges", f"{' | '.join(sides)} | -> extra", lines, "sum")
+    bands = _bands((sum(prices) // share for share in (10, 4, 2)), "EURc")
+    draft.table("approval", "extra | -> approvals", zip(bands, range(4), strict=True))
+
+
 def _defines(draft: _Draft, steps: int) -> None:
     draft.inputs += [
         "pay_0 : money[USD] range >=0USD <=80000USD",
@@ -297,6 +324,8 @@ _WRITERS = (
     _scorecard,
     _factors,
     _tax,
+    _graduated,
+    _surcharges,
     _defines,
     _parcel,
     _postcode,

@@ -12,6 +12,7 @@ from tools.bench.shapes import SHAPES
 _SEED = 1
 _MOST_GROWTH = 12
 _FORMULAS = {"scorecard": 30, "factors": 8, "tax": 30, "defines": 100, "parcel": 3}
+_POLICIES = {"graduated": 30, "surcharges": 200}
 _TABLES = {"postcode": 10_000, "country": 250, "chained": 3_700, "first": 3_000, "machine": 100}
 # The most seconds for `check`, seconds for any other command, and megabytes.
 _GOALS = ((_FORMULAS, 1, 3, 200), (_TABLES, 2, 6, 400))
@@ -38,6 +39,9 @@ def run(folder: Path) -> Iterator[Result]:
             yield Result(
                 f"… ten times the size, at worst (`{worst}`)", growth, "×", goal=_MOST_GROWTH
             )
+    for name, size in _POLICIES.items():
+        seconds = _commands(folder, name, size)["check"]().seconds
+        yield Result(f"{name} {size}: `check`", seconds, goal=scaled(2))
     yield _whole_pipeline(folder / "project")
 
 
