@@ -89,7 +89,7 @@ class Expansion:
         return self.name(expression, type_, hint, owner)
 
     def constrained(self, product: Expression, type_: Type) -> Expression:
-        """The prover knows little of a product, so one in a constraint is named for all to share."""
+        """The prover knows little of a product, so one in a constraint gets a name to share."""
         if self.owner == "constraint":
             return self.name(product, type_)
         return self.scope.shared.get((product, type_), product)
