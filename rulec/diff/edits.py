@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from rulec.core.expressions import Number, Ref
 from rulec.core.names import written_name
-from rulec.core.rule import Count, Definition, Fold, Sum
+from rulec.core.rule import Count, Definition, Fold, Reduction, Sum
 from rulec.core.spelling import (
     spell_decimal,
     spell_expression,
@@ -132,7 +132,7 @@ def _heading(group: DefinitionSet, table: Table, written: Unexpanded) -> str:
     return f"{', '.join(parts)}: | {' | '.join([*table.inputs, f'-> {outputs}'])} |"
 
 
-def _formula(item: NamedFormula | Definition | Count | Sum | Fold, origin: Origin) -> _Part:
+def _formula(item: NamedFormula | Definition | Reduction, origin: Origin) -> _Part:
     values, units = (item.name,), origin.declared_units
     match item:
         case NamedFormula():

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeAlias, assert_never
 from rulec.core import expressions as ex
 from rulec.core.rule import Definition, Input, ListOutput
 from rulec.core.tables import DefinitionSet, OutputCell
-from rulec.core.types import Answer, Value
+from rulec.core.types import Answer, Type, Value
 from rulec.evaluate.admission import check_range
 from rulec.evaluate.arithmetic import rounded_quotient
 from rulec.evaluate.calls import Refusal
@@ -170,11 +170,11 @@ class CompiledRule:
         self._rows += len(rows)
         for at, column in enumerate(group.outputs):
             cells = [row.outputs[at] for row in rows]
-            self.named[column.name] = self._kept(self._column(cells, slot, start))
+            self.named[column.name] = self._kept(self._column(cells, column.type, slot, start))
 
-    def _column(self, cells: Sequence[OutputCell], fired: int, start: int) -> Formula:
+    def _column(self, cells: Sequence[OutputCell], type_: Type, fired: int, start: int) -> Formula:
         denominators = set(map(self._denominator, cells)) - {0}
-        common = lcm(*denominators) if denominators else 0
+        common = lcm(*denominators) * type_.is_ordered  # a column of numbers may have none
         written = [None if isinstance(c, ex.Ref) else _numerator(c.value, common) for c in cells]
         copied = cache(lambda name: _over(self.named[name], common))
         copies = {at: copied(c.name) for at, c in enumerate(cells, start) if isinstance(c, ex.Ref)}

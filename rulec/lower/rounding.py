@@ -119,7 +119,11 @@ def _carries(block: Block, alias: str, size: Value, divisor: Value, mode: Mode) 
         lacking = subtract(divisor, left_over)
         reaches, passes = compare(">=", left_over, lacking), compare(">", left_over, lacking)
         is_tie = compare("=", left_over, lacking)
-    if mode != "half_even":
-        return reaches if mode == "half_up" else passes
-    is_odd = one_of(remainder(divide(size, divisor), 2), [Fraction(1)])
-    return any_of([passes, all_of([is_tie, is_odd])])
+    match mode:
+        case "half_up":
+            return reaches
+        case "half_down":
+            return passes
+        case "half_even":
+            is_odd = one_of(remainder(divide(size, divisor), 2), [Fraction(1)])
+            return any_of([passes, all_of([is_tie, is_odd])])

@@ -6,14 +6,14 @@ They are for showing and for comparing with a source. Nothing here can be run or
 from collections.abc import Iterator
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, assert_never
 
 from msgspec.structs import replace
 
 from rulec.core.dataflow import names_per_element
 from rulec.core.expressions import ACCUMULATOR, Order, Ref, names_in
 from rulec.core.names import is_internal, written_name
-from rulec.core.rule import Count, Definition, Fold, Range, Sum
+from rulec.core.rule import Count, Definition, Fold, Item, Range, Sum
 from rulec.core.tables import DefinitionSet, OutputCell, Table
 from rulec.core.types import Type
 from rulec.origin.formulas import Formula, leaves
@@ -28,7 +28,7 @@ class NamedFormula(NamedTuple):
     claim: Range | None
 
 
-WrittenItem: TypeAlias = NamedFormula | Definition | DefinitionSet | Count | Sum | Fold
+WrittenItem: TypeAlias = NamedFormula | Item
 """A core Definition is one that an `apply` made: a binding, or an output of the applied rule."""
 
 
@@ -115,6 +115,8 @@ class Unexpanded:
             case DefinitionSet(tables, outputs):
                 columns = range(len(outputs))
                 names = [n for table in tables for at in columns for n in self.deciding(table, at)]
+            case _:
+                assert_never(item)
         return [name for name in dict.fromkeys(names) if name != ACCUMULATOR]
 
     def deciding(self, table: Table, at: int) -> list[str]:

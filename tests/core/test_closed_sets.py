@@ -26,8 +26,10 @@ _NODE = "class New(Node, frozen=True): ..."
 _ITEM = "class New(Node, frozen=True): name: str; type: Type; column: str; range: Range"
 _EVERY_STAGE = "core evaluate lower prove review"
 ADDITIONS = {
-    "expression": Addition("core.expressions", "Expression", _NODE, f"{_EVERY_STAGE} certificate"),
-    "operator": Addition("core.expressions", "Function", "", "core front evaluate lower prove"),
+    "expression": Addition(
+        "core.expressions", "Expression", _NODE, "core evaluate lower prove certificate"
+    ),
+    "operator": Addition("core.expressions", "Function", "", "core evaluate lower prove"),
     "rounding": Addition("core.expressions", "Mode", "", "evaluate lower prove review"),
     "cell": Addition("core.tables", "Cell", _NODE, f"{_EVERY_STAGE} certificate exchange sources"),
     "reduction": Addition("core.rule", "Tally", _ITEM, f"{_EVERY_STAGE} certificate diff"),
@@ -118,7 +120,9 @@ def functions_with_tests():
         if re.search(r"rulec\.(core|lower)", path.read_text(encoding="utf-8")):
             module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
             for function in functions_in(path):
-                found.append((name_of(path, ROOT, function), set(members_named(function, module))))
+                named = set(members_named(function, module))
+                if "size" not in named:  # only a written formula has it, and that is no closed set
+                    found.append((name_of(path, ROOT, function), named))
     return found
 
 

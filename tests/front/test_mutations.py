@@ -5,8 +5,9 @@ from random import Random
 import pytest
 
 from rulec.check import check, files_beside
-from rulec.core.dataflow import names_bound, names_read
+from rulec.core.dataflow import names_bound, names_read, names_reported
 from rulec.core.expressions import ACCUMULATOR
+from rulec.core.names import written_name
 from rulec.front.syntax import parse
 from rulec.report import json_lines, text
 from tests.front.syntax.mutations import CORPUS, mistyped
@@ -17,10 +18,12 @@ def assert_nothing_is_lost(file, rule):
     for step in rule.items():
         assert known.issuperset(names_read(step)) and known.isdisjoint(names_bound(step))
         known.update(names_bound(step))
-    tables = {table.name for found in rule.sets() for table in found.tables}
+    tables = {written_name(table.name) for found in rule.sets() for table in found.tables}
     assert tables.issuperset(table.name.text for table in file.tables)
-    assert [o.name for o in rule.outputs if o.value in known] == [o.name.text for o in file.outputs]
-    assert len(rule.constraints) == len(file.constraints)
+    assert [o.name for o in rule.outputs if known.issuperset(names_reported(o))] == [
+        o.name.text for o in file.outputs
+    ]
+    assert len(rule.constraints) + len(rule.conditions()) == len(file.constraints)
     assert len(rule.examples) == sum(len(grid.rows) for grid in file.examples)
     assert len(rule.scenarios) == len(file.scenarios)
     assert bool(rule.machine) == bool(file.machines)

@@ -70,7 +70,7 @@ def test_bounds_are_the_harnesses_own_and_only_a_failure_is_played_back(calls, t
     result = checked(WITH_LIST.replace("base", "standard_tariff"))
     code = generate(result.rule, result.verdicts, "rust")
     plan = read_plan(code[f"fee{PLAN_SUFFIX}"])
-    workspace = Workspace(code, plan, Certified(excerpt_of(result.rule), plan.holders))
+    workspace = Workspace(code, plan, Certified(excerpt_of(result.rule), plan))
     with session.environment(toolchain) as environment:
         findings = kani.check(workspace, environment, 60)
         written = "".join(

@@ -145,4 +145,4 @@ def test_the_tree_of_an_even_row_fails_for_an_odd_one(rechecker):
     table["tree"][0][2] = [[0, 0], [2, 3]]
     table["reach"] = [{"unknown": True}] * 2
     verdict = rechecker.on(certificate)
-    assert verdict.check == "cases" and "a:given" in verdict.out
+    assert verdict.check == "absurd" and "a:given" in verdict.out

@@ -106,11 +106,11 @@ class WrittenColumns:
         type_ = type_of(self._space, self._origin, name)
         if cell is None or not all(_can_be_spelled(value, type_) for value in numbers_in(cell)):
             return None
+        if compared and cell == Anything():
+            return " ".join(compared)
         match cell:
             case Members((Number(value),), False) if compared:
                 cell = Bounds((Bound(">=", value), Bound("<=", value)))
-            case Anything() if compared:
-                return " ".join(compared)
         return " ".join([cell_text(cell, type_), *compared * isinstance(cell, Bounds)])
 
     def _cell(self, name: str, runs: IntSet) -> Cell | None:

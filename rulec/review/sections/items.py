@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import assert_never
 
 from rulec.core.rule import Arm, Count, Definition, Fold, Reduction, Sum, Tally
 from rulec.core.tables import Column, DefinitionSet, Row, RowId, Table
@@ -95,6 +96,8 @@ class Items:
                 worked = passed_on(item.expression)
             case Count() | Sum():
                 worked = self._tally(item)
+            case _:
+                assert_never(item)
         ours: list[Block] = [Paragraph(joined([name, worked], " = "), "figure")]
         ours += (Paragraph(text, "quiet") for text in remarks)
         ours += authors_note(self._context.notes("value", item.name))
