@@ -1,12 +1,12 @@
 """A list of statements under construction, and the values that the rule's names stand for."""
 
-from collections.abc import Iterable, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, MutableMapping, Sequence
 from fractions import Fraction
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rulec.core.expressions import Constant, Number
+from rulec.core.expressions import Constant, Expression, Number
 from rulec.core.types import Type
 from rulec.lower import integers
 from rulec.lower.integers import Value
@@ -52,9 +52,11 @@ def spanning(variable: Expr, values: Iterable[Value], step: Fraction) -> Value:
 class Block(Struct):
     values: MutableMapping[str, Value]
     statements: list[Statement] = []
+    outliner: "Callable[[Block, str, Expression], Value | None] | None" = None
+    """Lowers an expression to a call, if there is a function for it."""
 
     def nested(self) -> "Block":
-        return Block(self.values)
+        return Block(self.values, outliner=self.outliner)
 
     def emit(self, statement: Statement) -> None:
         self.statements.append(statement)

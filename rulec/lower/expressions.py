@@ -18,12 +18,14 @@ from rulec.lower.operations import (
     Const,
     Expr,
     ValueType,
+    Variable,
     Wrap,
     size,
     variables_in,
 )
 from rulec.lower.roots import floor_root
 from rulec.lower.rounding import rounded, rounded_quotient
+from rulec.lower.statements import Choose, Let
 
 _TERMS_IN_A_LINE = 6
 
@@ -37,6 +39,8 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
     def pair(*sides: model.Expression) -> tuple[Value, Value]:
         return block.paired(f"{alias}_part", *(lower_expression(block, alias, it) for it in sides))
 
+    if block.outliner and (call := block.outliner(block, alias, expression)):
+        return call
     match expression:
         case model.Literal(given, type_, scale):
             return constant(given, value_type(type_), scale)
@@ -78,6 +82,16 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
             options = [(present, replace(value, expr=expr))] * (present != FALSE)
             alias = f"{variables_in(expr)[0].alias}_value" if variables_in(expr) else alias
             return block.named(alias, _first_of(block, alias, options, operand(fallback)))
+
+
+def named_value(own: Block, alias: str, value: Value) -> Value:
+    """If the value is what the last statement declares, that one takes the name."""
+    last = own.statements[-1] if own.statements else None
+    if not isinstance(last, Let | Choose) or last.destination is not value.expr:
+        return own.let(alias, value)
+    variable = Variable(alias, value.expr.type)
+    own.statements[-1] = replace(last, destination=variable)
+    return replace(value, expr=variable)
 
 
 def _whole_part(value: Value) -> Value:

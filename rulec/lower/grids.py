@@ -150,7 +150,7 @@ def _accepted(test: Expr, positions: _Positions) -> _Spans:
             raise _Unsuited
         case op.Const() | op.Arithmetic() | op.Negate() | op.Wrap() | op.NoElements():
             raise _Unsuited
-        case op.Item() | op.Rank() | op.Position() | op.Magnitude() | op.Digits():
+        case op.Item() | op.Rank() | op.Position() | op.Magnitude() | op.Digits() | op.Call():
             raise _Unsuited
 
 

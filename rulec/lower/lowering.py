@@ -5,7 +5,8 @@ largest step that is exact. That is never finer than the checker's scale, so wha
 to int64 fits here too.
 """
 
-from collections.abc import Iterable
+import dataclasses
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -29,6 +30,7 @@ from rulec.core.rule import (
 )
 from rulec.core.tables import DefinitionSet, Verdicts
 from rulec.core.types import INT64_MAX, Type
+from rulec.lower import calendar
 from rulec.lower.arrangement import arranged
 from rulec.lower.block import Block, value_type
 from rulec.lower.definitions import Definitions
@@ -43,6 +45,7 @@ from rulec.lower.lists import FoldLowering, lower_tally
 from rulec.lower.liveness import pruned
 from rulec.lower.logic import opened
 from rulec.lower.operations import FALSE, Const, Digits, ValueType, Variable
+from rulec.lower.outlining import Outliner, Pattern
 from rulec.lower.ports import ListParameter, Parameter, Result
 from rulec.lower.program import Machine, Program
 from rulec.lower.projections import lower_reading
@@ -53,14 +56,23 @@ from rulec.origin.written import WrittenRule
 
 def lower(rule: WrittenRule, verdicts: Verdicts) -> Program:
     """The rule must have passed the checker. Raises LoweringError if an operation may overflow."""
-    return _Lowering(rule, verdicts).program()
+    return _Lowering(rule, verdicts, calendar.patterns()).program()
+
+
+def without_functions(program: Program) -> Program:
+    """For a target that has none: the same arithmetic, in place of each call."""
+    if not program.functions:
+        return program
+    inline = _Lowering(program.rule, program.verdicts, ()).program()
+    return dataclasses.replace(inline, alias=program.alias)
 
 
 class _Lowering:
-    def __init__(self, rule: WrittenRule, verdicts: Verdicts) -> None:
+    def __init__(self, rule: WrittenRule, verdicts: Verdicts, patterns: Sequence[Pattern]) -> None:
         self.rule, self.aliases = rule, rule.origin.aliases
         self.arrangement = arranged(rule, verdicts)
-        self.definitions = Definitions(rule)
+        self.verdicts, self.outliner = verdicts, Outliner(patterns)
+        self.definitions = Definitions(rule, self.outliner)
         self.sets = SetLowering(
             rule.origin, self.definitions, self.arrangement.in_rows, verdicts.undecided_pairs
         )
@@ -73,7 +85,7 @@ class _Lowering:
             if is_internal(part)
         }
         """For each row's or band's part of a table's total, the total. They share its step."""
-        self.block = Block({})
+        self.block = Block({}, outliner=self.outliner)
         self.inputs = tuple(map(self._parameter, rule.inputs))
         self.fields = tuple(map(self._parameter, rule.fields))
 
@@ -97,6 +109,8 @@ class _Lowering:
             machine=self._machine(outputs),
             reading=lower_reading(rule, inputs),
             rule=rule,
+            verdicts=self.verdicts,
+            outlined=tuple(self.outliner.functions),
             values=self.block.values,
         )
 

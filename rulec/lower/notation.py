@@ -13,6 +13,7 @@ from rulec.lower.operations import (
     Arithmetic,
     Array,
     Between,
+    Call,
     Compare,
     Const,
     Digits,
@@ -26,6 +27,7 @@ from rulec.lower.operations import (
     Not,
     Position,
     Rank,
+    Signature,
     StartsWith,
     Unwrap,
     ValueType,
@@ -131,6 +133,8 @@ class Notation:
                 return self._applied(self.POSITION, operand, enum=self.positions(operand.type.enum))
             case Digits(operand):
                 return self.digits(operand)
+            case Call(function, arguments):
+                return Code(f"{self.function(function)}({', '.join(map(self, arguments))})")
             case NoElements():
                 return Code(self.NO_ELEMENTS.text.format(self.elements), self.NO_ELEMENTS.binds)
             case IsKind(operand, kind):
@@ -166,6 +170,9 @@ class Notation:
 
     def array(self, array: Array) -> str:
         return array.alias
+
+    def function(self, signature: Signature) -> str:
+        return signature.alias
 
     def rank(self, array: Array, operand: Expr) -> str:
         return f"rank({self.array(array)}, {self(operand)})"

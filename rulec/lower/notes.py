@@ -7,21 +7,12 @@ from rulec.core.names import INTERNAL_ROWS, is_internal, written_name
 from rulec.core.rule import RESULT, Arm, Definition
 from rulec.core.spelling import spell_expression
 from rulec.core.tables import DefinitionSet, Row, Table
+from rulec.lower.calendar import PARTS
 from rulec.origin.formulas import spell_formula
 from rulec.origin.written import Origin, WrittenRule
 
 # By the word that ends an internal name. {} is the written name that it starts with.
-_PURPOSES = {
-    "days": "a date's parts: years start in March here, so that a leap day comes last",
-    "century": "four centuries take 146,097 days",
-    "quarter_days": "as if every fourth year were a leap year, so that four take 1,461 days",
-    "fifth_days": "from March on, five months take 153 days",
-    "day": "the day of the month, from 0",
-    "months": "by months from March of the year 0",
-    "first_day": "the month's first day, in days from 1970-01-01",
-    "month_length": "February is month 11, and the others repeat 31, 30, 31, 30, 31",
-    "band": "stands in for {}, on the same side of each limit in the table",
-}
+_PURPOSES = {"band": "stands in for {}, on the same side of each limit in the table"}
 
 
 class Notes:
@@ -47,10 +38,12 @@ class Notes:
 
     def definition(self, definition: Definition) -> str:
         name, owner = definition.name, written_name(definition.name)
+        word = re.sub(r"_\d+$", "", name.partition(".")[2])
+        if word in PARTS:  # which a call may leave unread, and the formula would go with it
+            return PARTS[word]
         formula = self._formulas.pop(name, "") or self._formulas.pop(owner, "")
         if is_internal(name):
-            purpose = _PURPOSES.get(re.sub(r"_\d+$", "", name.partition(".")[2]), "")
-            return ", ".join(filter(None, (formula, purpose.format(owner))))
+            return ", ".join(filter(None, (formula, _PURPOSES.get(word, "").format(owner))))
         if name in self._origin.definitions:
             return formula
         if name in self._totals:

@@ -132,6 +132,21 @@ class Digits(Struct, frozen=True):
     type: ClassVar[ValueType] = INT
 
 
+class Signature(Struct, frozen=True, eq=False):
+    """Names one of the program's functions. It takes integers, and returns one."""
+
+    alias: str
+    parameters: tuple[Variable, ...]
+
+
+class Call(Struct, frozen=True):
+    """The function's result, with its parameters bound to the arguments."""
+
+    function: Signature
+    arguments: tuple["Expr", ...]
+    type: ClassVar[ValueType] = INT
+
+
 class _Condition(Struct, frozen=True):
     type: ClassVar[ValueType] = BOOL
 
@@ -211,7 +226,7 @@ class IsKind(_Condition, frozen=True):
 Expr: TypeAlias = (
     Variable | Const | Arithmetic | Negate | Magnitude | Wrap | Unwrap | Item | Rank | Position
     | Compare | Between | Among | StartsWith | IsPresent | Not | All | AnyOf | NoElements | IsKind
-    | Digits
+    | Digits | Call
 )  # fmt: skip
 
 
@@ -223,6 +238,8 @@ def operands(expr: Expr) -> tuple[Expr, ...]:
             return expr.left, expr.right
         case All() | AnyOf():
             return expr.parts
+        case Call():
+            return expr.arguments
         case Negate() | Magnitude() | Wrap() | Unwrap() | Not() | Item() | Rank() | Position():
             return (expr.operand,)
         case Between() | Among() | StartsWith() | IsPresent() | IsKind() | Digits():

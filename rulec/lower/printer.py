@@ -44,11 +44,12 @@ class _Printer:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.names = {variable: variable.alias for variable in SENT}
-        seen: Counter[str] = Counter()
         given = (port.variable for port in (*program.inputs, *program.fields))
-        for variable in (*given, *program.locals):
-            self.names[variable] = variable.alias + "'" * seen[variable.alias]
-            seen[variable.alias] += 1
+        for scope in [(*given, *program.locals), *(it.variables for it in program.functions)]:
+            seen: Counter[str] = Counter()
+            for variable in scope:
+                self.names[variable] = variable.alias + "'" * seen[variable.alias]
+                seen[variable.alias] += 1
         self.spell = Notation(self.names.__getitem__)
 
     def lines(self) -> Iterator[str]:
@@ -64,6 +65,10 @@ class _Printer:
             values = ", ".join(map(self.spell, port.values))
             yield f"output {port.alias}: {_type(port.type)}{'[]' * port.is_list} = {values}"
         yield from (f"array {array.alias} = {list(array.items)}" for array in program.arrays)
+        for function in program.functions:
+            signature, result = function.signature, self.spell(function.result)
+            yield f"function {signature.alias}({self._declared(*signature.parameters)})"
+            yield from _indented([*self._block(function.body), f"return {result}"])
 
     def _instructions(self, instructions: Iterable[Instruction]) -> Iterator[str]:
         spell = self.spell

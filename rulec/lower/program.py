@@ -10,9 +10,11 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from rulec.core.tables import Verdicts
 from rulec.lower.integers import Value
 from rulec.lower.operations import (
     Array,
+    Call,
     Const,
     Expr,
     Item,
@@ -28,6 +30,7 @@ from rulec.lower.statements import (
     Decide,
     Fired,
     Fork,
+    Function,
     Refuse,
     Statement,
     declared_by,
@@ -58,6 +61,8 @@ class Program:
     machine: Machine | None
     reading: Reading | None  # if some input has a `from`
     rule: WrittenRule  # only for describing the boundary, as a header or a schema does
+    verdicts: Verdicts = field(compare=False)  # with `rule`, what it was lowered from
+    outlined: tuple[Function, ...]  # `functions`, and those whose calls were all dropped
     values: Mapping[str, Value] = field(compare=False)  # what stands for each declared name
 
     @property
@@ -110,10 +115,21 @@ class Program:
         return tuple(variable for each in self.statements for variable in declared_by(each))
 
     @cached_property
-    def in_finders(self) -> frozenset[Variable]:
-        """The locals that belong to a finder, and not to the rule's function."""
+    def functions(self) -> tuple[Function, ...]:
+        """Those that are called, each before those that it calls."""
+        called = {node.function for node in self._own_nodes if isinstance(node, Call)}
+        for function in reversed(self.outlined):
+            if function.signature in called:
+                inner = distinct_nodes(*function.expressions)
+                called |= {node.function for node in inner if isinstance(node, Call)}
+        return tuple(each for each in reversed(self.outlined) if each.signature in called)
+
+    @cached_property
+    def in_helpers(self) -> frozenset[Variable]:
+        """The variables that belong to a finder or a Function, and not to the rule's function."""
         cases = (case for decide in self.decisions if decide.finders for case in decide.cases)
-        return frozenset(each.destination for case in cases for each in case.working)
+        found = frozenset(each.destination for case in cases for each in case.working)
+        return found.union(*(function.variables for function in self.functions))
 
     @cached_property
     def reassigned(self) -> frozenset[Variable]:
@@ -147,6 +163,11 @@ class Program:
     @cached_property
     def nodes(self) -> list[Expr]:
         """Every distinct expression, with all that is inside it."""
+        in_functions = (expr for function in self.functions for expr in function.expressions)
+        return list(dict.fromkeys([*self._own_nodes, *distinct_nodes(*in_functions)]))
+
+    @cached_property
+    def _own_nodes(self) -> list[Expr]:
         roots = [expr for each in self.statements for expr in expressions_of(each)]
         finders = (finder for decide in self.decisions for finder in decide.finders)
         roots += (each.test for each in finders if isinstance(each, Fork))

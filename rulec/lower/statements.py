@@ -12,7 +12,7 @@ from typing import ClassVar, Literal, TypeAlias, assert_never
 from msgspec import Struct
 
 from rulec.core.tables import RowId
-from rulec.lower.operations import TRUE, Expr, ValueType, Variable, variables_in
+from rulec.lower.operations import TRUE, Expr, Signature, ValueType, Variable, variables_in
 
 
 class Let(Struct, frozen=True):
@@ -37,6 +37,26 @@ class Choose(Struct, frozen=True):
     otherwise: Expr
     note: str = ""
     kind: ClassVar[str] = "choose"
+
+
+class Function(Struct, frozen=True, eq=False):
+    """It reads only its parameters, has no effect, and calls only the functions before it.
+
+    No operation in it leaves int64 for the arguments of any Call in the program.
+    """
+
+    signature: Signature
+    body: tuple[Let | Choose, ...]
+    result: Expr
+    note: str
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return (*self.signature.parameters, *(each.destination for each in self.body))
+
+    @property
+    def expressions(self) -> list[Expr]:
+        return [*(expr for each in self.body for expr in expressions_of(each)), self.result]
 
 
 class Fired(Struct, frozen=True):
@@ -243,6 +263,13 @@ def straight_line(block: Iterable[Statement]) -> Iterator[Let | Choose | Decide 
                 raise NotImplementedError(f"a column cannot do {type(statement).__name__}")
             case _:
                 assert_never(statement)
+
+
+def declarations(block: Iterable[Statement]) -> Iterator[Let | Choose]:
+    """For a block that only works out values."""
+    for statement in block:
+        assert isinstance(statement, Let | Choose)
+        yield statement
 
 
 def shared_working(decide: Decide) -> list[dict[int, Let | Choose]]:

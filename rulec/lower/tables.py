@@ -29,7 +29,7 @@ from rulec.lower.definitions import Definitions
 from rulec.lower.integers import Value
 from rulec.lower.logic import all_of, among, any_of, different, negation, opened
 from rulec.lower.operations import FALSE, INT, TRUE, Expr, StartsWith, Variable
-from rulec.lower.statements import Case, Choose, Decide, Fired, Let, Member, Refuse
+from rulec.lower.statements import Case, Choose, Decide, Fired, Let, Member, Refuse, declarations
 from rulec.origin.written import Origin
 
 
@@ -98,7 +98,7 @@ class SetLowering:
             if has_formulas := source in self._in_rows:
                 inner = self._inside(block, source, condition, row)
                 values = [stored(inner, at, cell) for at, cell in enumerate(row.outputs)]
-                working = tuple(it for it in inner.statements if isinstance(it, Let | Choose))
+                working = tuple(declarations(inner.statements))
             else:
                 values = list(map(stored_above, range(len(destinations)), row.outputs))
             written.append(values)
@@ -124,7 +124,7 @@ class SetLowering:
         known = {
             n: integers.assuming(condition, block.values[n]) for n in read if n in block.values
         }
-        inner = Block(ChainMap(known, block.values))
+        inner = Block(ChainMap(known, block.values), outliner=block.outliner)
         for each in formulas:
             is_only_a_cell = row.outputs.count(Ref(each.name)) == 1 and each.name not in read
             self._definitions.lower(inner, each, inline=is_only_a_cell)

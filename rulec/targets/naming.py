@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rulec.lower.operations import Array, Variable
+from rulec.lower.operations import Array, Signature, Variable
 from rulec.lower.ports import Port
 from rulec.lower.program import Program
 from rulec.lower.projections import SENT
@@ -93,6 +93,7 @@ class Names:
         in_bodies += [*self.array.values(), *self.positions.values(), *self.helper.values()]
         in_bodies += [self.arguments, *self.reader.values()] * bool(self.reader)
         self._name_variables(program, in_bodies + [*self.member.values()] * rules.members_at_top)
+        self._name_functions(program, top)
 
     def _scope(self, also_reserved: Iterable[str]) -> Scope:
         return Scope(self._conventions.reserved.union(also_reserved))
@@ -155,6 +156,19 @@ class Names:
         stems += [f"digits_{width}" for width in widths] + ["if_present"] * bool(widths)
         stems += ["present", "mapped", "in_unit"] * any(port.is_list for port in program.outputs)
         self.helper = {stem: top.mint(stem, self._conventions.finders) for stem in stems}
+
+    def _name_functions(self, program: Program, top: Scope) -> None:
+        """They are named last, so that none of them changes a name that a caller sees."""
+        rules, in_rule = self._conventions, {*self.variable.values(), self.elements}
+        self.called: dict[Signature, str] = {}
+        for function in program.functions:
+            while (name := top.mint(function.signature.alias, rules.finders)) in in_rule:
+                pass
+            self.called[function.signature] = name
+        for function in program.functions:
+            scope = self._scope([*self.called.values(), *rules.reserved_variables])
+            for variable in function.variables:
+                self.variable[variable] = scope.mint(variable.alias, rules.variables)
 
     def _name_readers(self, program: Program, top: Scope) -> None:
         rules, stem = self._conventions, self._public(program.alias)

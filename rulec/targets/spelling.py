@@ -17,6 +17,7 @@ from rulec.lower.operations import (
     Array,
     Const,
     Expr,
+    Signature,
     ValueType,
     Variable,
 )
@@ -72,6 +73,8 @@ class Spelling(Notation):
     AMONG: ClassVar[str]
     ADDS_IN_PLACE = False  # whether to write `+=`
     CALL_ROOM = ROOM
+    FUNCTION: ClassVar[str]  # up to its body, with {name} and {parameters}
+    RETURN, PARAMETER = "return {}", "{}"  # in such a function
 
     # Types and signatures.
     PLAIN_TYPES: ClassVar[Mapping[str, str]]
@@ -195,6 +198,9 @@ class Spelling(Notation):
 
     def array(self, array: Array) -> str:
         return self.names.array[array]
+
+    def function(self, signature: Signature) -> str:
+        return self.QUALIFIER + self.names.called[signature]
 
     def positions(self, enum: str) -> str:
         return self.names.positions[enum]

@@ -61,6 +61,7 @@ class Run:
         listed = call[program.elements.name] if program.elements else []
         self.elements = [_read(program.fields, element) for element in listed]
         self.trace = []
+        self.functions = {function.signature: function for function in program.functions}
         self.enums = {enum.name: list(enum.names) for enum in program.enums}
 
     def block(self, statements):
@@ -137,6 +138,13 @@ class Run:
                 left, right = self.value(left), self.value(right)
                 assert word not in ("/", "%") or (left >= 0 and right > 0), f"signs: {expr}"
                 return OPERATORS[word](left, right)
+            case op.Call(signature, arguments):
+                outer, function = self.variables, self.functions[signature]
+                given = list(map(self.value, arguments))
+                self.variables = dict(zip(signature.parameters, given, strict=True))
+                self.block(function.body)
+                result, self.variables = self.value(function.result), outer
+                return result
             case op.Negate(operand):
                 return -self.value(operand)
             case op.Magnitude(operand):

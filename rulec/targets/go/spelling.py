@@ -54,6 +54,7 @@ class GoSpelling(BracesSpelling):
     LIST_OF, NO_ITEMS, DIGITS = "[]{}", "[]{}{{}}", Code("{digits_number}({0})")
     PRESENT, MAKE_EACH = ("{present}[{type}](", ")"), "{mapped}({items}, {maker})"
     NO_ELEMENTS = Code("len({}) == 0", Binds.COMPARISON)
+    FUNCTION = "func {name}({parameters}) int64 {{"
     PLAIN_TYPES: ClassVar = {"int": "int64", "bool": "bool", "string": "string"}
 
     def __init__(self, program: Program) -> None:

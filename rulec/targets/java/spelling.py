@@ -35,6 +35,7 @@ _ROOM = WIDTH - 24  # for a line that is inside a class, a method and an `if`
 
 
 class JavaSpelling(BracesSpelling):
+    FUNCTION, RETURN = "private static long {name}({parameters}) {{", "return {};"
     FOLDER, LIST = "java", "List<Element>"
     FILES: ClassVar = {"module.java": "{class_name}.java", "runner.java": "{runner_name}.java"}
     MIN, MAX, ABS = "Math.min({}, {})", "Math.max({}, {})", "Math.abs({})"
@@ -145,7 +146,7 @@ class JavaSpelling(BracesSpelling):
 
     def is_local(self, variable: Variable) -> bool:
         """A rule that is run in parts has its variables as fields."""
-        return not self.in_parts or variable in self.program.in_finders
+        return not self.in_parts or variable in self.program.in_helpers
 
     def bound(self, variable: Variable) -> str:
         return self.declaration(variable) if self.is_local(variable) else self(variable)

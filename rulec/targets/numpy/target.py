@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeAlias, assert_never
 import msgspec
 from msgspec.structs import asdict
 
-from rulec.lower import Program
+from rulec.lower import Program, without_functions
 from rulec.lower import operations as op
 from rulec.lower.logic import opened
 from rulec.lower.ports import Parameter, Port, Result
@@ -47,7 +47,7 @@ _Operator: TypeAlias = Literal["+", "-", "*", "/", "%", "min", "max"] | op.Compa
 
 class NumpyTarget:
     def __init__(self, program: Program) -> None:
-        self.program = program
+        self.program = program = without_functions(program)
         self._enums = {enum.name: enum.names for enum in program.enums}
         self._texts: dict[str, int] = {}
         variables = [*(port.variable for port in program.inputs), *program.locals]
@@ -210,7 +210,7 @@ class NumpyTarget:
                 return [known, self._encoded(expr.left), self._encoded(expr.right)]
             case op.Negate() | op.Magnitude() | op.Not() | op.All() | op.AnyOf():
                 return [_WORDS[type(expr)], *map(self._encoded, op.operands(expr))]
-            case op.Wrap() | op.StartsWith() | op.NoElements() | op.IsKind():
+            case op.Wrap() | op.StartsWith() | op.NoElements() | op.IsKind() | op.Call():
                 raise NotImplementedError(f"a plan has no {type(expr).__name__}")
             case _:
                 assert_never(expr)

@@ -80,6 +80,7 @@ class PhpSpelling(Spelling):
     OPTIONAL, DECLARATION, LIST, MESSAGE = "?{}", "{type} {name}", "array", "mixed"
     SIGNATURE, RESULTS = ("function {}(", "): {}"), ("{}", "array", "string", "array")
     ANSWERED = ("{} $out", "array $trace", 'string $tag = ""')
+    FUNCTION, RETURN = "function {name}({parameters}): int\n{{", "return {};"
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "string"}
     KINDS: ClassVar = {
         "null": Code("{0} === null", Binds.COMPARISON),

@@ -47,6 +47,7 @@ class PythonSpelling(Spelling):
     SIGNATURE = ("def {}(", ") -> {}")
     RESULTS = ("{}", "tuple[{}, list[Fired]]", "str", "tuple[{}]")
     ANSWERED = ("out: {}", "trace: Sequence[Fired]", 'tag: str = ""')
+    FUNCTION = "def {name}({parameters}) -> int:"
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "str"}
     KINDS: ClassVar = {
         "null": Code("{0} is None", Binds.COMPARISON),

@@ -82,6 +82,7 @@ class RubySpelling(Spelling):
     CALL_ROOM = WIDTH - 8
     DECLARATION, LIST, MESSAGE = "{name}", "Array<Element>", "Hash"
     RESULTS, ANSWERED = ("",) * 4, ("out", "trace", 'tag = ""')
+    FUNCTION, RETURN = "private_class_method def self.{name}({parameters})", "{}"
     PLAIN_TYPES: ClassVar = {"int": "Integer", "bool": "Boolean", "string": "String"}
     KINDS: ClassVar = {
         "null": Code("{0}.nil?"),

@@ -86,6 +86,7 @@ class RustSpelling(Spelling):
     SIGNATURE = ("pub fn {}(", ") -> {}")
     RESULTS = ("Result<{}, RuleError>", "Result<({}, Vec<Fired>), RuleError>", "String")
     ANSWERED = ("out: {}", "trace: &[Fired]", "tag: &str")
+    FUNCTION, RETURN = "pub(crate) fn {name}({parameters}) -> i64 {{", "{}"
     PLAIN_TYPES: ClassVar = {"int": "i64", "bool": "bool"}
 
     def __init__(self, program: Program) -> None:

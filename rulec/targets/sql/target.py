@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from rulec.lower import Program
+from rulec.lower import Program, without_functions
 from rulec.lower.ports import Port
 from rulec.targets import Declined, File
 from rulec.targets.inventory import Inventory, enums, value
@@ -18,6 +18,7 @@ MAX_COLUMNS = 1600
 
 class SqlTarget:
     def __init__(self, program: Program) -> None:
+        program = without_functions(program)
         self.program, self.query = program, Query(program)
         columns = self.query.columns
         self.parameter_types = {columns.port[p]: sql_type(p.type) for p in program.inputs}

@@ -32,6 +32,7 @@ class SwiftSpelling(BracesSpelling):
     HAS_ANY_PREFIX = (
         "([{prefixes}] as [String]).contains(where: {{ {text}.utf8.starts(with: $0.utf8) }})"
     )
+    FUNCTION, PARAMETER = "static func {name}({parameters}) -> Int64 {{", "_ {}"
     PLAIN_TYPES: ClassVar = {"int": "Int64", "bool": "Bool", "string": "String"}
 
     def __init__(self, program: Program) -> None:

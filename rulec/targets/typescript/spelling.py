@@ -60,6 +60,7 @@ class JavaScriptSpelling(Spelling):
     DECLARATION, LIST, MESSAGE = "{name}", "Element[]", "unknown"
     SIGNATURE, RESULTS = ("export function {}(", ")"), ("{}", "[{}, Fired[]]", "string", "[{}]")
     ANSWERED = ("out", "trace", 'tag = ""')
+    FUNCTION, RETURN = "function {name}({parameters}) {{", "return {};"
     PLAIN_TYPES: ClassVar = {"int": "bigint", "bool": "boolean", "string": "string"}
     KINDS: ClassVar = {
         "null": Code("{0} === null", Binds.COMPARISON),
@@ -100,6 +101,7 @@ class TypeScriptSpelling(JavaScriptSpelling):
     PRESENT = ("{present}<{type}>([", "])")
     DECLARATION, LIST = "{name}: {type}", "readonly Element[]"
     SIGNATURE = ("export function {}(", "): {}")
+    FUNCTION = "function {name}({parameters}): bigint {{"
     ANSWERED = ("out: {}", "trace: readonly Fired[]", 'tag = ""')
 
     typed = HAS_UNITS = True

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
+from rulec.lower import Program, without_functions
 from rulec.lower.operations import ValueType
 from rulec.lower.ports import Port
-from rulec.lower.program import Program
 from rulec.targets.identifiers import Scope, public_stem, snake
 
 INTERFACE = "rule"
@@ -42,7 +42,7 @@ def _labels(aliases: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
 
 class Interface:
     def __init__(self, program: Program) -> None:
-        self.program = program
+        self.program = program = without_functions(program)
         alias, enums = program.alias, program.enums
         (self.package,) = _labels([alias])
         (self.world,) = _labels([alias], [INTERFACE])

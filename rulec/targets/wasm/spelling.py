@@ -18,6 +18,7 @@ from rulec.lower.operations import (
     Arithmetic,
     Array,
     Between,
+    Call,
     Compare,
     Comparison,
     Const,
@@ -192,8 +193,8 @@ class WatSpelling:
                 return [self._joined(parts, conjunction=isinstance(expr, All))]
             case NoElements():
                 return [f"(i32.eqz (local.get {self.list_slots()[1][0]}))"]
-            case IsKind():
-                raise NotImplementedError("a component reads no messages")
+            case IsKind() | Call():
+                raise NotImplementedError(f"a component has no {type(expr).__name__}")
             case _:
                 assert_never(expr)
 

@@ -202,7 +202,7 @@ class Entry(Statements):
     def locals(self) -> list[tuple[str, str]]:
         program = self.program
         variables = [*(port.variable for port in program.fields), *program.locals]
-        variables = [variable for variable in variables if variable not in program.in_finders]
+        variables = [variable for variable in variables if variable not in program.in_helpers]
         own = ["$trace-start"] + ["$this-element", "$elements-left"] * bool(program.elements)
         own += ["$list-start", "$list-end"] * any(port.is_list for port in program.outputs)
         return [

@@ -3,6 +3,7 @@
 from rulec.targets.awk.words import runner_name
 
 from rulec.descriptors import KEYWORDS
+from rulec.lower import without_functions
 from rulec.targets import File
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.spelling import Spelling
@@ -15,6 +16,7 @@ class AwkSpelling(Spelling):
     UNREACHABLE = "exit 1"
 
     def __init__(self, program):
+        program = without_functions(program)
         names = Names(program, Conventions(KEYWORDS["awk"]))
         super().__init__(program, names, f"{program.alias}.awk")
 
