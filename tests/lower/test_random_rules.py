@@ -8,6 +8,7 @@ from msgspec import structs
 from rulec.lower import finders, lower, show
 from rulec.lower.statements import Decide
 from tests.brute_force.agreement import checked_by_rulec, reported, samples
+from tests.brute_force.formula_rules import random_formula_rule
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
 from tests.lower.support import assert_same_answers
@@ -27,7 +28,8 @@ def layout(request, monkeypatch):
 
 @pytest.mark.campaign
 @pytest.mark.parametrize(
-    ("make_rule", "count"), [(random_rule, 100), (random_fold_rule, 8), (random_tally_rule, 8)]
+    ("make_rule", "count"),
+    [(random_rule, 100), (random_fold_rule, 8), (random_tally_rule, 8), (random_formula_rule, 30)],
 )
 def test_lowering_agrees_with_the_evaluator(make_rule, count, layout):
     compared = 0
