@@ -244,12 +244,10 @@ class _Column:
     def _find_call(self, ordinal: int, at: int | None) -> Witnesses:
         """One with the column at this ordinal, in which that row's other cells hold."""
         box, others = ({}, []) if at is None else (self._grid.boxes[at], self._others(at))
-        sampled = self._finder.within(self._grid, {**box, self.name: intsets.only(ordinal)}, 0)
-        return (
-            sampled
-            if isinstance(sampled, list)
-            else self._finder.find([*others, self._is(ordinal)])
-        )
+        region = {**box, self.name: intsets.only(ordinal)}
+        if isinstance(sampled := self._finder.within(self._grid, region, 0), list):
+            return sampled
+        return self._finder.find_within(self._grid, region, 0, [*others, self._is(ordinal)])
 
     def _guesses(
         self, region: Box, rivals: int, step: tuple[int, int]
@@ -321,7 +319,13 @@ class _Column:
     def _stepping(self) -> list[str]:
         """The inputs that may change the column by just one step."""
         finder, name, step = self._finder, self.name, self._grid.numberings[self.name].step
-        return [n for n in self._varying if n == name or may_change_by(finder, name, n, step)]
+
+        def may_step(varying: str) -> bool:
+            moved = finder.dataflow.downstream([varying]) & finder.upstream(name)
+            return may_change_by(finder.space, name, moved, step)
+
+        inputs = finder.coding.inputs
+        return [n for n in self._varying if n == name or n not in inputs or may_step(n)]
 
     def _are_apart(self, pair: list[Vector], step: tuple[int, int]) -> bool:
         finder, (first, second) = self._finder, pair

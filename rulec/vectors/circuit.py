@@ -9,6 +9,8 @@ a per-element value has one more axis in front.
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, partial
+from itertools import product
+from math import prod
 from typing import Any, NamedTuple, TypeAlias, assert_never, get_args
 
 import numpy as np
@@ -33,6 +35,7 @@ DISTINCT_ELEMENTS = 3
 ABSENT = -np.inf  # of an ordered type; the others have an ordinal for it
 _CALLS, ZERO = 0, 1  # the first two steps
 _FOR_AN_ARRAY, _FOR_A_NUMBER = 0.6, 0.0003  # steps of the budget
+_FEW_STRETCHES = 256  # combinations, for which a table's rows are looked up in advance
 _NUDGES = 1, 3, 10, 100, 10_000
 _OPERATIONS: dict[str, Compute] = {
     "+": np.add, "-": np.subtract, "min": np.minimum, "max": np.maximum,
@@ -155,7 +158,7 @@ class Circuit:
         return np.asarray(np.atleast_2d(values[step])[0])
 
     def charge(self, steps: int, calls: int) -> None:
-        self._effort.spend(steps * (_FOR_AN_ARRAY + calls * _FOR_A_NUMBER))
+        self._effort.spend(cost_of(steps, calls))
 
     def probe(self, node: ex.Expression) -> int:
         """A step for an expression that need not be the rule's. Equal ones share their steps."""
@@ -455,6 +458,11 @@ class Circuit:
         return len(self.steps) - 1
 
 
+def cost_of(steps: int, calls: int) -> float:
+    """What the budget is charged for so many steps of a circuit, on so many calls."""
+    return steps * (_FOR_AN_ARRAY + calls * _FOR_A_NUMBER)
+
+
 def _round(mode: ex.Mode, size: float, value: Array) -> Array:
     steps = np.abs(value) / size
     match mode:
@@ -501,6 +509,16 @@ def _row_finder(grid: Grid) -> Compute:
     def first_row(stretches: tuple[int, ...]) -> int:
         mask = grid.matching([each[at] for each, at in zip(edges, stretches, strict=True)])
         return (mask ^ mask - 1).bit_length() - 1 if mask else -1
+
+    def look_up(zero: Array, *columns: Array) -> Array:
+        place = zero.astype(int)
+        for each, x in zip(starts, columns, strict=True):
+            place = place * (len(each) + 1) + each.searchsorted(x, "right")
+        return np.asarray(every_row[place])
+
+    if prod(map(len, edges)) <= _FEW_STRETCHES:
+        every_row = np.array([*map(first_row, product(*(range(len(each)) for each in edges)))])
+        return look_up
 
     def find(zero: Array, *columns: Array) -> Array:
         found = (each.searchsorted(x, "right") for each, x in zip(starts, columns, strict=True))

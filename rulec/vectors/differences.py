@@ -4,6 +4,7 @@ In a sum of table amounts, such as a score, the terms that an input does not rea
 over two whole calls would take very long to see that.
 """
 
+from collections.abc import Set
 from fractions import Fraction
 
 from rulec import intsets
@@ -27,47 +28,47 @@ from rulec.core.expressions import (
     number_of,
 )
 from rulec.core.rule import Definition
+from rulec.prove import Space
 from rulec.rationals import gcd
-from rulec.vectors.finder import Finder
 
 _MOST_VALUES, _MOST_DIFFERENCES = 100, 10_000
 _UNMOVED = {Fraction(0)}
 
 
-def step_of(finder: Finder, node: Expression) -> Fraction:
+def step_of(space: Space, node: Expression) -> Fraction:
     """Every value of a numeric expression is a multiple of this."""
     match node:
         case Ref(name):
-            return finder.space.system.numbering(name).step
+            return space.system.numbering(name).step
         case Binary("*", left, right):
-            return step_of(finder, left) * step_of(finder, right)
+            return step_of(space, left) * step_of(space, right)
         case Binary("/", left, right):
-            return step_of(finder, left) / abs(number_of(right))
+            return step_of(space, left) / abs(number_of(right))
         case Binary():
-            return gcd(step_of(finder, each) for each in (node.left, node.right))
+            return gcd(step_of(space, each) for each in (node.left, node.right))
         case Literal(Number(value)):
             return gcd([value])
         case Round(grid=grid) | Quotient(grid=grid):
             return number_of(grid)
         case If(_, one, other) | Default(one, other):
-            return gcd(step_of(finder, each) for each in (one, other))
+            return gcd(step_of(space, each) for each in (one, other))
         case Convert(operand, factor):
-            return step_of(finder, operand) * factor
+            return step_of(space, operand) * factor
         case Allocate() | Remainder() | Root() | Literal() | Compare() | Remap():
             return Fraction(1)  # the first three are whole, and the others are no numbers
 
 
-def may_change_by(finder: Finder, name: str, varying: str, amount: Fraction) -> bool:
-    """False only if no two calls that differ in this input alone have values this far apart."""
-    if varying not in finder.coding.inputs:
-        return True
-    moved = finder.dataflow.downstream([varying])
-    definitions = {item.name: item for item in finder.rule.items() if isinstance(item, Definition)}
+def may_change_by(space: Space, name: str, moved: Set[str], amount: Fraction) -> bool:
+    """False only if no two calls that differ in one input alone have values this far apart.
+
+    `moved` has that input, and the values on the way from it to the named one.
+    """
+    definitions = {item.name: item for item in space.rule.items() if isinstance(item, Definition)}
     known: dict[str, set[Fraction] | None] = {}
 
     def of_value(value: str) -> set[Fraction] | None:
         """At least every difference that is possible, or None if they are too many."""
-        numbering = finder.space.system.numbering(value)
+        numbering = space.system.numbering(value)
         if value in definitions and (found := of(definitions[value].expression)):
             return found
         if numbering.absent is not None or intsets.size(numbering.present) > _MOST_VALUES:
@@ -93,7 +94,6 @@ def may_change_by(finder: Finder, name: str, varying: str, amount: Fraction) -> 
                 return {factor * each for each in of(term) or ()} or None
         return _UNMOVED if moved.isdisjoint(names_in(node)) else None
 
-    behind = moved & finder.upstream(name)
-    for value in (value for value in finder.space.words.types if value in behind):
+    for value in (value for value in space.words.types if value in moved):
         known[value] = of_value(value)
     return amount in (known[name] or [amount])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
-from itertools import count, product, repeat
+from itertools import count, product, repeat, starmap
 from math import prod
 from operator import getitem
 from typing import Any, NamedTuple, TypeVar
@@ -22,10 +22,21 @@ from rulec.evaluate.wire import call_object, read_call, read_input
 from rulec.intsets import Box, IntSet
 from rulec.origin.formulas import Operation
 from rulec.origin.written import WrittenRule
-from rulec.prove import Answer, Condition, Fires, Found, FoundPair, Impossible, Space, Unknown
+from rulec.prove import (
+    Answer,
+    Condition,
+    Equals,
+    Fires,
+    Found,
+    FoundPair,
+    Impossible,
+    Space,
+    Unknown,
+)
 from rulec.solve import OverBudget
 from rulec.vectors.criterion import Witnesses
 from rulec.vectors.effort import Effort
+from rulec.vectors.factoring import Factoring
 from rulec.vectors.grid import Grid
 from rulec.vectors.places import Place, written_operations
 from rulec.vectors.probes import Probes
@@ -39,6 +50,7 @@ _BASES = 61
 _FEW_CALLS = 1000
 _LEFT_OUT = object()  # refused as any other wrong value is
 _FOR_ENCODING = 8  # steps for each part of the rule
+_QUICK, _FOR_FACTORS = 10_000, 100_000  # steps for one value of a computed column
 _RECENT = 512  # vectors that are kept, so as not to run them again
 _MIRRORED: dict[Order, Order] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _Found = TypeVar("_Found")
@@ -161,8 +173,53 @@ class Finder:
         if isinstance(found, Unknown) or (
             isinstance(found, list) and self.winner(grid, found[0]) != at
         ):
-            return self.find([Fires(grid.ids[at]), *(grid.cells(loser) if loser else ())])
+            conditions = [Fires(grid.ids[at]), *(grid.cells(loser) if loser else ())]
+            return self.find_within(grid, region, grid.rivals(at), conditions)
         return found
+
+    def find_within(
+        self, grid: Grid, region: Box, rivals: int, conditions: Sequence[Condition]
+    ) -> Witnesses:
+        """As `find`, for conditions that say that a call is in the region and clear of the rivals.
+
+        The prover is slow to hit one value of a long sum or a wide product, so if it has no quick
+        answer there, factoring and bisection come before its full search.
+        """
+        exact = [
+            (name, runs[0][0])
+            for name, runs in region.items()
+            if name not in self.given and grid.numberings[name].is_ordered
+            if intsets.is_single(runs) and runs[0][0] != grid.numberings[name].absent
+        ]
+        if not exact:
+            return self.find(conditions)
+        found = self.find(conditions, self.space.with_budget(_QUICK))
+        for name, ordinal in exact:
+            if isinstance(found, Unknown):
+                found = self._by_factors(name, grid.numberings[name].value(ordinal), conditions)
+            if isinstance(found, Unknown) and self.samples.land(name, ordinal, region):
+                self._donors.cache_clear()
+                found = self.within(grid, region, rivals)
+        return self.find(conditions) if isinstance(found, Unknown) else found
+
+    def _by_factors(self, name: str, value: Value, conditions: Sequence[Condition]) -> Witnesses:
+        space = self.space.with_budget(self.space.budget.share(_FOR_FACTORS).left)
+        verdict: Impossible | Unknown = Impossible([])
+        try:
+            for case in self._factoring.cases(name, number(value), space.budget):
+                if not case:
+                    return Unknown()
+                found = self.find([*conditions, *starmap(Equals, case.items())], space)
+                if isinstance(found, list):
+                    return found
+                verdict = found if isinstance(found, Unknown) else verdict
+        except OverBudget:
+            return Unknown()
+        return verdict
+
+    @cached_property
+    def _factoring(self) -> Factoring:
+        return Factoring(self.space)
 
     def within(self, grid: Grid, region: Box, rivals: int) -> Witnesses:
         """A call in the region that no rival matches, if one is found without the prover."""

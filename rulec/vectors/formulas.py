@@ -163,7 +163,7 @@ class MinMaxArms(SiteCriterion):
         probes, op, choice = self._finder.probes, formula.operator, _named(place, formula)
         values = [*map(probes.of, formula.operands)]
         for at, arm in enumerate(formula.operands):
-            others = probes.extreme(op, values[:at] + values[at + 1 :])
+            others = probes.extreme("max" if op == "max" else "min", values[:at] + values[at + 1 :])
             what = say("{choice} takes {arm}", choice=choice, arm=spell_formula(arm))
             case = Case(what, (1 if op == "max" else -1,))
             yield Site(probes.excess(values[at], others), place), [case]

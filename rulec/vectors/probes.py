@@ -5,8 +5,8 @@ the front end's own functions, and mostly comes out as a node that the core has.
 """
 
 from fractions import Fraction
-from functools import cache, cached_property, partial
-from typing import Any, cast, get_args
+from functools import cache, partial
+from typing import Literal, cast, get_args
 
 from rulec.core import expressions as ex
 from rulec.core.extents import Extent, extent_of
@@ -17,13 +17,16 @@ from rulec.evaluate.arithmetic import number, value_of
 from rulec.front.context import terms
 from rulec.front.context.conversion import Typed, converted, in_one_unit, is_scalar, plain
 from rulec.front.context.literals import BOOL, DATE, NUMBER
+from rulec.front.context.scope import Scope
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.calendar import Date
+from rulec.front.desugar.expansion import Expansion
 from rulec.front.types import dates
 from rulec.front.types.expressions import present
 from rulec.origin.formulas import Figure, Formula, Operation
 from rulec.origin.written import WrittenRule
 from rulec.prove import Space
+from rulec.report.finding import Span
 
 COMPARISONS = (*ex.RELATIONS, "!=")
 _DAYS, _MINUTES = Type("duration", "d"), Type("duration", "min")
@@ -33,38 +36,41 @@ class Opaque(Exception):
     """The part has no value that a question can name: it reads `held`, or calls `allocate`."""
 
 
-class _Expanded:
-    """Stands in for the front end's expansion and scope, for a rule to which nothing is added."""
+class _Checked(Scope):
+    """The scope of a rule that has been checked. It has only what an expansion reads."""
 
     def __init__(self, rule: WrittenRule, space: Space) -> None:
-        self.scope, self._rule, self._extents = self, rule, space.words.extents
         self.units, self.enums = rule.origin.declared_units, rule.origin.enums
+        self._known = space.words.extents
+        items = (item for item in reversed(rule.items()) if isinstance(item, Definition))
+        self.shared = {
+            (it.expression, it.type): ex.Ref(it.name) for it in items if is_internal(it.name)
+        }
 
-    @cached_property
-    def _names(self) -> dict[tuple[ex.Expression, Type], ex.Ref]:
-        items = (item for item in reversed(self._rule.items()) if isinstance(item, Definition))
-        return {(it.expression, it.type): ex.Ref(it.name) for it in items if is_internal(it.name)}
+    def extent(self, expression: ex.Expression) -> Extent:
+        return extent_of(expression, self._known)
+
+
+class _Repeated(Expansion):
+    """An expansion that finds the names that the rule has, and adds nothing to it."""
 
     def once(
-        self, node: ex.Expression, type_: Type = NUMBER, hint: str = "", owner: str = ""
+        self, expression: ex.Expression, type_: Type = NUMBER, hint: str = "", owner: str = ""
     ) -> ex.Expression:
-        return (
-            node if isinstance(node, ex.Literal | ex.Ref) else self._names.get((node, type_), node)
-        )
+        if isinstance(expression, ex.Literal | ex.Ref):
+            return expression
+        return self.scope.shared.get((expression, type_), expression)
 
-    constrained = once
-
-    def extent(self, node: ex.Expression) -> Extent:
-        return extent_of(node, self._extents)
-
-    def oblige(self, *_: object, **__: object) -> None:
+    def oblige(
+        self, holds: ex.Expression, code: str, subject: Formula, is_evident: bool = False
+    ) -> None:
         """The rule has been proved."""
 
 
 class Probes:
     def __init__(self, rule: WrittenRule, space: Space) -> None:
         self._rule, self._types = rule, space.words.types
-        self._expansion = cast(Any, _Expanded(rule, space))
+        self._expansion = _Repeated(_Checked(rule, space), "", "", Span(0, 0, 0))
         self._units = rule.origin.declared_units
         self.of = cache(self._typed)
 
@@ -75,13 +81,13 @@ class Probes:
         """A number with the sign of the first less the second."""
         return self._added(a, "-", b).expression
 
-    def extreme(self, op: Any, values: list[Typed]) -> Typed:
+    def extreme(self, op: ex.Function, values: list[Typed]) -> Typed:
         def join(a: Typed, b: Typed) -> Typed:
             return arithmetic.extreme(self._expansion, op, *in_one_unit(a, b, self._units))
 
         return terms.joined(values, join)
 
-    def _added(self, a: Typed, op: Any, b: Typed) -> Typed:
+    def _added(self, a: Typed, op: Literal["+", "-"], b: Typed) -> Typed:
         a, b = in_one_unit(a, b, self._units)
         return arithmetic.added(self._expansion, a, op, b)
 
@@ -109,7 +115,7 @@ class Probes:
             return Typed(ex.Ref(parts[0]), self._types[parts[0]], ex.Ref(parts[1]))
         if name not in self._types:
             raise Opaque
-        return present(self._expansion, Typed(ex.Ref(name), self._types[name]))
+        return present(self._expansion.scope, Typed(ex.Ref(name), self._types[name]))
 
     def _size(self, name: str) -> Typed:
         """The lists of one table share a size, which goes by the first."""
@@ -126,7 +132,7 @@ class Probes:
         a, b = in_one_unit(*self._of_one_enum(*values[-2:]), self._units)
         if op == "if":
             return arithmetic.chosen(self._expansion, tests[0], a, b)
-        test = arithmetic.compared(self._expansion, a, cast(Any, op.lstrip("!")), b)
+        test = arithmetic.compared(self._expansion, a, cast(ex.Relation, op.lstrip("!")), b)
         return Typed(terms.negated(test) if op == "!=" else test, BOOL)
 
     def _of_one_enum(self, a: Typed, b: Typed) -> tuple[Typed, Typed]:
@@ -144,22 +150,22 @@ class Probes:
 
     def _arithmetic(self, formula: Operation, a: Typed, b: Typed) -> Typed:
         op, expansion = formula.operator, self._expansion
-        if op in "+-":
-            return self._added(a, op, b)
+        if op in ("+", "-"):
+            return self._added(a, "+" if op == "+" else "-", b)
         if op == "*":
             return arithmetic.multiplied(expansion, a, b)
         if b.divisor or ex.names_in(b.expression):
             return arithmetic.divided(expansion, a, b, formula.operands[1])
         return arithmetic.divided_by_constant(expansion, a, b, number(value_of(b.expression, {})))
 
-    def _function(self, op: Any, values: list[Typed]) -> Typed:
+    def _function(self, op: str, values: list[Typed]) -> Typed:
         value, last = values[0], values[-1].expression
         if op in ("min", "max"):
-            return self.extreme(op, values)
+            return self.extreme(cast(ex.Function, op), values)
         if op in get_args(ex.Mode) and isinstance(last, ex.Literal):
             if not is_scalar(value.type) and value.type.kind != "temperature":
                 value = converted(value, last.type, self._units)
-            return arithmetic.rounded(value, op, last)
+            return arithmetic.rounded(value, cast(ex.Mode, op), last)
         if op == "abs":
             return arithmetic.magnitude(self._expansion, value)
         if op == "mod":

@@ -14,7 +14,7 @@ from rulec import intsets
 from rulec.core.dataflow import names_read
 from rulec.intsets import Box, IntSet
 from rulec.prove import Space
-from rulec.vectors.circuit import DISTINCT_ELEMENTS, Array, Circuit
+from rulec.vectors.circuit import DISTINCT_ELEMENTS, Array, Circuit, cost_of
 from rulec.vectors.effort import Effort
 from rulec.vectors.grid import Grid
 from rulec.vectors.notable import notable_days
@@ -27,6 +27,9 @@ _ROUNDS = 10
 _BISECTING_ROUNDS = 1, 4, 9
 _PARENTS = 8
 _MOST_GOALS = 256
+_TO_LAND = 300_000  # steps of the budget, for one value
+_FOR_AN_INPUT = 12  # array operations that move it
+_MOST_AT_ONCE, _LANDED = 8192, 32
 _SWEPT, _SCANNED = 2048, 20_000
 
 
@@ -35,6 +38,7 @@ class Samples:
 
     def __init__(self, space: Space, coding: Coding, grids: Sequence[Grid], effort: Effort) -> None:
         self._space, self._coding, self.circuit = space, coding, Circuit(space, grids, effort)
+        self._effort = effort
         self._random = np.random.RandomState(0).random_sample  # NumPy never changes this stream
         fields = [name for name in coding.fields for _ in range(DISTINCT_ELEMENTS)]
         self._names = [*coding.inputs, *fields]  # of the rows of the matrix of calls
@@ -197,26 +201,75 @@ class Samples:
             self._cross(start, end, steps, np.concatenate(levels))
 
     def _cross(self, start: Array, end: Array, steps: list[int], levels: Array) -> None:
-        lengths, each = np.abs(end - start), len(levels) // len(steps)
+        each = len(levels) // len(steps)
+
+        def is_below(calls: Array) -> Array:
+            values = self.circuit.run([calls])
+            seen = [
+                np.atleast_2d(values[s])[0, n * each : (n + 1) * each] for n, s in enumerate(steps)
+            ]
+            return np.asarray(np.concatenate(seen) < levels)
+
+        self._add_pairs(*self._crossings(start, end, is_below))
+
+    def _add_pairs(self, ones: Array, others: Array) -> None:
+        self.pairs = np.hstack([self.pairs, self.add(np.hstack([ones, others])).reshape(2, -1)])
+
+    def _crossings(
+        self, start: Array, end: Array, is_below: Callable[[Array], Array]
+    ) -> tuple[Array, Array]:
+        """On a way from each start to its end, a call that is below and the next, which is not."""
+        lengths, signs = np.abs(end - start), np.sign(end - start)
         order = np.argsort(self._random(start.shape), 0, kind="stable")
         passed = np.take_along_axis(lengths, order, 0).cumsum(0)
         before = np.take_along_axis(passed, np.argsort(order, 0), 0) - lengths
 
         def at(distance: Array) -> Array:
-            return np.asarray(start + np.sign(end - start) * (distance - before).clip(0, lengths))
+            return self._tidied(start + signs * (distance - before).clip(0, lengths))
 
-        low, high = np.zeros(len(levels)), lengths.sum(0)
+        low, high = np.zeros(start.shape[1]), lengths.sum(0)
         for _ in range(int(high.max()).bit_length()):
             middle = np.floor((low + high) / 2)
-            values = self.circuit.run([self._tidied(at(middle))])
-            seen = [
-                np.atleast_2d(values[s])[0, n * each : (n + 1) * each] for n, s in enumerate(steps)
+            below = is_below(at(middle))
+            low, high = np.where(below, middle, low), np.where(below, high, middle)
+        return at(low), at(high)
+
+    def land(self, name: str, ordinal: int, region: Box) -> bool:
+        """Adds calls on which a computed value has this ordinal, and says whether it found any.
+
+        A bisection ends where the value jumps past the ordinal. If it jumps by about n, one
+        bisection in n lands on it, so ever more are run, between calls in the rest of the region.
+        """
+        circuit, step = self.circuit, self.circuit.ordinals(name)
+        suits = self.within({c: runs for c, runs in region.items() if c != name}, False)
+        below = self.of(step) < ordinal
+        sides = [self.values[0][:, suits & side] for side in (below, ~below)]
+        if not all(side.size for side in sides):
+            return False
+        bits = int((self._high - self._low).sum()).bit_length()
+        steps = bits * (len(circuit.steps) + _FOR_AN_INPUT * len(self._low))
+        # It draws on the prover's steps, as any hard question does.
+        count, budget = self.batch, self._effort.prover.share(_TO_LAND)
+        while cost_of(steps, count) <= budget.left:
+            budget.spend(cost_of(steps, count))
+            start, end = (side[:, self.pick(np.arange(side.shape[1]), count)] for side in sides)
+            with self._effort.free():
+                low, high = self._crossings(start, end, lambda c: circuit.run_to(step, c) < ordinal)
+                values = circuit.run_to(step, low), circuit.run_to(step, high)
+            if (values[1] == ordinal).any():
+                # The other side of a boundary is likely to be wanted next.
+                hits = [np.flatnonzero(values[n] == ordinal - 1 + n)[:_LANDED] for n in (0, 1)]
+                self._add_pairs(low[:, np.hstack(hits)], high[:, np.hstack(hits)])
+                return True
+            if (np.unique(values[1], return_counts=True)[1] > 1).all():
+                break  # every landing has come twice, so a new one is unlikely
+            # New ends keep the ways varied where few samples are on one side.
+            sides = [
+                np.hstack([side[:, :count], new])
+                for side, new in zip(sides, (low, high), strict=True)
             ]
-            is_below = np.concatenate(seen) < levels
-            low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
-        self.pairs = np.hstack(
-            [self.pairs, self.add(np.hstack([at(low), at(high)])).reshape(2, -1)]
-        )
+            count = min(2 * count, _MOST_AT_ONCE)
+        return False
 
     def _drawn(self, count: int) -> Array:
         """Each value is a landmark, or uniform in its range, or as likely to be small as large."""

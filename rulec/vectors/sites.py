@@ -138,7 +138,7 @@ class SiteCriterion(Criterion):
         signs = [
             sign for sign in case.signs if (low > 0) - (low < 0) <= sign <= (high > 0) - (high < 0)
         ]
-        if case.remainder and not case.remainder.is_among(step_of(finder, site.expression)):
+        if case.remainder and not case.remainder.is_among(step_of(finder.space, site.expression)):
             signs = []
         for key in (key for sign in signs for key in self._guesses(number, sign, case.remainder)):
             vector = finder.vector(key)

@@ -227,16 +227,17 @@ def test_moves_that_need_different_held_values_are_not_asked_for_in_one_trace():
     assert transitions.total and not transitions.missing
 
 
-PRIME = """\
-rule prime
+# No sum of two squares leaves 3 when it is divided by 4, but the prover does not know that.
+SQUARES = """\
+rule squares
 inputs
   a : number range >=2 <=4000000
   b : number range >=2 <=4000000
 outputs
   hit : bool
-define product : number = a * b
+define squared : number = a * a + b * b
 table look
-| product            | -> hit |
+| squared            | -> hit |
 | 1000000000039      | true   |
 | not: 1000000000039 | false  |
 """
@@ -244,7 +245,7 @@ table look
 
 def test_an_obligation_that_is_neither_met_nor_refuted_is_undecided():
     rule, verdicts, budget = (
-        (checked := check(PRIME.encode(), None, 20_000)).rule,
+        (checked := check(SQUARES.encode(), None, 20_000)).rule,
         checked.verdicts,
         20_000,
     )
@@ -374,7 +375,9 @@ def test_runs_of_the_rule_are_charged_and_what_they_leave_is_undecided(monkeypat
 
 
 def test_a_question_that_overdraws_the_prover_leaves_the_easy_calls():
-    finder = Finder((checked := check(PRIME.encode(), None, 20_000)).rule, checked.verdicts, 20_000)
+    finder = Finder(
+        (checked := check(SQUARES.encode(), None, 20_000)).rule, checked.verdicts, 20_000
+    )
     with pytest.raises(OverBudget):
         finder.space.budget.spend(10**9)
     assert any(entry[0] != "refused.jsonl" for entry in Suite(finder).entries())
