@@ -21,6 +21,7 @@ from rulec.core.expressions import (
     Literal,
     Number,
     Quotient,
+    Rank,
     Ref,
     Remainder,
     Remap,
@@ -33,8 +34,12 @@ from rulec.core.expressions import (
 from rulec.core.extents import Extent, extents
 from rulec.core.names import INTERNAL_ROWS
 from rulec.core.rule import (
+    AnyOutput,
     Count,
     Definition,
+    EachOutput,
+    Elements,
+    Extreme,
     Fold,
     Input,
     Item,
@@ -42,8 +47,10 @@ from rulec.core.rule import (
     Machine,
     Output,
     Range,
+    Spread,
     Sum,
     Tally,
+    Trend,
 )
 from rulec.core.tables import Anything, Bounds, Cell, DefinitionSet, Members, Prefixes, Table
 from rulec.core.types import Type
@@ -61,21 +68,26 @@ def certify(rule: WrittenRule, evidence: Evidence) -> bytes:
 
 def document_of(rule: WrittenRule, evidence: Evidence) -> _Object:
     """Only its tables' rows are sure to be plain JSON data already."""
-    known, listed = extents(rule), rule.elements
+    known, lists, walks = extents(rule), list(map(_list, rule.lists)), rule.walks()
+    passes = {id(x): {"pass": at} for at, w in enumerate(walks) for x in (*w.each, *w.reductions)}
+    trends = zip(rule.trends, evidence.trends or [False] * len(rule.trends), strict=True)
     return {
         "format": "rulec-certificate",
         "version": FORMAT_VERSION,
         "rule": {"name": rule.name, "version": rule.origin.version, "sha256": evidence.sha256},
+        "files": evidence.files,
         "enums": {enum.name: enum.names for enum in rule.enums},
         "groups": {group.name: group.members for group in rule.origin.groups},
         "inputs": [_input(given) for given in rule.inputs],
-        "elements": listed and {"name": listed.name, "fields": list(map(_input, listed.fields))},
+        "elements": lists if len(lists) > 1 else next(iter(lists), None),
+        "passes": [walk.over for walk in walks],
         "constraints": [[c.left, c.op, c.right] for c in rule.constraints],
         "steps": [
-            _item(item, known, rule.origin, evidence) | {"phase": phase}
+            _item(item, known, rule.origin, evidence) | {"phase": phase} | passes.get(id(item), {})
             for phase, item in rule.phases()
         ],
         "outputs": [_output(output) for output in rule.outputs],
+        "trends": [_trend(trend) | {"proved": is_proved} for trend, is_proved in trends],
         "contracts": evidence.contracts,
         "machine": rule.machine and evidence.machine and _machine(rule.machine, evidence.machine),
     }
@@ -90,8 +102,24 @@ def _input(given: Input) -> _Object:
     }
 
 
-def _output(output: Output | ListOutput) -> _Object:
-    source = {"items": output.items} if isinstance(output, ListOutput) else {"source": output.value}
+def _list(elements: Elements) -> _Object:
+    return {"name": elements.name, "fields": list(map(_input, elements.fields))}
+
+
+def _trend(trend: Trend) -> _Object:
+    sides = {"output": trend.output, "input": trend.input}
+    return sides | {"never": trend.never, "when": trend.when or None}
+
+
+def _output(output: AnyOutput) -> _Object:
+    source: _Object
+    match output:
+        case Output():
+            source = {"source": output.value}
+        case ListOutput():
+            source = {"items": output.items}
+        case EachOutput():
+            source = {"source": output.value, "over": output.over}
     return {
         "name": output.name,
         "type": _type(output.type),
@@ -119,6 +147,12 @@ def _item(item: Item, known: Mapping[str, Extent], origin: Origin, evidence: Evi
             return {"step": "count"} | named | _tally(item) | {"counted": _value(item.counted)}
         case Sum():
             return {"step": "sum"} | named | _tally(item)
+        case Extreme():
+            read = {"column": item.column, "where": item.where or None}
+            return {"step": item.op} | named | read | {"empty": _expression(item.empty)}
+        case Spread():
+            read = {"total": item.total, "weight": item.weight, "whole": item.whole}
+            return {"step": "spread"} | named | read
         case Fold():
             proofs = evidence.definitions[item.name]
             return {"step": "fold"} | named | _fold(item) | ({"proofs": proofs} if proofs else {})
@@ -137,7 +171,7 @@ def _definition(
         "extent": list(known[item.name]) if item.name in known else None,
         "claim": _range(claim),
         "proofs": proofs,
-    }
+    } | ({"lemmas": evidence.lemmas[item.name]} if item.name in evidence.lemmas else {})
 
 
 def _tally(tally: Tally) -> _Object:
@@ -259,5 +293,7 @@ def _expression(node: Expression | None) -> list[Any] | None:
             return ["mod", _expression(operand), modulus]
         case Root(operand):
             return ["isqrt", _expression(operand)]
+        case Rank(operand):
+            return ["rank", _expression(operand)]
         case Default(operand, fallback):
             return ["default", _value(operand), _expression(fallback)]

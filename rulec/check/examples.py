@@ -49,7 +49,8 @@ def check_scenarios(rule: WrittenRule, evaluator: Evaluator, spans: Spans) -> It
 
 
 def example_call(example: Example) -> Call:
-    return Call(_values(example.inputs), tuple(map(_values, example.elements)))
+    lists = {name: tuple(map(_values, elements)) for name, elements in example.lists.items()}
+    return Call(_values(example.inputs), lists)
 
 
 def _values(constants: Mapping[str, Constant]) -> dict[str, Value]:
@@ -79,14 +80,15 @@ def _fault(rule: WrittenRule, example: Example, found: Found, span: Span) -> Fin
     actual = outputs_object(rule, outcome.outputs)
     witness = Witness(inputs, outputs=actual, expected=outputs_object(rule, expected))
     span = span.labelled(say("the rule does not give this answer"))
-    fired = tuple(row.written for row in outcome.trace if not row.is_internal)
+    fired = tuple(outcome.written_rows)
     return Finding("E107", (span,), tuple(notes), witness=witness, rows=fired)
 
 
 def _not_admitted(rule: Rule, call: Call) -> Iterator[Prose]:
     """In the units that the example is written in, which a refusal's own text is not."""
     cells = [(given, call.inputs.get(given.name)) for given in rule.inputs]
-    cells += [(given, each.get(given.name)) for each in call.elements for given in rule.fields]
+    elements = (element for listed in call.lists.values() for element in listed)
+    cells += [(given, each.get(given.name)) for each in elements for given in rule.fields]
     for given, value in dict.fromkeys(cells):
         limits = given.range
         if limits and isinstance(value, Fraction) and not limits.low <= value <= limits.high:

@@ -3,6 +3,7 @@ after syntax and after declarations, but for the tables that do not depend on it
 """
 
 import hashlib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from rulec.check.allowing import without_allowed
+from rulec.check.applied import warnings_of_callees
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import files_beside, read_limited
 from rulec.contracts import CheckedContracts, check_contracts
@@ -21,7 +23,7 @@ from rulec.front.analysis import Analysis
 from rulec.front.driver import analyze
 from rulec.front.resolve import Module, Reader, load
 from rulec.origin.spans import Spans
-from rulec.origin.written import Origin, WrittenRule
+from rulec.origin.written import Origin, SharedFile, WrittenRule
 from rulec.prove import Evidence, Move, Space, budget_for
 from rulec.prove.findings import (
     check_claims,
@@ -39,7 +41,7 @@ from rulec.sources import Cited, check_sources, through_apply
 @dataclass(frozen=True)
 class Checked:
     findings: tuple[Finding, ...]
-    rule: WrittenRule | None = None  # None after an error in syntax or declarations
+    rule: WrittenRule | None = None  # None after an error in syntax or declarations, or if `shared`
     verdicts: Verdicts = field(default_factory=Verdicts)
     evidence: Evidence | None = None  # only from a whole check without errors
     remarks: tuple[Prose, ...] = ()  # on what was left undecided or unlisted
@@ -47,6 +49,7 @@ class Checked:
     cited: Cited = field(default_factory=Cited)  # what its sources and its callees' say of it
     spans: Spans = field(default_factory=Spans)  # only from a whole check
     moves: Sequence[Move] = ()  # those that some run of its machine may make
+    shared: SharedFile | None = None  # for a sound file of `enums`
 
     @property
     def ok(self) -> bool:
@@ -70,7 +73,7 @@ def check_file(path: Path, budget: int = DEFAULT_BUDGET, show_shadow: bool = Fal
 
 def read_rule(data: bytes, read: Reader, budget: int = DEFAULT_BUDGET) -> Checked:
     """Syntax, declarations and types only."""
-    declared = _declare(load(data, read), read, budget)
+    declared = _declare(load(data, read), _Files(read, budget))
     if isinstance(declared, Checked):
         return declared
     rule, spans = declared.contracts.rule, declared.analysis.spans
@@ -80,21 +83,48 @@ def read_rule(data: bytes, read: Reader, budget: int = DEFAULT_BUDGET) -> Checke
 def check(
     data: bytes, read: Reader, budget: int = DEFAULT_BUDGET, show_shadow: bool = False
 ) -> Checked:
-    return _check(load(data, read), read, budget, show_shadow)
+    return _check(load(data, read), _Files(read, budget), show_shadow, is_applied=False)
 
 
-def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False) -> Checked:
-    """`read` takes paths from the module's own folder."""
-    declared = _declare(module, read, budget)
+class _Files:
+    """Those that one rule reaches. Each is checked once, however often it is reached."""
+
+    def __init__(self, read: Reader, budget: int) -> None:
+        self._read, self.budget = read, budget
+        self.checked: dict[Module, Checked] = {}
+
+    def beside(self, module: Module) -> Reader:
+        folder = Path(module.path).parent
+        return (lambda path: self._read(str(folder / path))) if module.path else self._read
+
+    def analysis(self, module: Module) -> Analysis:
+        if module not in self.checked:
+            self.checked[module] = _check(module, self)
+        checked = self.checked[module]
+        return Analysis(checked.rule, checked.spans, checked.findings, shared=checked.shared)
+
+    def warnings(self, module: Module) -> list[Finding]:
+        findings = self.checked[module].findings if module in self.checked else ()
+        return [finding for finding in findings if not finding.is_error]
+
+
+def _check(
+    module: Module, files: _Files, show_shadow: bool = False, is_applied: bool = True
+) -> Checked:
+    declared = _declare(module, files)
     if isinstance(declared, Checked):
         return declared
-    digest = hashlib.sha256(module.data).hexdigest()
+    digest = _digest(module)
+    named = {
+        Path(os.path.normpath(each.path)).as_posix(): _digest(each) for each in module.reached()
+    }
+    inherited = [] if is_applied else list(warnings_of_callees(module, files.warnings))
     del module  # a large table's syntax tree takes more memory than its proofs
     space, spans, rule = declared.space, declared.analysis.spans, declared.contracts.rule
     sets = check_sets(space, rule.origin, spans, show_shadow)
     space.evaluator.guard(sets.verdicts)
     examples = [*declared.analysis.example_findings, *check_examples(rule, space.evaluator, spans)]
-    findings = [*declared.findings, *sets.findings, *_by_position(examples)]
+    findings = [*declared.findings, *inherited, *sets.findings, *_by_position(examples)]
     findings += check_scenarios(rule, space.evaluator, spans)
     machine = None
     if rule.machine and not ledger.blocks("machine", findings):
@@ -104,7 +134,7 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
     if not _has_error(findings):
         of_runs = machine.evidence if machine else None
         proofs = sets.evidence, declared.evidence, of_runs, declared.contracts.evidence
-        evidence = Evidence(digest, _lines(rule, spans), *proofs)
+        evidence = Evidence(digest, _lines(rule, spans), *proofs, named)
     remarks = (*declared.contracts.remarks, *sets.remarks)
     return Checked(
         without_allowed(findings, rule.origin, spans, is_whole=evidence is not None),
@@ -119,26 +149,18 @@ def _check(module: Module, read: Reader, budget: int, show_shadow: bool = False)
     )
 
 
-def _declare(module: Module, read: Reader, budget: int) -> _Declared | Checked:
-    callees: dict[Module, Checked] = {}
-
-    def check_callee(callee: Module) -> Analysis:
-        if callee not in callees:
-            folder = Path(callee.path).parent
-            callees[callee] = _check(callee, lambda path: read(str(folder / path)), budget)
-        return Analysis(callees[callee].rule, callees[callee].spans, callees[callee].findings)
-
-    file, analysis = module.names.file, analyze(module, check_callee)
+def _declare(module: Module, files: _Files) -> _Declared | Checked:
+    file, analysis, read = module.names.file, analyze(module, files.analysis), files.beside(module)
     rule, spans = analysis.rule, analysis.spans
     if rule is None:
-        return Checked(analysis.findings)
-    allowed = budget_for(rule, budget)
+        return Checked(analysis.findings, shared=analysis.shared)
+    allowed = budget_for(rule, files.budget)
     contracts = check_contracts(module.names, rule, spans, analysis.findings, read, allowed)
     rule = contracts.rule
     cited = check_sources(file, None if _has_error(analysis.findings) else rule, read)
-    applies = {module.applied[apply.path.unquoted]: apply for apply in file.applies}
-    for callee, checked in callees.items():
-        cited += through_apply(checked.cited, applies[callee])
+    for callee, apply in {module.named[each.path.unquoted]: each for each in file.applies}.items():
+        assert isinstance(callee, Module)
+        cited += through_apply(files.checked[callee].cited, apply)
     contracts.findings += cited.findings
     if too_large := check_overflow(rule, spans):
         # Intervals that large are not worth reasoning about.
@@ -187,6 +209,10 @@ def _explained(finding: Finding, space: Space, spans: Spans) -> Finding:
             if here and isinstance(output, Output) and output.value in space.system.variables:
                 return with_rounding_example(finding, space, output)
     return finding
+
+
+def _digest(module: Module) -> str:
+    return hashlib.sha256(module.data).hexdigest()
 
 
 def _lines(rule: Rule, spans: Spans) -> dict[str, list[int]]:

@@ -100,7 +100,8 @@ def _documents(rule: Path) -> Iterator[str]:
     read = files_beside(rule)
     try:
         own = load(read(rule.name), read, rule.name)
-        modules = {rule.name: own, **own.applied}
+        unread = {path: each for path, each in own.named.items() if isinstance(each, OSError)}
+        modules = unread | {each.path: each for each in (own, *own.reached())}
     except OSError as error:
         modules = {rule.name: error}
     for name, module in modules.items():

@@ -129,6 +129,8 @@ class Breach:
                 return [(ANYTHING, None)]
             case core.Compare() | core.Remap() | core.Default():  # none is ordered in a constraint
                 return [(ANYTHING, None)]
+            case core.Rank():
+                return [(ANYTHING, None)]
             case _:
                 assert_never(value)
 

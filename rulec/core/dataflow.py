@@ -4,13 +4,15 @@ from collections.abc import Iterable
 
 from rulec.core.expressions import Expression, Ref, names_in
 from rulec.core.rule import (
+    AnyOutput,
     Count,
     Definition,
+    Extreme,
     Fold,
     Item,
     ListOutput,
-    Output,
     Rule,
+    Spread,
     Sum,
     values_bound,
 )
@@ -28,7 +30,9 @@ def expressions_in(item: Item) -> list[Expression]:
         case Fold():
             in_arms = [part for arm in item.arms for part in (arm.value, arm.key) if part]
             return [*in_arms, item.empty, item.exhausted]
-        case DefinitionSet() | Count() | Sum():
+        case Extreme():
+            return [item.empty]
+        case DefinitionSet() | Count() | Sum() | Spread():
             return []
 
 
@@ -40,19 +44,23 @@ def names_read(item: Item) -> list[str]:
             return in_expressions
         case Count() | Sum() | Fold():
             return [item.column, *in_expressions]
+        case Extreme():
+            return [item.column, *filter(None, [item.where]), *in_expressions]
+        case Spread():
+            return [item.total, item.weight, item.whole]
         case DefinitionSet():
             cells = (cell for t in item.tables for row in t.rows for cell in row.outputs)
             return [*item.inputs, *dict.fromkeys(c.name for c in cells if isinstance(c, Ref))]
 
 
-def names_reported(output: Output | ListOutput) -> tuple[str, ...]:
+def names_reported(output: AnyOutput) -> tuple[str, ...]:
     return output.items if isinstance(output, ListOutput) else (output.value,)
 
 
-def names_per_element(rule: Rule) -> set[str]:
-    """The fields, and the values that are computed anew for each element."""
-    each = (item for phase, item in rule.phases() if phase == "each")
-    return {given.name for given in rule.fields}.union(*map(names_bound, each))
+def names_per_element(rule: Rule) -> dict[str, str]:
+    """The list of each field, and of each value that is computed anew for each element."""
+    fields = {field.name: elements.name for elements in rule.lists for field in elements.fields}
+    return fields | {n: w.over for w in rule.walks() for item in w.each for n in names_bound(item)}
 
 
 class Dataflow:

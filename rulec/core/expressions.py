@@ -157,9 +157,16 @@ class Default(Node, frozen=True):
     fallback: Literal
 
 
+class Rank(Node, frozen=True):
+    """The position of an enum's value among `names`, which are all of its values, from 0."""
+
+    operand: "Expression"
+    names: tuple[str, ...]
+
+
 Expression: TypeAlias = (
     Literal | Ref | Binary | Compare | Round | Allocate | Remap
-    | If | Convert | Quotient | Remainder | Root | Default
+    | If | Convert | Quotient | Remainder | Root | Default | Rank
 )  # fmt: skip
 
 
@@ -167,7 +174,7 @@ def operands(expression: Expression) -> tuple[Expression, ...]:
     match expression:
         case Binary(_, left, right) | Compare(_, left, right) | Quotient(_, left, right):
             return left, right
-        case Round() | Remap() | Convert() | Remainder() | Root() | Default():
+        case Round() | Remap() | Convert() | Remainder() | Root() | Default() | Rank():
             return (expression.operand,)
         case If(test, then, otherwise):
             return test, then, otherwise

@@ -1,6 +1,7 @@
 """Works out an interval and a scale for each value: it lies inside, and value × scale is whole."""
 
 import math
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from rulec.core.expressions import (
     Number,
     Operator,
     Quotient,
+    Rank,
     Ref,
     Remainder,
     Remap,
@@ -25,7 +27,7 @@ from rulec.core.expressions import (
     Round,
     number_of,
 )
-from rulec.core.rule import Count, Definition, Fold, Input, Item, Rule, Sum
+from rulec.core.rule import Count, Definition, Extreme, Fold, Input, Item, Rule, Spread, Sum
 from rulec.core.tables import DefinitionSet, OutputCell
 
 
@@ -82,6 +84,8 @@ def extent_of(expression: Expression, known: Mapping[str, Extent]) -> Extent:
         case Root(operand):
             low, high, _ = extent_of(operand, known)
             return Extent(floor_root(low), floor_root(high), 1)
+        case Rank(_, names):
+            return Extent(Fraction(0), Fraction(len(names) - 1), 1)
         case Literal() | Compare() | Remap() | If() | Default():
             return _ZERO
 
@@ -118,7 +122,7 @@ def _combined(op: Operator, a: Extent, b: Extent) -> Extent:
 
 
 def extents(rule: Rule) -> dict[str, Extent]:
-    """The extent of every value of an ordered type, and of a numeric fold's ACCUMULATOR."""
+    """The extent of every value of an ordered type, and of an ordered fold's `accumulator`."""
     known: dict[str, Extent] = {}
     for part in (*rule.inputs, *rule.fields, *rule.items()):
         add_extents(part, known)
@@ -139,16 +143,27 @@ def add_extents(part: Input | Item, known: dict[str, Extent]) -> None:
             known[part.name] = Extent(part.range.low, part.range.high, 1)
         case Sum():
             known[part.name] = Extent(part.range.low, part.range.high, known[part.column].scale)
+        case Extreme():
+            known[part.name] = hull((known[part.column], extent_of(part.empty, known)))
+        case Spread():
+            known[part.name] = Extent(Fraction(0), known[part.total].high, 1)
         case Fold() | Definition() if not part.type.is_ordered:
             pass
         case Fold():
             kept = [arm.value for arm in part.arms if arm.value and not arm.answers]
-            known[ACCUMULATOR] = hull(extent_of(each, known) for each in (*kept, part.empty))
+            known[part.accumulator] = hull(extent_of(each, known) for each in (*kept, part.empty))
             answers = [arm.value for arm in part.arms if arm.value and arm.answers]
             answers += part.empty, part.exhausted
-            known[part.name] = hull(extent_of(each, known) for each in answers)
+            known[part.name] = hull(extent_of(each, within(part, known)) for each in answers)
         case Definition():
             known[part.name] = extent_of(part.expression, known)
+
+
+def within(item: Item, known: dict[str, Extent]) -> Mapping[str, Extent]:
+    """The extents that an item's expressions see. In a fold, ACCUMULATOR is its own."""
+    if isinstance(item, Fold) and item.accumulator in known:
+        return ChainMap({ACCUMULATOR: known[item.accumulator]}, known)
+    return known
 
 
 def _written(value: OutputCell, known: Mapping[str, Extent]) -> Extent | None:

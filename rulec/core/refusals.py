@@ -2,14 +2,28 @@
 
 An input has one text for all its faults (missing, wrong kind, out of range), because a typed
 caller or a SQL column cannot always tell them apart. Checks run in this order: each input, each
-constraint, the list, its length, each field of each element. During the walk each tally's upper
-end is checked after each element; lower ends are checked after the last. A constraint that is a
-Definition is checked when it runs, so after the fields.
+constraint, and then for each list: the list, its length, each field of each element. A walk first
+checks its spreads. It checks the upper end of each tally after each element, but for a signed sum,
+and both ends after the last. A constraint that is a Definition, or a guard, is checked when it
+runs, so after the fields.
 """
 
 from typing import Literal
 
-from rulec.core.rule import Constraint, Count, Elements, Fold, Input, Reduction, Rule, Sum, Tally
+from rulec.core.names import written_name
+from rulec.core.rule import (
+    Constraint,
+    Count,
+    Elements,
+    Extreme,
+    Fold,
+    Input,
+    Reduction,
+    Rule,
+    Spread,
+    Sum,
+    Tally,
+)
 from rulec.core.spelling import spell_range
 from rulec.core.tables import RowId
 from rulec.core.types import as_text
@@ -30,7 +44,7 @@ def bad_input(rule: Rule, given: Input) -> str:
     else:
         step = type_.wire_step
         wanted = f"an integer from {limits.low / step} to {limits.high / step}"
-    owner = f"{rule.elements.name}." if rule.elements and given in rule.fields else ""
+    owner = next((f"{each.name}." for each in rule.lists if given in each.fields), "")
     return f"{owner}{given.name} must be {wanted}{', or null' * type_.optional}"
 
 
@@ -47,7 +61,11 @@ def list_too_long(elements: Elements, longest: int | None) -> str:
 
 
 def tally_out_of_range(tally: Tally) -> str:
-    return f"{tally.name} must come to {spell_range(tally.range, tally.type)}"
+    return f"{written_name(tally.name)} must come to {spell_range(tally.range, tally.type)}"
+
+
+def nothing_to_spread_over(spread: Spread) -> str:
+    return f"{written_name(spread.name)} has a total to spread, and weights that come to 0"
 
 
 def rows_conflict(first: RowId, second: RowId) -> str:
@@ -60,10 +78,12 @@ def of_reduction(reduction: Reduction) -> tuple[Literal["input", "contradiction"
     match reduction:
         case Count() | Sum():
             return "input", tally_out_of_range(reduction)
+        case Extreme():
+            return None
         case Fold(arms=arms):
             takes_one = any(arm.action == "take_unique" for arm in arms)
             return ("contradiction", taken_twice(reduction)) if takes_one else None
 
 
 def taken_twice(fold: Fold) -> str:
-    return f"two elements were taken for {fold.name}"
+    return f"two elements were taken for {written_name(fold.name)}"

@@ -5,10 +5,14 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
+from msgspec import field
+
 from rulec.core.expressions import (
+    ACCUMULATOR,
     Compare,
     Constant,
     Expression,
+    Function,
     Literal,
     Mode,
     Order,
@@ -36,7 +40,7 @@ class Range(Node, frozen=True):
 
 
 class Input(Node, frozen=True):
-    """An input, or a field of the list's elements."""
+    """An input, or a field of a list's elements."""
 
     name: str
     type: Type
@@ -65,6 +69,19 @@ class ListOutput(Node, frozen=True):
     rounding: Rounding | None = None  # the items are rounded so already
 
 
+class EachOutput(Node, frozen=True):
+    """Reports a value for each element of the list `over`, in order, and rounds each."""
+
+    name: str
+    type: Type
+    over: str
+    value: str
+    rounding: Rounding | None = None
+
+
+AnyOutput: TypeAlias = Output | ListOutput | EachOutput
+
+
 class Constraint(Node, frozen=True):
     """Orders two inputs. Any other constraint is a Definition."""
 
@@ -77,14 +94,31 @@ class Definition(Node, frozen=True):
     """A name for an expression. A `binding` gives an applied rule one of its inputs.
 
     A `constraint` refuses the call unless it is true. Only definitions come before it.
+    A `guard` refuses it likewise, but may stand anywhere, also in a walk.
     """
 
-    keyword: typing.Literal["derive", "define", "result", "binding", "constraint"]
+    keyword: typing.Literal["derive", "define", "result", "binding", "constraint", "guard"]
     name: str
     type: Type
     expression: Expression
     claim: Range | None = None  # a derive's range, or the callee's range for a binding
-    refusal: str = ""  # the text with which a constraint refuses
+    refusal: str = ""  # the text with which a constraint or a guard refuses
+
+
+class Spread(Node, frozen=True):
+    """An element's share of `total`: floor(total × c / whole), less the shares before it.
+
+    `c` adds up `weight` as far as this element, and `whole` is a Sum of `weight` from an earlier
+    walk. By their extents, neither `weight` nor `total` is negative, and `total` has a scale of 1.
+    If `whole` is 0 the shares are 0, and the walk starts by refusing any total but 0. So in a call
+    that is answered, the shares add up to the total.
+    """
+
+    name: str
+    type: Type
+    total: str
+    weight: str
+    whole: str
 
 
 class Count(Node, frozen=True):
@@ -98,12 +132,27 @@ class Count(Node, frozen=True):
 
 
 class Sum(Node, frozen=True):
-    """The total of `column`, which is never negative. A call that leaves `range` is refused."""
+    """The total of `column`. A call that leaves `range` is refused.
+
+    A signed sum may leave it on the way, so a Count bounds the length of its list.
+    """
 
     name: str
     type: Type
     column: str
     range: Range
+    is_signed: bool = False  # the extent of its column goes below 0
+
+
+class Extreme(Node, frozen=True):
+    """The least or greatest `column` of the elements for which `where` is true, or else `empty`."""
+
+    op: Function
+    name: str
+    type: Type
+    column: str
+    empty: Expression  # reads nothing of an element
+    where: str = ""  # a bool; without one, every element counts
 
 
 Action: TypeAlias = typing.Literal[
@@ -128,7 +177,7 @@ class Arm(Node, frozen=True):
 
 
 class Fold(Node, frozen=True):
-    """Binds `name`, the first output's, to the answer of a walk over the list."""
+    """Takes, keeps or skips each element, as the arm for its value of `column` says."""
 
     name: str
     type: Type
@@ -137,33 +186,39 @@ class Fold(Node, frozen=True):
     empty: Expression
     exhausted: Expression  # may read ACCUMULATOR
 
+    @property
+    def accumulator(self) -> str:
+        """Tells its ACCUMULATOR from that of any other fold."""
+        return f"{self.name}#{ACCUMULATOR}"
+
 
 Computation: TypeAlias = Definition | DefinitionSet
 """Binds names from the values above it."""
 
 Tally: TypeAlias = Count | Sum
-"""A total that only grows, within a declared range."""
+"""A total within a declared range."""
 
-Reduction: TypeAlias = Tally | Fold
+Reduction: TypeAlias = Tally | Extreme | Fold
 """Binds a name from all the elements of a list."""
 
-Item: TypeAlias = Computation | Reduction
+Item: TypeAlias = Computation | Spread | Reduction
 
 
 class Elements(Node, frozen=True):
-    """The list that a caller passes."""
+    """A list that a caller passes. No two lists have a field of one name."""
 
     name: str
     fields: tuple[Input, ...]
 
 
 class Walk(Node, frozen=True):
-    """One pass over the list. For each element it runs `each`, and then feeds every reduction.
+    """One pass over a list. For each element it runs `each`, and then feeds every reduction.
 
-    It ends early if all of its reductions have stopped.
+    An element keeps the values that earlier walks gave it. See also `Rule.may_end_early`.
     """
 
-    each: tuple[Computation, ...]
+    over: str
+    each: tuple[Computation | Spread, ...]
     reductions: tuple[Reduction, ...]
 
 
@@ -193,12 +248,25 @@ class Machine(Node, frozen=True):
     once: tuple[Once, ...] = ()
 
 
+class Trend(Node, frozen=True):
+    """A claim about any two answered calls that differ only in `input`, and both meet `when`.
+
+    As the input rises, the rounded output never falls, or never rises. An enum or a bool is in
+    the order of its values.
+    """
+
+    output: str
+    input: str
+    never: typing.Literal["falls", "rises"]
+    when: str = ""  # a bool
+
+
 class Example(Node, frozen=True):
     """One row of `examples` or of a scenario. It may leave inputs out."""
 
     inputs: dict[str, Constant]
     expected: dict[str, Constant | tuple[Constant, ...]]
-    elements: tuple[dict[str, Constant], ...] = ()
+    lists: dict[str, tuple[dict[str, Constant], ...]] = field(default_factory=dict)
 
 
 class Scenario(Node, frozen=True):
@@ -211,16 +279,35 @@ class Rule(Node, frozen=True):
     enums: tuple[Enum, ...] = ()
     inputs: tuple[Input, ...] = ()
     constraints: tuple[Constraint, ...] = ()
-    elements: Elements | None = None
+    lists: tuple[Elements, ...] = ()
     body: tuple[Computation | Walk, ...] = ()
-    outputs: tuple[Output | ListOutput, ...] = ()
+    outputs: tuple[AnyOutput, ...] = ()
+    trends: tuple[Trend, ...] = ()
     machine: Machine | None = None
     examples: tuple[Example, ...] = ()
     scenarios: tuple[Scenario, ...] = ()
 
     @property
     def fields(self) -> tuple[Input, ...]:
-        return self.elements.fields if self.elements else ()
+        """Of all the lists."""
+        return tuple(given for elements in self.lists for given in elements.fields)
+
+    @property
+    def elements(self) -> Elements | None:  # TRANSITIONAL: use `lists`
+        return self.lists[0] if self.lists else None
+
+    def walks(self, over: str | None = None) -> list[Walk]:
+        """All of them, or those over one list."""
+        return [part for part in self.body if isinstance(part, Walk) and over in (None, part.over)]
+
+    def may_end_early(self, walk: Walk) -> bool:
+        """Whether it ends once all of its folds have stopped, as nothing else needs the rest."""
+        return (
+            {type(each) for each in walk.reductions} == {Fold}
+            and len(self.walks(walk.over)) == 1
+            and not any(isinstance(x, Definition) and x.keyword == "guard" for x in walk.each)
+            and not any(isinstance(x, EachOutput) and x.over == walk.over for x in self.outputs)
+        )
 
     def phases(self) -> Iterator[tuple[Phase, Item]]:
         phase: Phase = "before"
@@ -236,8 +323,8 @@ class Rule(Node, frozen=True):
         """Everything that binds a name. Each reads only inputs, fields and earlier items."""
         return [item for _, item in self.phases()]
 
-    def reductions(self) -> list[Reduction]:
-        return [each for part in self.body if isinstance(part, Walk) for each in part.reductions]
+    def reductions(self, over: str | None = None) -> list[Reduction]:
+        return [each for walk in self.walks(over) for each in walk.reductions]
 
     def tallies(self) -> list[Tally]:
         return [each for each in self.reductions() if isinstance(each, Tally)]
@@ -245,14 +332,17 @@ class Rule(Node, frozen=True):
     def folds(self) -> list[Fold]:
         return [each for each in self.reductions() if isinstance(each, Fold)]
 
-    def longest_list(self) -> int | None:
-        """The most elements that a call may have."""
-        caps = [int(each.range.high) for each in self.reductions() if isinstance(each, Count)]
+    def longest_list(self, over: str | None = None) -> int | None:  # TRANSITIONAL: `over: str`
+        """The most elements that a call may have in a list."""
+        caps = [int(each.range.high) for each in self.reductions(over) if isinstance(each, Count)]
         return min(caps, default=None)
 
     def conditions(self) -> list[Definition]:
         """The constraints that are not in `constraints`."""
         return [x for x in self.body if isinstance(x, Definition) and x.keyword == "constraint"]
+
+    def guards(self) -> list[Definition]:
+        return [x for x in self.items() if isinstance(x, Definition) and x.keyword == "guard"]
 
     def sets(self) -> list[DefinitionSet]:
         return [item for item in self.items() if isinstance(item, DefinitionSet)]
@@ -266,7 +356,7 @@ class Rule(Node, frozen=True):
         return next(enum for enum in self.enums if enum.name == type_.enum)
 
 
-def values_bound(item: Item) -> Sequence[Column | Definition | Reduction]:
+def values_bound(item: Item) -> Sequence[Column | Definition | Spread | Reduction]:
     """Each has a name and a type."""
     return item.outputs if isinstance(item, DefinitionSet) else (item,)
 

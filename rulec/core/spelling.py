@@ -13,6 +13,7 @@ from rulec.core.expressions import (
     Literal,
     Operator,
     Quotient,
+    Rank,
     Ref,
     Relation,
     Remainder,
@@ -98,7 +99,7 @@ def spell_expression(expression: Expression, context: int = 0) -> str:
             return f"{operand.name} with {', '.join(f'{a} -> {b}' for a, b in pairs)}"
         case If():
             return "(if {} then {} else {})".format(*map(spell_expression, operands(expression)))
-        case Convert(operand):
+        case Convert(operand) | Rank(operand):
             return spell_expression(operand, context)
         case Quotient(mode, dividend, divisor, grid):
             return _call(mode, Binary("/", dividend, divisor), grid)

@@ -1,4 +1,4 @@
-"""Rebuilds parts of a rule: the map over an expression's operands, and renaming."""
+"""Rebuilds parts of a rule: the map over an expression's operands, renaming and retyping."""
 
 from collections.abc import Callable
 from typing import TypeAlias, TypeVar, cast
@@ -16,14 +16,16 @@ from rulec.core.expressions import (
     If,
     Literal,
     Quotient,
+    Rank,
     Ref,
     Remainder,
     Remap,
     Root,
     Round,
 )
-from rulec.core.rule import Count, Definition, Fold, Item, Sum
+from rulec.core.rule import Count, Definition, Extreme, Fold, Item, Spread, Sum
 from rulec.core.tables import DefinitionSet, Override, Row, Table
+from rulec.core.types import Type
 
 Rename: TypeAlias = Callable[[str], str]
 _Item = TypeVar("_Item", bound=Item)
@@ -44,7 +46,7 @@ def map_operands(node: Expression, change: Callable[[Expression], Expression]) -
             return replace(node, left=change(left), right=change(right))
         case Compare(relation, left, right):
             return Compare(relation, change(left), change(right))
-        case Round() | Convert() | Remainder() | Root():
+        case Round() | Convert() | Remainder() | Root() | Rank():
             return replace(node, operand=change(node.operand))
         case If(test, then, otherwise, type_):
             return If(change(test), change(then), change(otherwise), type_)
@@ -79,6 +81,11 @@ def _renamed(item: Item, reads: Rename, binds: Rename, tables: Rename) -> Item:
             return replace(item, name=binds(item.name), expression=part(item.expression))
         case Count() | Sum():
             return replace(item, name=binds(item.name), column=reads(item.column))
+        case Extreme(op, name, type_, column, empty, where):
+            fallback = _renamed_expression(empty, reads)
+            return Extreme(op, binds(name), type_, reads(column), fallback, where and reads(where))
+        case Spread(name, type_, total, weight, whole):
+            return Spread(binds(name), type_, reads(total), reads(weight), reads(whole))
         case Fold():
             return replace(
                 item,
@@ -110,3 +117,32 @@ def _renamed_row(row: Row, reads: Rename) -> Row:
         return row
     outputs = (Ref(reads(cell.name)) if isinstance(cell, Ref) else cell for cell in row.outputs)
     return Row(row.number, row.cells, tuple(outputs))
+
+
+def retyped(item: _Item, change: Callable[[Type], Type]) -> _Item:
+    """The item with each type that may be of an enum changed."""
+    return cast(_Item, _retyped(item, change))
+
+
+def _retyped(item: Item, change: Callable[[Type], Type]) -> Item:
+    def part(node: Expression) -> Expression:
+        if isinstance(node, Default):
+            return replace(node, fallback=part(node.fallback))
+        if isinstance(node, Literal | If):
+            node = replace(node, type=change(node.type))
+        return map_operands(node, part)
+
+    match item:
+        case Definition():
+            return replace(item, expression=part(item.expression), type=change(item.type))
+        case Fold():
+            arms = (
+                replace(a, value=a.value and part(a.value), key=a.key and part(a.key))
+                for a in item.arms
+            )
+            endings = {"empty": part(item.empty), "exhausted": part(item.exhausted)}
+            return replace(item, type=change(item.type), arms=tuple(arms), **endings)
+        case DefinitionSet(tables, outputs):
+            return DefinitionSet(tables, tuple(replace(c, type=change(c.type)) for c in outputs))
+        case Count() | Sum() | Extreme() | Spread():
+            return item

@@ -36,7 +36,7 @@ class Type(Node, frozen=True):
     enum: str = ""
     optional: bool = False
     width: int = 0  # of `digits`
-    is_list: bool = False  # only a list output has such a type; the rest describes an item
+    is_list: bool = False  # only an output of the core has such a type; the rest describes an item
 
     @property
     def is_ordered(self) -> bool:

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from rulec.core import refusals
 from rulec.core.expressions import relates
-from rulec.core.rule import Input, Rule
+from rulec.core.rule import Elements, Input, Rule
 from rulec.core.types import Value
 from rulec.evaluate.calls import Call, Refusal
 
@@ -15,10 +15,12 @@ def admit(rule: Rule, call: Call) -> None:
     for given in rule.inputs:
         check_range(rule, given, call.inputs.get(given.name))
     check_constraints(rule, call.inputs)
-    check_length(rule, len(call.elements))
-    for element in call.elements:
-        for given in rule.fields:
-            check_range(rule, given, element.get(given.name))
+    for declared in rule.lists:
+        elements = call.lists.get(declared.name, ())
+        check_length(rule, declared, len(elements))
+        for element in elements:
+            for given in declared.fields:
+                check_range(rule, given, element.get(given.name))
 
 
 def check_range(rule: Rule, given: Input, value: Value) -> None:
@@ -35,6 +37,6 @@ def check_constraints(rule: Rule, inputs: Mapping[str, Value]) -> None:
             raise Refusal("input", refusals.broken_constraint(constraint))
 
 
-def check_length(rule: Rule, length: int) -> None:
-    if rule.elements and (longest := rule.longest_list()) is not None and length > longest:
-        raise Refusal("input", refusals.list_too_long(rule.elements, longest))
+def check_length(rule: Rule, declared: Elements, length: int) -> None:
+    if (longest := rule.longest_list(declared.name)) is not None and length > longest:
+        raise Refusal("input", refusals.list_too_long(declared, longest))

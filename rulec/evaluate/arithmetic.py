@@ -16,6 +16,7 @@ from rulec.core.expressions import (
     Mode,
     Operator,
     Quotient,
+    Rank,
     Ref,
     Remainder,
     Remap,
@@ -97,6 +98,8 @@ def value_of(expression: Expression, values: Mapping[str, Value]) -> Value:
             return number(value_of(operand, values)) % modulus
         case Root(operand):
             return floor_root(number(value_of(operand, values)))
+        case Rank(operand, names):
+            return Fraction(names.index(value_of(operand, values)))
         case Default(operand, fallback):
             return fallback.constant.value if (given := values[operand.name]) is None else given
 

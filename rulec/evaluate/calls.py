@@ -1,5 +1,6 @@
 """What goes into the evaluator and what comes out."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -10,7 +11,11 @@ from rulec.core.types import Answer, Value
 
 class Call(NamedTuple):
     inputs: dict[str, Value]
-    elements: tuple[dict[str, Value], ...] = ()
+    lists: Mapping[str, tuple[dict[str, Value], ...]] = {}  # one that is missing is empty
+
+    @property
+    def elements(self) -> tuple[dict[str, Value], ...]:  # TRANSITIONAL: use `lists`
+        return next(iter(self.lists.values()), ())
 
 
 class Refusal(Exception):
@@ -45,7 +50,7 @@ class Values(dict[str, Value]):
 
 class Outcome(Struct):
     values: Values  # by name, before any output's rounding
-    element_values: list[Values] = []  # `values` as each element saw them
+    element_values: dict[str, list[Values]] = {}  # by list: `values` as each element last saw them
     outputs: dict[str, Answer] = {}
     trace: list[RowId] = []  # in the core's terms, so with internal rows
     failures: list[Refusal | NoRow | MissingInput] = []
@@ -53,3 +58,8 @@ class Outcome(Struct):
     @property
     def rows(self) -> tuple[RowId, ...]:
         return tuple(self.trace)
+
+    @property
+    def written_rows(self) -> list[RowId]:
+        """The trace as the author and callers know it."""
+        return [row.written for row in self.trace if not row.is_internal]

@@ -2,14 +2,25 @@
 
 from rulec.core import refusals
 from rulec.core.expressions import Ref
-from rulec.core.rule import Computation, Definition, ListOutput, Output, Rule, Walk
+from rulec.core.rule import (
+    AnyOutput,
+    Computation,
+    Definition,
+    EachOutput,
+    ListOutput,
+    Output,
+    Rounding,
+    Rule,
+    Spread,
+    Walk,
+)
 from rulec.core.tables import DefinitionSet, Row, RowId, Table, Verdicts
 from rulec.core.types import Answer, Value
 from rulec.evaluate.admission import admit
 from rulec.evaluate.arithmetic import number, round_to, value_of
 from rulec.evaluate.calls import Call, MissingInput, NoRow, Outcome, Refusal, Values
 from rulec.evaluate.cells import RowFinder, matches
-from rulec.evaluate.reductions import reducer
+from rulec.evaluate.reductions import Spreading, reducer
 
 _Failure = (Refusal, NoRow, MissingInput)
 
@@ -44,13 +55,15 @@ class Evaluator:
         outcome = Outcome(Values(call.inputs))
         try:
             admit(self.rule, call)
+            for name in (declared.name for declared in self.rule.lists):
+                outcome.element_values[name] = list(map(Values, call.lists.get(name, ())))
             for part in self.rule.body:
                 if isinstance(part, Walk):
-                    self._walk(part, call, outcome)
+                    self._walk(part, outcome)
                 else:
                     self._compute(part, outcome.values, outcome)
             for output in self.rule.outputs:
-                outcome.outputs[output.name] = _answer(output, outcome.values)
+                outcome.outputs[output.name] = _answer(output, outcome)
         except _Failure as failure:
             outcome.failures.append(failure)
         return outcome
@@ -64,7 +77,7 @@ class Evaluator:
         try:
             if isinstance(item, Definition):
                 values[item.name] = value_of(item.expression, values)
-                if item.keyword == "constraint" and not values[item.name]:
+                if item.keyword in ("constraint", "guard") and not values[item.name]:
                     raise Refusal("input", item.refusal)
             else:
                 self._fire(item, values, outcome)
@@ -84,28 +97,42 @@ class Evaluator:
             return
         raise NoRow(group.name)
 
-    def _walk(self, walk: Walk, call: Call, outcome: Outcome) -> None:
+    def _walk(self, walk: Walk, outcome: Outcome) -> None:
+        outer, elements = outcome.values, outcome.element_values[walk.over]
+        shares = {x.name: Spreading(x, outer) for x in walk.each if isinstance(x, Spread)}
         reducers = {each.name: reducer(each) for each in walk.reductions}
         running = list(reducers.values())
-        for element in call.elements:
-            values = Values(outcome.values | element)
-            outcome.element_values.append(values)
+        for count, values in enumerate(elements, 1):
+            values.update(outer)
             for item in walk.each:
-                self._compute(item, values, outcome)
+                if isinstance(item, Spread):
+                    values[item.name] = shares[item.name].take(values)
+                else:
+                    self._compute(item, values, outcome)
             for each in running:
                 each.take(values)
             running = [each for each in running if not each.has_stopped]
-            if reducers and not running:
+            if reducers and not running and self.rule.may_end_early(walk):
+                del elements[count:]
                 break
-        outcome.values |= {name: each.result(outcome.values) for name, each in reducers.items()}
+        outer.update({name: each.result(outer) for name, each in reducers.items()})
 
 
-def _answer(output: Output | ListOutput, values: Values) -> Answer:
-    if isinstance(output, ListOutput):
-        return tuple(values[name] for name in output.items if values[name] is not None)
-    value = values[output.value]
-    if output.rounding and value is not None:
-        return round_to(number(value), output.rounding.mode, output.rounding.grid)
+def _answer(output: AnyOutput, outcome: Outcome) -> Answer:
+    values = outcome.values
+    match output:
+        case Output():
+            return _rounded(values[output.value], output.rounding)
+        case ListOutput():
+            return tuple(values[name] for name in output.items if values[name] is not None)
+        case EachOutput():
+            elements = outcome.element_values[output.over]
+            return tuple(_rounded(each[output.value], output.rounding) for each in elements)
+
+
+def _rounded(value: Value, rounding: Rounding | None) -> Value:
+    if rounding and value is not None:
+        return round_to(number(value), rounding.mode, rounding.grid)
     return value
 
 

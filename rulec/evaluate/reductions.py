@@ -1,13 +1,29 @@
-"""The meaning of counts, sums and folds, as state that takes in one element at a time."""
+"""The meaning of reductions and spreads, as state that takes in one element at a time."""
 
 from fractions import Fraction
 
 from rulec.core import refusals
 from rulec.core.expressions import ACCUMULATOR
-from rulec.core.rule import Arm, Count, Fold, Reduction, Sum, Tally
+from rulec.core.rule import Arm, Count, Extreme, Fold, Reduction, Spread, Sum, Tally
 from rulec.core.types import Value
 from rulec.evaluate.arithmetic import number, value_of
 from rulec.evaluate.calls import Refusal, Values
+
+
+class Spreading:
+    def __init__(self, spread: Spread, outer: Values) -> None:
+        self._weight = spread.weight
+        self._total, self._whole = number(outer[spread.total]), number(outer[spread.whole])
+        self._weighed = self._given = Fraction(0)
+        if self._total and not self._whole:
+            raise Refusal("input", refusals.nothing_to_spread_over(spread))
+
+    def take(self, element: Values) -> Fraction:
+        """The element's share."""
+        self._weighed += number(element[self._weight])
+        before = self._given
+        self._given = Fraction(self._whole and self._total * self._weighed // self._whole)
+        return self._given - before
 
 
 class _Total:
@@ -19,13 +35,29 @@ class _Total:
     def take(self, element: Values) -> None:
         tally, value = self._tally, element[self._tally.column]
         self._total += number(value) if isinstance(tally, Sum) else value == tally.counted.value
-        if self._total > tally.range.high:
+        if self._total > tally.range.high and not (isinstance(tally, Sum) and tally.is_signed):
             raise Refusal("input", refusals.tally_out_of_range(tally))
 
     def result(self, outer: Values) -> Value:
-        if self._total < self._tally.range.low:
+        if not self._tally.range.low <= self._total <= self._tally.range.high:
             raise Refusal("input", refusals.tally_out_of_range(self._tally))
         return self._total
+
+
+class _Best:
+    has_stopped = False
+
+    def __init__(self, extreme: Extreme) -> None:
+        self._extreme, self._seen = extreme, list[Fraction]()
+
+    def take(self, element: Values) -> None:
+        if not self._extreme.where or element[self._extreme.where]:
+            self._seen.append(number(element[self._extreme.column]))
+
+    def result(self, outer: Values) -> Value:
+        if not self._seen:
+            return value_of(self._extreme.empty, outer)
+        return min(self._seen) if self._extreme.op == "min" else max(self._seen)
 
 
 class _Folding:
@@ -67,9 +99,11 @@ class _Folding:
         return value_of(self._fold.exhausted, Values(outer | {ACCUMULATOR: accumulator}))
 
 
-def reducer(reduction: Reduction) -> _Total | _Folding:
+def reducer(reduction: Reduction) -> _Total | _Best | _Folding:
     match reduction:
         case Count() | Sum():
             return _Total(reduction)
+        case Extreme():
+            return _Best(reduction)
         case Fold():
             return _Folding(reduction)

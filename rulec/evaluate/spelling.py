@@ -16,14 +16,15 @@ def spell_values(values: Mapping[str, Answer], types: Mapping[str, Type]) -> str
 def spell_call(rule: Rule, call: Call) -> str:
     types = {given.name: given.type for given in (*rule.inputs, *rule.fields)}
     parts = [spell_values(call.inputs, types)] if call.inputs else []
-    if rule.elements:
-        shown = [f"({spell_values(element, types)})" for element in call.elements[:4]]
-        more = [f"… ×{len(call.elements)}"] if len(call.elements) > len(shown) else []
-        parts.append(f"{rule.elements.name} = [{', '.join(shown + more)}]")
+    for name in (declared.name for declared in rule.lists):
+        elements = call.lists.get(name, ())
+        shown = [f"({spell_values(element, types)})" for element in elements[:4]]
+        more = [f"… ×{len(elements)}"] if len(elements) > len(shown) else []
+        parts.append(f"{name} = [{', '.join(shown + more)}]")
     return ", ".join(parts)
 
 
 def spell_fired(origin: Origin, outcome: Outcome) -> str:
     """Each row once, as `table:label` or `table:number`."""
-    fired = dict.fromkeys(row.written for row in outcome.trace if not row.is_internal)
+    fired = dict.fromkeys(outcome.written_rows)
     return ", ".join(f"`{row.table}:{origin.label(row) or row.row}`" for row in fired)

@@ -7,8 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rulec.core import refusals
-from rulec.core.names import written_name
-from rulec.core.rule import Input, Rule
+from rulec.core.rule import Elements, Input, Rule
 from rulec.core.spelling import spell_decimal
 from rulec.core.types import Answer, Type, Value, as_text, from_text
 from rulec.evaluate.admission import check_constraints, check_length, check_range
@@ -40,10 +39,11 @@ def wire_value(value: Answer, type_: Type) -> Any:
 
 def call_object(rule: Rule, call: Call) -> dict[str, Any]:
     """What a line holds under `in`."""
-    message: dict[str, Any] = {}
-    if rule.elements:
-        message[rule.elements.name] = [_object(rule.fields, element) for element in call.elements]
-    return message | _object(rule.inputs, call.inputs)
+    lists: dict[str, Any] = {
+        each.name: [_object(each.fields, element) for element in call.lists.get(each.name, ())]
+        for each in rule.lists
+    }
+    return lists | _object(rule.inputs, call.inputs)
 
 
 def _object(declared: tuple[Input, ...], values: Mapping[str, Value]) -> dict[str, Any]:
@@ -63,8 +63,7 @@ class Fired(NamedTuple):
 
 
 def labelled_trace(origin: Origin, outcome: Outcome) -> list[Fired]:
-    written = (row for row in outcome.trace if not row.is_internal)
-    return [Fired(written_name(row.table), row.row, origin.label(row)) for row in written]
+    return [Fired(row.table, row.row, origin.label(row)) for row in outcome.written_rows]
 
 
 def record_line(rule: WrittenRule, call: Call, outcome: Outcome) -> str:
@@ -84,14 +83,17 @@ def read_call(rule: Rule, message: Mapping[str, Any]) -> Call:
     """An admitted call from the object under `in`. Raises a Refusal for its first fault."""
     inputs = {given.name: read_input(rule, given, message) for given in rule.inputs}
     check_constraints(rule, inputs)
-    if rule.elements is None:
-        return Call(inputs)
-    listed = message.get(rule.elements.name)
+    return Call(inputs, {each.name: _read_list(rule, each, message) for each in rule.lists})
+
+
+def _read_list(
+    rule: Rule, declared: Elements, message: Mapping[str, Any]
+) -> tuple[dict[str, Value], ...]:
+    listed = message.get(declared.name)
     if not isinstance(listed, list) or not all(isinstance(entry, dict) for entry in listed):
-        raise Refusal("input", refusals.not_a_list(rule.elements))
-    check_length(rule, len(listed))
-    elements = ({f.name: read_input(rule, f, entry) for f in rule.fields} for entry in listed)
-    return Call(inputs, tuple(elements))
+        raise Refusal("input", refusals.not_a_list(declared))
+    check_length(rule, declared, len(listed))
+    return tuple({f.name: read_input(rule, f, entry) for f in declared.fields} for entry in listed)
 
 
 def read_input(rule: Rule, given: Input, message: Mapping[str, Any]) -> Value:

@@ -1,9 +1,13 @@
 """What the front end makes of one file."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 from msgspec import Struct
 
+from rulec.front.resolve import Module
 from rulec.origin.spans import Spans
-from rulec.origin.written import WrittenRule
+from rulec.origin.written import SharedFile, WrittenRule
 from rulec.report.finding import Finding
 
 
@@ -17,3 +21,8 @@ class Analysis(Struct, frozen=True):
     spans: Spans
     findings: tuple[Finding, ...]
     example_findings: tuple[Finding, ...] = ()  # reported after the table proofs
+    shared: SharedFile | None = None  # in place of a rule, for a sound file of `enums`
+
+
+CheckNamed: TypeAlias = Callable[[Module], Analysis]
+"""Checks, in full, a file that a rule imports from or applies."""

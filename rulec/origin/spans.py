@@ -22,7 +22,7 @@ class Spans(Struct):
     values: dict[str, Span] = {}  # the name of each input, field and item
     outputs: dict[str, Span] = {}
     expressions: dict[str, Span] = {}  # by the Definition's name, where written
-    claims: dict[str, Span] = {}  # a derive's `range …`, where written
+    claims: dict[str, Span] = {}  # a `range …`, a `claim`, or the subject of an obligation
     tables: dict[str, TableSpans] = {}
     constraints: dict[Constraint, Span] = {}
     lines: dict[str, tuple[int, int]] = {}  # the first and last of each table in this file
@@ -30,7 +30,8 @@ class Spans(Struct):
     allowances: list[Span] = []  # one for each of the origin's, but for those of applied rules
     applications: dict[str, Span] = {}
     applied: dict[str, "Spans"] = {}  # by the name of the `apply`
-    arms: dict[str, Span] = {}  # by case
+    arms: dict[str, dict[str, Span]] = {}  # by fold, and by case
+    trends: list[Span] = []  # one for each of Rule.trends
     examples: list[Span] = []  # one for each of Rule.examples
     scenarios: list[list[Span]] = []
     machine: Span | None = None

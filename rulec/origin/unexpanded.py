@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from rulec.core.dataflow import names_per_element
 from rulec.core.expressions import ACCUMULATOR, Order, Ref, names_in
 from rulec.core.names import is_internal, written_name
-from rulec.core.rule import Count, Definition, Fold, Item, Range, Sum
+from rulec.core.rule import Definition, Range
 from rulec.core.tables import DefinitionSet, OutputCell, Table
 from rulec.core.types import Type
 from rulec.origin.formulas import Formula, leaves
-from rulec.origin.written import WrittenRule, WrittenTable
+from rulec.origin.written import WrittenReduction, WrittenRule, WrittenTable
 
 
 class NamedFormula(NamedTuple):
@@ -28,7 +28,12 @@ class NamedFormula(NamedTuple):
     claim: Range | None
 
 
-WrittenItem: TypeAlias = NamedFormula | Item
+class NamedReduction(NamedTuple):
+    name: str
+    written: WrittenReduction
+
+
+WrittenItem: TypeAlias = NamedFormula | NamedReduction | Definition | DefinitionSet
 """A core Definition is one that an `apply` made: a binding, or an output of the applied rule."""
 
 
@@ -56,20 +61,19 @@ class Unexpanded:
     def items(self) -> list[WrittenItem]:
         """In written order. A set stands at its last table, and a fold before its first reader."""
         last = {group.tables[-1].name: group for group in self.sets}
-        core = {it.name: it for it in self.rule.items() if not isinstance(it, DefinitionSet)}
+        core = {it.name: it for it in self.rule.items() if isinstance(it, Definition)}
         items: list[WrittenItem] = []
         for kind, name in self.origin.items:
             if kind == "table":
                 items += [last[name]] if name in last else []
             elif it := self.origin.definitions.get(name):
                 items.append(NamedFormula(name, it.keyword, it.type, it.formula, it.claim))
-            elif isinstance(item := core[name], Sum):  # which may add up a converted copy
-                items.append(replace(item, column=written_name(item.column)))
+            elif reduction := self.origin.reductions.get(name):
+                readers = (at for at, item in enumerate(items) if name in self.reads(item))
+                first = next(readers, len(items)) if reduction.keyword == "fold" else len(items)
+                items.insert(first, NamedReduction(name, reduction))
             else:
-                items.append(item)
-        for fold in self.rule.folds():
-            readers = (at for at, item in enumerate(items) if fold.name in self.reads(item))
-            items.insert(next(readers, len(items)), fold)
+                items.append(core[name])
         return items
 
     def in_running_order(self) -> list[WrittenItem]:
@@ -93,10 +97,11 @@ class Unexpanded:
 
     @cached_property
     def formulas(self) -> list[Formula]:
-        """All of them: in constraints, definitions, cells and a fold's arms."""
+        """All that are computed: in constraints, definitions, cells and reductions."""
         origin = self.origin
         in_cells = (found for table in origin.tables.values() for found in table.formulas.values())
-        listed = (each for found in (*in_cells, *origin.arms.values()) for each in found)
+        in_reductions = (each.formulas for each in origin.reductions.values())
+        listed = (each for found in (*in_cells, *in_reductions) for each in found)
         defined = (each.formula for each in origin.definitions.values())
         return [*origin.constraints, *defined, *listed]
 
@@ -106,12 +111,10 @@ class Unexpanded:
             case NamedFormula():
                 names = names_in_formulas(item.formula)
             case Definition():
-                names = names_in(item.expression)
-            case Count() | Sum():
-                names = [item.column]
-            case Fold():
-                parts = (formula for arm in self.origin.arms.values() for formula in arm)
-                names = [item.column, *names_in_formulas(*parts)]
+                names = [written_name(name) for name in names_in(item.expression)]
+                names = [name for name in names if name != item.name]
+            case NamedReduction(_, written):
+                names = [*filter(None, [written.column]), *names_in_formulas(*written.formulas)]
             case DefinitionSet(tables, outputs):
                 columns = range(len(outputs))
                 names = [n for table in tables for at in columns for n in self.deciding(table, at)]
@@ -129,11 +132,13 @@ class Unexpanded:
         return list(dict.fromkeys([*table.inputs, *names_in_formulas(*formulas)]))
 
     @cached_property
-    def per_element(self) -> set[str]:
-        """The fields, and the written values that are computed anew for each element."""
-        names = names_per_element(self.rule)
-        names |= {name for name, parts in self.origin.quotients.items() if names & set(parts)}
-        return names & self.types.keys()
+    def per_element(self) -> dict[str, str]:
+        """The list of each field, and of each written value that is computed for each element."""
+        lists = names_per_element(self.rule)
+        for name, parts in self.origin.quotients.items():
+            if over := next(filter(None, map(lists.get, parts)), None):
+                lists[name] = over
+        return {name: over for name, over in lists.items() if name in self.types}
 
 
 def names_given(item: WrittenItem) -> list[str]:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from rulec.core.expressions import Order
 from rulec.core.names import written_name
-from rulec.core.rule import Enum, Range, Rule
+from rulec.core.rule import Action, Enum, Range, Rule
 from rulec.core.tables import DefinitionSet, RowId
 from rulec.core.types import Node, Type
 from rulec.core.units import Unit
@@ -46,12 +46,15 @@ class Shape(Node, frozen=True):
 class EnumValue(Node, frozen=True):
     name: str
     alias: str
+    label: str = ""  # its display name, if it has one
 
 
 class WrittenEnum(Node, frozen=True):
     name: str
     alias: str
     values: tuple[EnumValue, ...]
+    is_ordered: bool = False
+    shared: tuple[str, str] | None = None  # the name of the file that shares it, and its name there
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -60,6 +63,18 @@ class WrittenEnum(Node, frozen=True):
     @property
     def core(self) -> Enum:
         return Enum(self.name, self.names)
+
+
+class SharedFile(Node, frozen=True):
+    """A file that starts with `enums`. It is the same in every rule that reaches it."""
+
+    name: str
+    alias: str
+    version: str
+    description: str
+    enums: tuple[WrittenEnum, ...]  # all that it declares
+    groups: tuple["Group", ...]
+    units: dict[str, "DeclaredUnit"]
 
 
 class Group(Node, frozen=True):
@@ -73,6 +88,8 @@ class Application(Node, frozen=True):
 
     name: str
     path: str
+    is_latest: bool = False  # it follows the file, and has no pin
+    lists: tuple[tuple[str, str], ...] = ()  # each list of the applied rule, and ours for it
 
 
 class WrittenRow(Node, frozen=True):
@@ -110,20 +127,70 @@ class WrittenTable(Struct, frozen=True, omit_defaults=True):
     limits: dict[str, tuple[Order, ...]] = {}  # how an input cell compares with each of those
 
 
+_UNWRITTEN = WrittenTable("", {})
+
+
 class WrittenDefinition(Node, frozen=True):
     """A `define`, `derive` or `result`. One that divides by a value may not be in the core."""
 
     keyword: Literal["derive", "define", "result"]
     type: Type
     formula: Formula
-    claim: Range | None = None
+    claim: Range | None = None  # of a `derive`; the range of a `define` is a WrittenGuard
+
+
+class WrittenReduction(Struct, frozen=True, omit_defaults=True):
+    """A `count`, `sum`, `min`, `max` or `fold`. The core may have it under an internal name."""
+
+    keyword: Literal["count", "sum", "min", "max", "fold"]
+    type: Type
+    over: str
+    column: str  # what it adds up, compares or folds; nothing for a count
+    where: Formula | None = None  # a name, or its comparison with a value
+    empty: Formula | None = None  # of `min` and `max`
+    range: Range | None = None  # of a count or a sum
+    # In a fold, by case: an arm's value and key. Also by "empty" and "exhausted", their answers.
+    arms: dict[str, tuple[Formula, ...]] = {}
+    actions: dict[str, Action] = {}  # in a fold, by case
+
+    @property
+    def formulas(self) -> list[Formula]:
+        in_arms = (formula for arm in self.arms.values() for formula in arm)
+        return [*filter(None, (self.where, self.empty)), *in_arms]
+
+
+class Collected(Node, frozen=True):
+    """The internal values that stand for the list of a `collect` table."""
+
+    items: tuple[str, ...]  # each is absent unless its row fires
+    size: str
+
+
+class WrittenGuard(Node, frozen=True):
+    """A `range` that the core has as a `guard`, or as a `constraint` if it is an input's."""
+
+    value: str
+    condition: Formula  # comparisons of that value with figures, joined by `and`
+    # For an ordered value: the internal one that the guard tests. The core clamps that to the range
+    # to give `value` its extent, which changes nothing in a call that passes.
+    unguarded: str = ""
 
 
 class Obligation(Node, frozen=True):
-    """Why the core has an internal `derive`: it is 1 for a call that meets this error, else 0."""
+    """Why the core has an internal `derive`: it is 1 for a call that meets this error, else 0.
 
-    code: Literal["E043", "E108", "E112", "E132", "E139", "E211"]
-    subject: Formula  # the constraint, date, derived value, divisor, radicand or graduated column
+    The subject of E140 is an output's range, as a condition, and that of E210 is a `claim`. That of
+    E117 is the condition that a `spread` needs. Any other is the constraint, date, derived value,
+    divisor, radicand or graduated column.
+    """
+
+    code: Literal["E043", "E108", "E112", "E117", "E132", "E139", "E140", "E210", "E211"]
+    subject: Formula
+
+    @property
+    def is_claim(self) -> bool:
+        """If so, it speaks only of answered calls, and nothing else rests on it."""
+        return self.code in ("E140", "E210")
 
 
 class Allowance(Node, frozen=True):
@@ -144,11 +211,12 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     version: str = ""
     description: str = ""
     aliases: dict[str, str] = {}  # of every input, field, value and output
-    list_alias: str = ""
+    list_aliases: dict[str, str] = {}
     enums: dict[str, WrittenEnum] = {}
+    shared: dict[str, SharedFile] = {}  # by name: those that some enum comes from
     groups: list[Group] = []
     tables: dict[str, WrittenTable] = {}
-    applications: list[Application] = []
+    applications: list[Application] = []  # nested ones too, as `a:b`
     applied_by: dict[str, str] = {}  # for a definition, the `apply` that brought it in
     citations: dict[str, Citation] = {}  # of definitions
     once_cells: list[str] = []  # one for each of the machine's `once` claims
@@ -158,14 +226,20 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     units: dict[str, DeclaredUnit] = {}
     constraints: list[Formula] = []  # first the rule's `constraints`, then its `conditions()`
     definitions: dict[str, WrittenDefinition] = {}  # not an `apply`'s bindings and outputs
-    # In a fold, by case: an arm's value and key. Also by "empty" and "exhausted", their answers.
-    arms: dict[str, tuple[Formula, ...]] = {}
-    items: list[tuple[Literal["value", "table"], str]] = []  # all but a fold, as written
+    reductions: dict[str, WrittenReduction] = {}
+    guards: dict[str, WrittenGuard] = {}  # by the name of the Definition that refuses
+    trends: list[Formula | None] = []  # the `when` of each of the rule's
+    items: list[tuple[Literal["value", "table"], str]] = []  # as written
     # For an exact quotient, the internal values whose ratio it is. If it is an output, the core
     # also has its name, for the rounded value.
     quotients: dict[str, tuple[str, str]] = {}
+    collected: dict[str, Collected] = {}
     obligations: dict[str, Obligation] = {}
     allowances: list[Allowance] = []
+
+    @property
+    def list_alias(self) -> str:  # TRANSITIONAL: use `list_aliases`
+        return next(iter(self.list_aliases.values()), "")
 
     @property
     def declared_units(self) -> dict[str, Unit]:
@@ -173,8 +247,11 @@ class Origin(Struct, frozen=True, omit_defaults=True):
         return {name: Unit(name, "quantity", u.base, u.size) for name, u in self.units.items()}
 
     def table(self, name: str) -> WrittenTable:
-        """The written table that a table of the core is, or is a part of."""
-        return self.tables[written_name(name)]
+        """The written table that a table of the core is, or is a part of.
+
+        One that only passes on an absent value belongs to none, and gets an empty one.
+        """
+        return self.tables.get(written_name(name), _UNWRITTEN)
 
     def row(self, table: str, number: int) -> WrittenRow:
         """Not for an internal row."""

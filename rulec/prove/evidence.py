@@ -55,6 +55,14 @@ class MachineEvidence(Struct):
     undecided: list[str]
 
 
+class Lemma(Struct):
+    """No element of a list gives a positive weighted sum, so neither do the totals."""
+
+    over: str
+    weights: dict[str, Fraction]  # by the name of a sum, a count or a spread
+    tree: Tree
+
+
 class Evidence(Struct):
     """With the model, all that a certificate is made from."""
 
@@ -64,3 +72,8 @@ class Evidence(Struct):
     definitions: dict[str, dict[str, Tree]]
     machine: MachineEvidence | None = None
     contracts: list[dict[str, Any]] = []  # as the certificate gives them
+    files: dict[
+        str, str
+    ] = {}  # the SHA-256 of each applied or imported file, at any depth, by path
+    lemmas: dict[str, list[Lemma]] = {}  # by the definition whose proofs they serve
+    trends: list[bool] = []  # whether each of the rule's was proved

@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeAlias, assert_never
 
 from rulec.core.dataflow import expressions_in, names_bound, names_read
 from rulec.core.expressions import (
-    ACCUMULATOR,
     Allocate,
     Binary,
     Compare,
@@ -18,6 +17,7 @@ from rulec.core.expressions import (
     Literal,
     Operator,
     Quotient,
+    Rank,
     Ref,
     Relation,
     Remainder,
@@ -28,16 +28,19 @@ from rulec.core.expressions import (
     operands,
     subexpressions,
 )
-from rulec.core.extents import Extent, extent_of, extents, hull
+from rulec.core.extents import Extent, extent_of, extents, hull, within
 from rulec.core.rule import (
     Constraint,
     Count,
     Definition,
+    EachOutput,
+    Extreme,
     Fold,
     Input,
     Item,
     Output,
     Rule,
+    Spread,
     Sum,
 )
 from rulec.core.tables import DefinitionSet
@@ -61,7 +64,7 @@ class Stored(NamedTuple):
         return max(math.ceil(self.magnitude * self.scale), self.scale)
 
 
-Part: TypeAlias = Input | Constraint | Item | Output
+Part: TypeAlias = Input | Constraint | Item | Output | EachOutput
 
 
 def overflows(rule: Rule) -> Iterator[tuple[Part, Stored]]:
@@ -83,9 +86,13 @@ def _parts(rule: Rule) -> Iterator[tuple[Part, list[str], list[str], Iterator[St
     for constraint in rule.constraints:
         sides = Compare(constraint.op, Ref(constraint.left), Ref(constraint.right))
         yield constraint, [constraint.left, constraint.right], [], _in_expression(sides, known)
+    longest = {
+        x.name: rule.longest_list(walk.over) for walk in rule.walks() for x in walk.reductions
+    }
     for item in rule.items():
-        yield item, names_read(item), names_bound(item), _in_item(item, known)
-    for output in (output for output in rule.outputs if isinstance(output, Output)):
+        stored = _in_item(item, within(item, known), longest.get(item.name))
+        yield item, names_read(item), names_bound(item), stored
+    for output in (output for output in rule.outputs if isinstance(output, Output | EachOutput)):
         yield output, [output.value], [], _rounding(output, known)
 
 
@@ -93,18 +100,24 @@ def _named(names: list[str], known: Mapping[str, Extent]) -> Iterator[Stored]:
     return (Stored.of(name, known[name]) for name in names if name in known)
 
 
-def _in_item(item: Item, known: Mapping[str, Extent]) -> Iterator[Stored]:
+def _in_item(item: Item, known: Mapping[str, Extent], longest: int | None) -> Iterator[Stored]:
     for expression in expressions_in(item):
         yield from _in_expression(expression, known)
     match item:
+        case Sum(is_signed=True):
+            column = known[item.column]
+            yield Stored(item.name, (longest or 0) * column.magnitude, column.scale)
         case Count() | Sum():
             total = known[item.name]
             one_more = known[item.column].high if isinstance(item, Sum) else 1
             yield Stored(item.name, total.high + one_more, total.scale)
         case Fold():
             yield Stored.of(item.name, *(extent_of(arm.key, known) for arm in item.arms if arm.key))
-            yield from _named([ACCUMULATOR], known)
-        case Definition() | DefinitionSet():
+            yield from _named([item.accumulator], known)
+        case Spread():
+            total, whole = known[item.total], known[item.whole]
+            yield Stored(item.name, total.high * whole.high, whole.scale)
+        case Definition() | DefinitionSet() | Extreme():
             pass
         case _:
             assert_never(item)
@@ -134,6 +147,8 @@ def _in_expression(expression: Expression, known: Mapping[str, Extent]) -> Itera
                 yield Stored(node, max(b.magnitude, Fraction(1, b.scale)), b.scale * q)
             case Literal() | Ref() | Remap() | If() | Convert() | Remainder() | Root() | Default():
                 pass
+            case Rank():
+                pass
             case _:
                 assert_never(node)
         yield Stored.of(node, extent(node))
@@ -148,7 +163,7 @@ def _aligns_operands(op: Operator | Relation) -> bool:
             return False
 
 
-def _rounding(output: Output, known: Mapping[str, Extent]) -> Iterator[Stored]:
+def _rounding(output: Output | EachOutput, known: Mapping[str, Extent]) -> Iterator[Stored]:
     if output.rounding and output.value in known:
         value, grid = known[output.value], output.rounding.grid
         yield Stored.of(output.name, value, Extent(grid, grid, grid.denominator))

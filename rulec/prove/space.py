@@ -125,9 +125,10 @@ class Space:
             return Impossible([]) if isinstance(result, list) else result
         if (found := self._replay(layout.call(hint | result))) is None:
             return Unknown(result)
+        over = self.rule.lists[0].name
         for element, value in zip(found.call.elements, values, strict=True):
-            alone = self.evaluator.attempt(Call(found.call.inputs, (element,)))
-            assert alone.element_values[0].get(column, value) == value, (column, found.call)
+            alone = self.evaluator.attempt(Call(found.call.inputs, {over: (element,)}))
+            assert alone.element_values[over][0].get(column, value) == value, (column, found.call)
         return found
 
     def ask(
@@ -168,7 +169,9 @@ class Space:
 
     def values_of(self, outcome: Outcome) -> dict[str, Value]:
         """Every value that a condition can name."""
-        first = outcome.element_values[0] if outcome.element_values else {}
+        first = {
+            n: v for each in outcome.element_values.values() if each for n, v in each[0].items()
+        }
         outputs = {rounded(n): v for n, v in outcome.outputs.items() if not isinstance(v, tuple)}
         return {**first, **outcome.values, **outputs}
 
@@ -258,7 +261,8 @@ class Space:
     ) -> Found | None:
         """None if it breaks a constraint on two strings that the model takes to be equal."""
         broken = [each for each in self._conditions if outcome.values.get(each.name) is False]
-        assert broken or not (refusal := _refusal(outcome)), (refusal, call)
+        if not broken and _refusal(outcome):
+            return None
         return Found(call, outcome) if all(each in waived for each in broken) else None
 
     def _variable(self, condition: Condition) -> str:

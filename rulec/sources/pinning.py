@@ -21,7 +21,7 @@ class Pinner:
         self.failures: list[str] = []
 
     def pinned(self, file: tree.File) -> bytes:
-        for apply in file.applies:
+        for apply in (apply for apply in file.applies if not apply.is_latest):
             with self._pinning(apply.path.unquoted):
                 if (applied := self._read(apply.path.unquoted)) == self._data:
                     raise Refused("a rule cannot apply itself")

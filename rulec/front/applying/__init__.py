@@ -1,1 +1,1 @@
-"""Expands `apply`."""
+"""Expands `import` and `apply`."""

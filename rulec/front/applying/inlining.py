@@ -2,351 +2,268 @@
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import (
-    Compare,
-    Default,
-    Expression,
-    If,
-    Literal,
-    Number,
-    Ref,
-    Remap,
-    Round,
-)
+from rulec.core.dataflow import Dataflow, names_bound
+from rulec.core.expressions import Compare, Expression, Literal, Number, Ref, Round
 from rulec.core.names import is_internal, written_name
-from rulec.core.rule import RESULT, Definition, Input, Output, Walk
-from rulec.core.tables import Column, DefinitionSet, Override, RowId, Table
-from rulec.core.transform import map_operands, renamed
+from rulec.core.rule import (
+    AnyOutput,
+    Definition,
+    Input,
+    Item,
+    ListOutput,
+    Reduction,
+    Rounding,
+    Spread,
+    Walk,
+)
+from rulec.core.tables import DefinitionSet, Override
+from rulec.core.transform import renamed, retyped
 from rulec.core.types import Type
-from rulec.front.applying.callees import Callee
+from rulec.front.applying.bindings import bound_expression, remapped
+from rulec.front.applying.callees import Callee, add_shared
+from rulec.front.applying.exceptions import without
+from rulec.front.applying.prefixing import Prefixer
+from rulec.front.applying.written import add_written, written_table
 from rulec.front.context.compatibility import check_fits
-from rulec.front.context.conversion import Typed, converted
-from rulec.front.context.scope import Scope, Value, only_once
-from rulec.front.desugar.expansion import Expansion
-from rulec.front.desugar.values import note_quotient
+from rulec.front.context.conversion import Typed, converted, plain
+from rulec.front.context.scope import Scope, Value
+from rulec.front.desugar.expansion import CLAIM, Expansion
+from rulec.front.desugar.optionals import if_present
+from rulec.front.desugar.values import rounded_as
+from rulec.front.resolve.applies import implied_bindings
 from rulec.front.resolve.symbols import Kind
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Fault, covering, listed
-from rulec.front.types.cells import constant, enum_value
+from rulec.front.syntax.faults import Fault, covering
 from rulec.front.types.definitions import check_against_output, held_as
 from rulec.front.types.tables import table_or_row
-from rulec.front.types.written_types import add_unit
-from rulec.origin.formulas import Formula, renamed_formula, spell_formula
+from rulec.front.types.written_types import add_unit, resolve_type
 from rulec.origin.spans import TableSpans
-from rulec.origin.written import Application, WrittenRow, WrittenTable
+from rulec.origin.written import Collected, WrittenDefinition
 from rulec.report.finding import Span, say
 
 
 class Inliner:
     def __init__(self, scope: Scope, apply: tree.Apply, callee: Callee) -> None:
-        self._scope = scope
-        self._apply = apply
-        self._callee = callee.rule
-        self._enums = callee.names.namespaces["enum"]
-        self._by = apply.name.text
+        self._scope, self._apply, self._callee = scope, apply, callee.rule
+        self._names = Prefixer(scope, apply, callee)
         self._span = apply.name.span
-        first = callee.rule.outputs[0].name
-        self._result = (
-            RESULT if first in (*callee.rule.types(), *callee.rule.origin.quotients) else first
-        )
+        self._bindings = {binding.input.text: binding for binding in apply.bindings}
+        self._implied = {x.input.text: x for x in implied_bindings(apply, callee.names.file)}
+        self._lists = {x.name: self._bindings[x.name].value.text for x in callee.rule.lists}
+        self._inputs = [self._names.name(given.name) for given in callee.rule.inputs]
 
     def run(self) -> None:
         scope, callee = self._scope, self._callee
-        self._add_units()
-        bindings = {binding.input.text: binding for binding in self._apply.bindings}
+        self._add_declarations()
         for given in callee.inputs:
-            with scope.defining(self._name(given.name)):
-                self._bind(given, bindings[given.name])
+            self._bind(given)
+        for elements in callee.lists:
+            for given in elements.fields:
+                self._bind(given, self._lists[elements.name])
         excepted = (scope.attempt((), table_or_row, scope, word) for word in self._apply.exceptions)
         removed = set(filter(None, excepted))
-        for item in callee.body:
-            assert not isinstance(item, Walk)  # a rule with a list cannot be applied
-            if isinstance(item, Definition):
-                self._add_definition(item)
-            else:
-                self._add_set(item, removed)
-        self._add_written()
-        new_names = {renaming.output.text: renaming.name for renaming in self._apply.renamings}
+        # Its claims are about its own calls, and were proved there.
+        names = (name for item in callee.items() for name in names_bound(item))
+        claimed = Dataflow(callee.items()).downstream(n for n in names if written_name(n) == CLAIM)
+        for part in callee.body:
+            over = self._lists[part.over] if isinstance(part, Walk) else ""
+            for item in (*part.each, *part.reductions) if isinstance(part, Walk) else (part,):
+                if claimed.isdisjoint(names_bound(item)):
+                    self._add_item(item, over, removed)
+        add_written(scope, self._names, self._apply, callee, self._lists)
+        renamings = {renaming.output.text: renaming for renaming in self._apply.renamings}
         for output in callee.outputs:
-            assert isinstance(output, Output)  # a rule that gives a list cannot be applied
             with scope.findings.caught():
-                self._add_output(output, new_names.get(output.name))
+                self._add_output(output, renamings.get(output.name))
         for index, bond in enumerate(callee.constraints):
-            self._oblige(
-                index, Compare(bond.op, Ref(self._name(bond.left)), Ref(self._name(bond.right)))
-            )
-        scope.origin.applications.append(Application(self._by, self._apply.path.unquoted))
+            left, right = (Ref(self._names.name(side)) for side in (bond.left, bond.right))
+            self._oblige(index, Compare(bond.op, left, right))
 
-    def _name(self, name: str) -> str:
-        return f"{self._by}:{name}"
-
-    def _value_name(self, name: str) -> str:
-        owner, dot, rest = name.partition(".")
-        return self._name((self._result if owner == RESULT else owner) + dot + rest)
-
-    def _add_units(self) -> None:
+    def _add_declarations(self) -> None:
+        scope, path = self._scope, self._apply.path
         for name, unit in self._callee.origin.declared_units.items():
-            if self._scope.units.get(name, unit) != unit:
+            if scope.units.get(name, unit) != unit:
                 label = say("the applied rule declares `{name}` as another amount", name=name)
-                self._scope.findings.report(Fault("E044", self._apply.path.span, label))
-            add_unit(self._scope, self._scope.units.get(name, unit))
+                scope.findings.report(Fault("E044", path.span, label))
+            add_unit(scope, scope.units.get(name, unit))
+        for shared in self._callee.origin.shared.values():
+            scope.attempt((), add_shared, scope, shared, path)
 
-    def _formula(self, formula: Formula) -> Formula:
-        return renamed_formula(formula, self._value_name)
+    def _define(self, item: Definition | Spread | Reduction, alias: str, span: Span) -> None:
+        is_derived = isinstance(item, Definition) and item.keyword == "derive"
+        kind: Kind = "derive" if is_derived else "define"
+        self._scope.bind(item.name, alias, span, Value(kind, item.type))
+        self._scope.origin.applied_by[item.name] = self._apply.name.text
+        self._scope.add_item(item)
 
-    def _add_written(self) -> None:
-        """What the callee's author wrote, with our names."""
-        scope, theirs = self._scope, self._callee.origin
-        for kind, name in theirs.items:
-            if kind == "table" and self._name(name) in scope.origin.tables:
-                scope.origin.items.append((kind, self._name(name)))
-            elif kind == "value":
-                written, ours = theirs.definitions[name], self._value_name(name)
-                keyword = "derive" if written.keyword == "derive" else "define"
-                type_, formula = self._type(written.type), self._formula(written.formula)
-                scope.origin.definitions[ours] = replace(
-                    written, keyword=keyword, type=type_, formula=formula
-                )
-                scope.origin.items.append((kind, ours))
-                scope.origin.applied_by[ours] = self._by
-        for line in theirs.allowances:
-            tables = [line.table] if line.table else theirs.tables
-            scope.origin.allowances.extend(replace(line, table=self._name(name)) for name in tables)
-        types = self._callee.types()
-        for name, parts in theirs.quotients.items():
-            if (ours := self._value_name(name)) not in scope.values:
-                scope.bind(
-                    ours, self._value_alias(name), self._span, Value("define", types[parts[0]])
-                )
-            note_quotient(scope, ours, *(Ref(self._value_name(part)) for part in parts))
-        for name, each in theirs.obligations.items():
-            scope.origin.obligations[self._value_name(name)] = replace(
-                each, subject=self._formula(each.subject)
-            )
-
-    def _with_our_enums(self, node: Expression) -> Expression:
-        if isinstance(node, Default):
-            return replace(node, fallback=self._with_our_enums(node.fallback))
-        if isinstance(node, Literal | If):
-            node = replace(node, type=self._type(node.type))
-        return map_operands(node, self._with_our_enums)
-
-    def _value_alias(self, name: str) -> str:
-        return self._alias("value", self._callee.origin.aliases[name])
-
-    def _alias(self, namespace: str, alias: str) -> str:
-        return self._scope.unique_alias(namespace, f"{self._apply.name.alias}_{alias}")
-
-    def _type(self, type_: Type) -> Type:
-        """Brings the callee's enum in, unless both rules import the same one."""
-        if type_.kind != "enum":
-            return type_
-        scope, enum = self._scope, self._enums[type_.enum]
-        if scope.enum_symbols.get(enum.name) is enum:
-            return type_
-        if (name := self._name(enum.name)) not in scope.enums:
-            scope.add_enum(enum, name, self._alias("enum", enum.alias))
-        return replace(type_, enum=name)
-
-    def _define(self, definition: Definition, alias: str, span: Span) -> None:
-        kind: Kind = "derive" if definition.keyword == "derive" else "define"
-        self._scope.bind(definition.name, alias, span, Value(kind, definition.type))
-        self._scope.origin.applied_by[definition.name] = self._by
-        self._scope.add_item(definition)
-
-    def _bind(self, given: Input, binding: tree.Binding) -> None:
-        type_ = self._type(given.type)
-        expression = _bound_expression(self._scope, binding, type_)
-        self._scope.origin.items.append(("value", self._name(given.name)))
-        name, alias = self._name(given.name), self._value_alias(given.name)
+    def _bind(self, given: Input, over: str = "") -> None:
+        scope, name = self._scope, self._names.name(given.name)
+        binding = self._bindings.get(given.name) or self._implied[given.name]
+        heading = binding.input.span if given.name in self._implied else None
+        type_, alias = self._names.type(given.type), self._names.value_alias(given.name)
         span = covering(binding.input.span, binding.value.span)
-        self._define(Definition("binding", name, type_, expression, given.range), alias, span)
+        if over:
+            scope.over[name] = over
+        elif self._lists:
+            label = say("a rule that walks a list cannot be applied to each element")
+            scope.only_once[name] = Fault("E031", span, label)
+        with scope.defining(name):
+            expansion = Expansion(scope, name, alias, span)
+            expression = bound_expression(expansion, binding, type_, heading)
+            scope.origin.items.append(("value", name))
+            self._define(Definition("binding", name, type_, expression, given.range), alias, span)
 
-    def _add_definition(self, item: Definition) -> None:
-        keyword = "derive" if item.keyword == "derive" else "define"
-        expression = self._with_our_enums(item.expression)
-        inlined = replace(
-            item, keyword=keyword, type=self._type(item.type), expression=expression, refusal=""
-        )
-        inlined = renamed(inlined, reads=self._value_name, binds=self._value_name)
-        if item.keyword == "constraint":
-            callee = self._callee
-            self._oblige(
-                len(callee.constraints) + callee.conditions().index(item), inlined.expression
-            )
+    def _add_item(self, theirs: Item, over: str, removed: set[Override]) -> None:
+        names, callee = self._names, self._callee
+        item = theirs
+        if isinstance(item, DefinitionSet):
+            item = self._remaining(item, removed)
+        item = renamed(retyped(item, names.type), names.value, names.value, names.name)
+        if over:
+            self._scope.over[names_bound(item)[0]] = over
+        if isinstance(item, DefinitionSet):
+            assert isinstance(theirs, DefinitionSet)
+            self._add_set(item, theirs, removed)
             return
-        self._define(inlined, self._value_alias(item.name), self._span)
+        assert not isinstance(theirs, DefinitionSet)
+        if isinstance(item, Definition) and isinstance(theirs, Definition):
+            if item.keyword == "constraint":
+                self._oblige(
+                    len(callee.constraints) + callee.conditions().index(theirs), item.expression
+                )
+                return
+            if item.keyword == "guard":  # so that it refuses nothing if there is no element
+                self._scope.follows[item.name] = self._inputs
+                item = replace(item, refusal=names.name(item.refusal))
+            item = replace(item, keyword="define" if item.keyword == "result" else item.keyword)
+        self._define(item, names.value_alias(theirs.name), self._span)
+        if inner := callee.origin.applied_by.get(theirs.name):
+            self._scope.origin.applied_by[item.name] = names.name(inner)
 
     def _oblige(self, index: int, holds: Expression) -> None:
         """The callee's constraints refuse no call here, but must be proved."""
-        expansion = Expansion(
-            self._scope, self._name("constraint"), self._apply.name.alias, self._span
-        )
-        expansion.oblige(holds, "E043", self._formula(self._callee.origin.constraints[index]))
+        owner, alias = self._names.name("constraint"), self._apply.name.alias
+        subject = self._names.formula(self._callee.origin.constraints[index])
+        Expansion(self._scope, owner, alias, self._span).oblige(holds, "E043", subject)
 
-    def _add_set(self, item: DefinitionSet, removed: set[Override]) -> None:
-        scope, span = self._scope, self._span
-        columns = tuple(Column(self._value_name(c.name), self._type(c.type)) for c in item.outputs)
-        aliases = [self._value_alias(column.name) for column in item.outputs]
-        members = _without(item.tables, removed)
-        ours = {column.name.text for table in scope.file.tables for column in table.grid.outputs}
-        if not members and not (len(columns) == 1 and columns[0].name in ours):
+    def _remaining(self, item: DefinitionSet, removed: set[Override]) -> DefinitionSet:
+        members, first = without(item.tables, removed), self._names.value(item.outputs[0].name)
+        tables = self._scope.file.tables
+        is_ours = any(column.name.text == first for t in tables for column in t.grid.outputs)
+        if not members and not (len(item.outputs) == 1 and is_ours):
             # Nothing defines these values now. A table without rows has that reported as a gap.
             members = (replace(item.tables[0], inputs=(), rows=(), overrides=()),)
-        inlined = renamed(
-            DefinitionSet(members, columns), reads=self._value_name, tables=self._name
-        )
-        for member, table in zip(members, inlined.tables, strict=True):
-            if (written := written_name(table.name)) not in scope.origin.tables:
-                scope.origin.tables[written] = self._written(member, removed)
-            scope.tables[table.name] = tuple(column.name for column in columns)
+        return DefinitionSet(members, item.outputs)
+
+    def _add_set(self, item: DefinitionSet, theirs: DefinitionSet, removed: set[Override]) -> None:
+        scope, names, span, origin = self._scope, self._names, self._span, self._callee.origin
+        aliases = [names.value_alias(column.name) for column in theirs.outputs]
+        members = self._remaining(theirs, removed).tables
+        for member, table in zip(members, item.tables, strict=True):
+            written = written_name(table.name)
+            if written not in scope.origin.tables and written_name(member.name) in origin.tables:
+                scope.origin.tables[written] = written_table(names, origin, member, removed)
+            scope.tables[table.name] = tuple(column.name for column in item.outputs)
             rows = dict.fromkeys((row.number for row in table.rows), span)
             overrides = (span,) * len(table.overrides)
             scope.spans.tables[table.name] = TableSpans(span, rows, overrides=overrides)
-        for column, alias in zip(columns, aliases, strict=True):
-            value = Value("column", column.type, has_siblings=len(columns) > 1)
-            value.stands_alone = is_internal(item.name)
+        for column, alias in zip(item.outputs, aliases, strict=True):
+            value = Value("column", column.type, has_siblings=len(item.outputs) > 1)
+            value.stands_alone = is_internal(theirs.name)
             scope.bind(column.name, alias, span, value)
-        scope.add_item(inlined)
+        scope.add_item(item)
 
-    def _written(self, table: Table, removed: set[Override]) -> WrittenTable:
-        """The callee's text of the rows that remain, with our names and without its citations."""
-        theirs, rows = self._callee.origin.table(table.name), {}
-        read = theirs.as_read.tables[0] if theirs.as_read else table
-        kept = [row for row in read.rows if not _is_removed(read.name, row.number, removed)]
-        formulas = {
-            text: tuple(map(self._formula, found)) for text, found in theirs.formulas.items()
-        }
-
-        def ours(text: str) -> str:
-            return spell_formula(formulas[text][0]) if text in formulas else self._name(text)
-
-        for row in kept:
-            written = theirs.rows[row.number]
-            cells = zip(row.outputs, written.outputs, strict=True)
-            outputs = (ours(text) if isinstance(cell, Ref) else text for cell, text in cells)
-            rows[row.number] = WrittenRow(written.cells, tuple(outputs), written.label)
-        as_read = None
-        if theirs.as_read:
-            columns = tuple(replace(c, type=self._type(c.type)) for c in theirs.as_read.outputs)
-            whole = DefinitionSet((replace(read, rows=tuple(kept)),), columns)
-            as_read = renamed(whole, reads=ours, binds=self._name, tables=self._name)
-            formulas |= {ours(text): found for text, found in formulas.items()}
-        return replace(
-            theirs,
-            alias=self._alias("table", theirs.alias),
-            rows=rows,
-            applied_by=self._by,
-            citation=None,
-            graduated=theirs.graduated and self._name(theirs.graduated),
-            as_read=as_read,
-            formulas=formulas,
-        )
-
-    def _add_output(self, output: Output, new_name: tree.Name | None) -> None:
+    def _add_output(self, output: AnyOutput, renaming: tree.Renaming | None) -> None:
         scope = self._scope
-        name = new_name or tree.Name(output.name, self._span)
-        scope.names.symbol(name, None if new_name else self._span)
-        expression, type_ = self._answer(output)
-        if type_.is_numeric:
-            found = converted(Typed(expression, type_), held_as(scope, name, type_), scope.units)
-            expression, type_, _ = found
-        scope.origin.items.append(("value", name.text))
-        with scope.defining(name.text):
-            check_against_output(scope, name, type_, name.span)
+        name = renaming.name if renaming else tree.Name(output.name, self._span)
+        scope.names.symbol(name, None if renaming else self._span)
         alias = name.alias
-        if not new_name and name.text not in scope.outputs:
-            alias = self._scope.unique_alias("value", self._callee.origin.aliases[output.name])
-        self._define(Definition("define", name.text, type_, expression), alias, name.span)
+        if not renaming and name.text not in scope.outputs:
+            alias = scope.unique_alias("value", self._callee.origin.aliases[output.name])
+        expansion = Expansion(scope, name.text, alias, name.span)
+        scope.values[name.text] = Value("define")
+        scope.spans.values[name.text] = name.span
+        with scope.defining(name.text):
+            if isinstance(output, ListOutput):
+                self._add_collected(expansion, output, name, renaming)
+                return
+            type_ = replace(self._names.type(output.type), is_list=False)
+            exact = Ref(self._names.value(output.value))
+            answer = _rounded(expansion, exact, type_, output.rounding)
+            expression, type_, _ = self._as_ours(expansion, answer, name, renaming)
+            scope.origin.items.append(("value", name.text))
+            scope.follows[name.text] = self._inputs
+            self._define(Definition("define", name.text, type_, expression), alias, name.span)
+            check_against_output(scope, name, type_, name.span)
 
-    def _answer(self, output: Output) -> tuple[Expression, Type]:
-        """The callee's output as its callers get it: rounded, and in our spelling."""
-        unrounded, type_ = Ref(self._value_name(output.value)), self._type(output.type)
-        if rounding := output.rounding:
-            grid = Literal(Number(rounding.grid), type_, rounding.grid.denominator)
-            return Round(rounding.mode, unrounded, grid), type_
-        enums, ours = self._scope.enums, self._scope.names.imported_enum
-        if type_.kind == "enum" and ours and ours.name != type_.enum:
-            pairs = zip(enums[type_.enum].names, enums[ours.name].names, strict=True)
-            return Remap(unrounded, tuple(pairs)), replace(type_, enum=ours.name)
-        return unrounded, type_
+    def _as_ours(
+        self, expansion: Expansion, answer: Typed, name: tree.Name, renaming: tree.Renaming | None
+    ) -> Typed:
+        """In the unit or the enum that its name has here."""
+        scope, mappings = self._scope, renaming.mappings if renaming else ()
+        wanted = answer.type
+        if renaming and renaming.type:
+            wanted = replace(resolve_type(scope, renaming.type, may_be_list=True), is_list=False)
+        if enum := scope.names.value_enums.get(name.text) if answer.type.enum else None:
+            wanted = replace(wanted, enum=self._names.enum(enum))
+            if mappings and wanted.enum == answer.type.enum and not (renaming and renaming.type):
+                note = say("Name the enum, as in `-> {name} : ENUM with …`.", name=name.text)
+                raise Fault(
+                    "E042", name.span, say("this does not pick one of this rule's enums"), note
+                )
+            return remapped(scope, answer, wanted, mappings, name.span)
+        if mappings:
+            raise Fault("E042", mappings[0][0].span, say("this output is not of an enum"))
+        if answer.type.is_numeric:
+            wanted = held_as(scope, name, wanted)
+            if (wanted.kind, wanted.unit) != (answer.type.kind, answer.type.unit):
+                answer = if_present(expansion, answer, lambda x: converted(x, wanted, scope.units))
+        check_fits(replace(answer.type, optional=False), wanted, name.span)
+        return answer
 
-
-def _without(tables: tuple[Table, ...], removed: set[Override]) -> tuple[Table, ...]:
-    """The members of one set, less what `except` removes. Precedence is transitive, so a table that
-    beat something removed now names what that in turn beat.
-    """
-    kept: dict[str, Table] = {}
-    beaten: dict[str, list[Override]] = {}  # by each table, removed or not
-
-    def surviving(overridden: Override) -> list[Override]:
-        table = kept.get(overridden.table)
-        numbers = [row.number for row in table.rows] if table else []
-        if numbers and (overridden.row is None or overridden.row in numbers):
-            return [overridden]
-        below = []
-        if table and table.policy == "first" and overridden.row:
-            below = [Override(table.name, number) for number in numbers if number > overridden.row]
-        return below[:1] + beaten[overridden.table]
-
-    for table in tables:
-        survivors = (found for overridden in table.overrides for found in surviving(overridden))
-        beaten[table.name] = list(dict.fromkeys(survivors))
-        if rows := [row for row in table.rows if not _is_removed(table.name, row.number, removed)]:
-            overrides = tuple(beaten[table.name])
-            kept[table.name] = replace(table, rows=tuple(rows), overrides=overrides)
-    return tuple(kept.values())
-
-
-def _is_removed(table: str, number: int, removed: set[Override]) -> bool:
-    """What an internal table gives when no written row fires stays."""
-    written = RowId(table, number).written
-    whole, one = Override(written.table), Override(written.table, written.row)
-    return written.row > 0 and (whole in removed or one in removed)
-
-
-def _bound_expression(scope: Scope, binding: tree.Binding, wanted: Type) -> Expression:
-    """`wanted` is the type of the callee's input, with its enum as this file knows it."""
-    ours = scope.read(binding.value) if scope.names_a_value(binding.value) else None
-    try:
-        return _expression(scope, binding, ours, wanted)
-    except Fault as fault:
-        raise fault.recoded("E042") from None
-
-
-def _expression(scope: Scope, binding: tree.Binding, ours: Type | None, wanted: Type) -> Expression:
-    word = binding.value
-    if ours and ours.kind == wanted.kind == "enum":
-        check_fits(replace(ours, enum=wanted.enum), wanted, word.span)
-        return _remapped(scope, binding, ours, wanted)
-    if binding.mappings:
-        label = say("`with` maps the values of one enum to those of another")
-        raise Fault("E042", binding.mappings[0][0].span, label)
-    if ours:
-        found = converted(Typed(Ref(word.text), ours), wanted, scope.units)
-        check_fits(found.type, wanted, word.span)
-        return found.expression
-    value = constant(scope, word, wanted)
-    scale = value.value.denominator if isinstance(value, Number) else 1
-    return Literal(value, replace(wanted, optional=False), scale)
-
-
-def _remapped(scope: Scope, binding: tree.Binding, ours: Type, wanted: Type) -> Expression:
-    names, theirs = scope.enums[ours.enum].names, scope.enum_symbols[wanted.enum].members
-    if ours.enum == wanted.enum and not binding.mappings:
-        return Ref(binding.value.text)
-    images = {name: theirs[name].name for name in names if name in theirs}
-    mapped: dict[str, Span] = {}
-    for our_word, their_word in binding.mappings:
-        name = enum_value(scope, our_word, ours)
-        only_once(replace(our_word, text=name), mapped)
-        images[name] = enum_value(scope, their_word, wanted)
-    if missing := [name for name in names if name not in images]:
-        label = say("the applied rule has no value for {names}", names=listed(missing))
-        note = say(
-            "Map each to one of {values}, as in `with {name} -> VALUE`.",
-            values=listed(scope.enums[wanted.enum].names),
-            name=missing[0],
+    def _add_collected(
+        self,
+        expansion: Expansion,
+        output: ListOutput,
+        name: tree.Name,
+        renaming: tree.Renaming | None,
+    ) -> None:
+        """The list of a `collect` table. Our own output of its name rounds each item again."""
+        scope, names, items = self._scope, self._names, []
+        declared = scope.outputs.get(name.text)
+        rounding = declared.core.rounding if declared else None
+        type_ = theirs = replace(names.type(output.type), is_list=False, optional=True)
+        for item in output.items:
+            value = self._as_ours(expansion, Typed(Ref(names.value(item)), theirs), name, renaming)
+            if rounding and (value.type != theirs or rounding != output.rounding):
+                value = if_present(expansion, value, lambda each: rounded_as(each, rounding))
+            items.append(expansion.define(value.expression, type_ := value.type, "item").name)
+        check_against_output(scope, name, plain(type_), name.span)
+        if declared and not declared.is_list:
+            raise Fault("E103", name.span, say("this is a list"))
+        type_, size = (
+            replace(type_, optional=False, is_list=True),
+            self._callee.origin.collected[output.name].size,
         )
-        raise Fault("E042", binding.value.span, label, note)
-    return Remap(Ref(binding.value.text), tuple((name, images[name]) for name in names))
+        scope.bind(name.text, expansion.alias, name.span, Value("define", type_))
+        scope.origin.collected[name.text] = Collected(tuple(items), names.value(size))
+        scope.origin.definitions[name.text] = WrittenDefinition(
+            "define", type_, Ref(names.value(output.name))
+        )
+        scope.origin.applied_by[name.text] = self._apply.name.text
+        scope.origin.items.append(("value", name.text))
+
+
+def _rounded(expansion: Expansion, exact: Ref, type_: Type, rounding: Rounding | None) -> Typed:
+    """An applied rule's output as its callers get it."""
+    if rounding is None:
+        return Typed(exact, type_)
+    always = replace(type_, optional=False)
+    grid = Literal(Number(rounding.grid), always, rounding.grid.denominator)
+    value = Typed(
+        exact, type_ if type_.optional and expansion.scope.is_optional(exact.name) else always
+    )
+    answer = if_present(
+        expansion, value, lambda x: Typed(Round(rounding.mode, x.expression, grid), always)
+    )
+    return Typed(expansion.name(answer.expression, type_), type_) if type_.optional else answer

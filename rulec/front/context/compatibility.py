@@ -43,7 +43,7 @@ def mismatch(found: Type, wanted: Type, span: Span) -> Fault:
 
 def why_unlike(a: Type, b: Type) -> tuple[Prose, ...]:
     if a.is_list != b.is_list:
-        return (say("Only a table under `policy collect` gives a list."),)
+        return (say("Only a table under `policy collect`, or an output, has a list's type."),)
     if a.kind != b.kind:
         return ()
     ours, theirs = UNITS.get(a.unit), UNITS.get(b.unit)

@@ -50,9 +50,7 @@ def amount(token: Token, type_: Type, whole: bool = True, units: Units = NONE) -
     if token.type != ("NUMBER" if type_.is_numeric else type_.kind.upper()):
         raise not_of_type(token, type_)
     value = token.number
-    if type_.kind == "rate" or (type_.kind == "number" and token.unit == "%"):
-        if token.unit != "%":
-            raise _wrong_unit(token, type_, units)
+    if type_.kind in ("rate", "number") and token.unit == "%":
         value = value / 100
     elif token.unit != type_.unit:
         written, wanted = unit_of(token, units), find_unit(type_.unit, units)
@@ -103,9 +101,7 @@ def _wrong_unit(token: Token, type_: Type, units: Units) -> Fault:
     if token.unit:
         written = spell_type(type_of_unit(unit_of(token, units)))
         return not_of_type(token, type_, say("It is a `{type}`.", type=written))
-    # `5` in a rate column most likely means 5%, and so does `0.05`.
-    meant = token.number / 100 if type_.kind == "rate" and abs(token.number) > 1 else token.number
-    note = say("Write the unit, as in `{text}`.", text=spell_value(meant, type_))
+    note = say("Write the unit, as in `{text}`.", text=spell_value(token.number, type_))
     return not_of_type(token, type_, note)
 
 

@@ -10,12 +10,12 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Absent, Literal, Number, Ref
+from rulec.core.expressions import Literal, Number, Ref
 from rulec.core.names import FALLBACK_ROW
 from rulec.core.tables import Column, DefinitionSet, Members, OutputCell, Row, Table
 from rulec.front.context.conversion import Typed, plain
 from rulec.front.context.literals import NUMBER
-from rulec.front.context.scope import unrounded
+from rulec.front.context.scope import Scope, absent_quotient
 from rulec.front.context.terms import compare, number
 from rulec.front.desugar.expansion import Expansion, Guard
 from rulec.front.desugar.values import note_quotient, rounded_as, rounding_of
@@ -54,6 +54,8 @@ class Answers:
         guard = Guard(compare(Ref(self.case), "=", count))
         value = compute(expansion.under(guard))
         name, type_ = self.column.name, plain(value.type)
+        if value.type.optional:  # only a quotient is no plain copy
+            raise absent_quotient(expansion.span)
         if not (guard.is_used or value.divisor):
             if isinstance(value.expression, Literal):
                 return value.expression.constant
@@ -61,8 +63,6 @@ class Answers:
         cell = expansion.define(value.expression, type_, owner=name)
         self._cases[cell] = count
         if value.divisor:
-            if self.column.type.optional and not rounding_of(expansion.scope, name):
-                raise unrounded(expansion.span)
             self._divisors[cell] = expansion.name(value.divisor, NUMBER, "divisor", name)
         return cell
 
@@ -104,22 +104,24 @@ class Answers:
                 expansion.name(
                     rounded_as(self.typed(cell), rounding).expression, plain(type_), owner=name
                 )
-                if not isinstance(cell, Absent | Number)
+                if isinstance(cell, Ref) and not _may_be_absent(scope, cell)
                 else cell
                 for cell in cells
             ]
-        if type_.optional:
-            scope.values[name].is_rounded = True
-            return columns
         dividend, divisor = (expansion.new_name(hint, name) for hint in ("dividend", "divisor"))
-        columns[Column(dividend, plain(type_))] = cells
+        columns[Column(dividend, replace(plain(type_), optional=type_.optional))] = cells
         columns[Column(divisor, NUMBER)] = [
             self._divisors.get(cell, number_cell(1)) for cell in cells
         ]
         self.quotient = Ref(dividend), Ref(divisor)
         if name in scope.values:
-            note_quotient(scope, name, *self.quotient)
+            note_quotient(scope, name, *self.quotient, type_.optional)
         return columns
+
+
+def _may_be_absent(scope: Scope, cell: Ref) -> bool:
+    value = scope.values.get(cell.name)
+    return bool(value and value.type and value.type.optional)
 
 
 def number_cell(value: int) -> Number:

@@ -33,6 +33,7 @@ from rulec.front.context.terms import (
     scaled,
     times,
 )
+from rulec.front.desugar.enums import ranked
 from rulec.front.desugar.expansion import Expansion
 from rulec.origin.formulas import Formula
 
@@ -63,6 +64,8 @@ def added(expansion: Expansion, a: Typed, op: OneOf["+", "-"], b: Typed) -> Type
 
 
 def compared(expansion: Expansion, a: Typed, op: Relation, b: Typed) -> Expression:
+    if op != "=":
+        a, b = ranked(expansion.scope, a), ranked(expansion.scope, b)
     a, b = _over_one_divisor(expansion, a, b)
     return Compare(op, a.expression, b.expression)
 
@@ -76,7 +79,7 @@ def chosen(expansion: Expansion, test: Expression, a: Typed, b: Typed) -> Typed:
 
 
 def extreme(expansion: Expansion, op: Function, a: Typed, b: Typed) -> Typed:
-    if a.divisor == b.divisor:
+    if a.divisor == b.divisor and not a.type.enum:
         return Typed(Binary(op, a.expression, b.expression), flagged(a.type, b.type), a.divisor)
     a, b = settled(expansion, a), settled(expansion, b)
     return chosen(expansion, compared(expansion, a, "<=" if op == "min" else ">=", b), a, b)
@@ -99,7 +102,7 @@ def multiplied(expansion: Expansion, a: Typed, b: Typed) -> Typed:
         type_, factor = product_type(a.type, 1, b.type, expansion.scope.units)
         product = scaled(Binary("*", a.expression, b.bare), factor, type_)
     if names_in(a.expression) and names_in(b.expression):
-        product = expansion.constrained(product, plain(type_))
+        product = expansion.product(product, plain(type_))
     return Typed(product, type_, divisor)
 
 

@@ -12,12 +12,18 @@ from rulec.core.types import Type
 from rulec.front.context.literals import BOOL, NUMBER
 from rulec.front.context.scope import Scope
 from rulec.front.context.terms import TRUE, both, choose, joined
-from rulec.front.syntax.faults import Fault
 from rulec.origin.formulas import Formula
 from rulec.origin.written import Obligation
-from rulec.report.finding import Span, say
+from rulec.report.finding import Span
+
+CLAIM = "always"
+"""The owner of what only claims need. It is reserved, so nothing clashes."""
 
 NO_BREACH = Range(Fraction(0), Fraction(0))
+
+
+class HeldNeedsName(Exception):
+    """A fold's accumulator is in a part that must have a name, and no item can read it."""
 
 
 @dataclass
@@ -36,6 +42,7 @@ class Expansion:
     alias: str  # the owner's
     span: Span
     guards: tuple[Guard, ...] = ()
+    names_products: bool = False  # the prover knows little of one, unless it has a name to share
 
     def under(self, guard: Guard) -> "Expansion":
         return replace(self, guards=(*self.guards, guard))
@@ -88,9 +95,8 @@ class Expansion:
             return expression
         return self.name(expression, type_, hint, owner)
 
-    def constrained(self, product: Expression, type_: Type) -> Expression:
-        """The prover knows little of a product, so one in a constraint gets a name to share."""
-        if self.owner == "constraint":
+    def product(self, product: Expression, type_: Type) -> Expression:
+        if self.names_products:
             return self.name(product, type_)
         return self.scope.shared.get((product, type_), product)
 
@@ -110,15 +116,17 @@ class Expansion:
         if not is_evident and (guard := self.guard()):
             holds = If(guard, holds, TRUE, BOOL)
         self._check_not_held(holds)
-        breach = choose(holds, 0, 1)
-        if (breach, BOOL) not in self.scope.shared:
-            name = self.new_name("check")
-            self.scope.shared[breach, BOOL] = Ref(name)
-            self.scope.spans.claims[name] = self.span
-            self.scope.origin.obligations[name] = Obligation(code, subject)
-            self.scope.add_item(Definition("derive", name, NUMBER, breach, NO_BREACH))
+        if (key := (choose(holds, 0, 1), BOOL)) not in self.scope.shared:
+            self.scope.shared[key] = self.claim(holds, Obligation(code, subject))
+
+    def claim(self, holds: Expression, obligation: Obligation) -> Ref:
+        """Has the prover show that a condition always holds."""
+        name = self.new_name("check")
+        self.scope.spans.claims[name] = self.span
+        self.scope.origin.obligations[name] = obligation
+        self.scope.add_item(Definition("derive", name, NUMBER, choose(holds, 0, 1), NO_BREACH))
+        return Ref(name)
 
     def _check_not_held(self, expression: Expression) -> None:
         if ACCUMULATOR in names_in(expression):
-            note = say("Work it out for each element instead, before the fold holds it.")
-            raise Fault("E021", self.span, say("this cannot be proved safe for `held`"), note)
+            raise HeldNeedsName

@@ -10,7 +10,9 @@ from rulec.core.types import Type
 from rulec.front.context.conversion import Typed, plain
 from rulec.front.context.terms import choose, number, whole_part
 from rulec.front.desugar import arithmetic
+from rulec.front.desugar.enums import ranked
 from rulec.front.desugar.expansion import Expansion
+from rulec.front.desugar.optionals import if_present
 from rulec.front.syntax.limits import over_limit
 from rulec.rationals import gcd
 from rulec.report.finding import say
@@ -38,23 +40,26 @@ def stand_in(
     cuts, unit = sorted({cut for cell in cells for cut in cuts_in(cell)}), plain(type_)
     nudge = gcd([cut.value for cut in cuts]) / 2
 
-    def between(low: int, high: int) -> Expression:
+    def between(value: Typed, low: int, high: int) -> Expression:
         """For a quotient that is past `low` of the cuts at least, and `high` at most."""
         if low < high:
             middle = (low + high) // 2
             limit, is_above = cuts[middle]
             at = Typed(number(limit, unit), unit)
             is_below = arithmetic.compared(expansion, value, "<=" if is_above else "<", at)
-            return choose(is_below, between(low, middle), between(middle + 1, high), unit)
+            below, above = between(value, low, middle), between(value, middle + 1, high)
+            return choose(is_below, below, above, unit)
         if low:
             return number(cuts[low - 1].value + nudge * cuts[low - 1].is_above, unit)
         return number(cuts[0].value - nudge * (not cuts[0].is_above) if cuts else 0, unit)
 
-    return expansion.define(between(0, len(cuts)), type_, "band", name).name
+    band = if_present(expansion, value, lambda exact: Typed(between(exact, 0, len(cuts)), unit))
+    return expansion.define(band.expression, type_, "band", name).name
 
 
 def difference(expansion: Expansion, name: str, value: Typed, limit: Typed) -> str:
     """Names a number with the sign of the value less the limit, which are in one unit."""
+    value, limit = ranked(expansion.scope, value), ranked(expansion.scope, limit)
     if not value.type.is_numeric or value.type.kind in ("temperature", "sound"):
         value, limit = (Typed(side.bare, Type("number")) for side in (value, limit))
     less = arithmetic.added(expansion, value, "-", limit)

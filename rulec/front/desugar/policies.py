@@ -6,18 +6,20 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Absent, Function, Literal, Ref
+from rulec.core.expressions import Absent, Function, Literal
 from rulec.core.names import FALLBACK_ROW, INTERNAL_ROWS
-from rulec.core.tables import Anything, Column, OutputCell, Row, Table
+from rulec.core.tables import Anything, Column, OutputCell, Row, RowId, Table
 from rulec.core.types import Type
 from rulec.front.context.conversion import Typed, plain
 from rulec.front.context.literals import NUMBER
 from rulec.front.context.terms import choose, compare, joined, literal_value, number
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.answers import Answers, add_set, number_cell
+from rulec.front.desugar.enums import ranked
 from rulec.front.desugar.expansion import Expansion
 from rulec.front.desugar.values import bind, rounded_as
 from rulec.origin.spans import TableSpans
+from rulec.origin.written import Collected
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,8 @@ class Read:
         rows = [replace(row, cells=tuple(row.cells[at] for at in kept)) for row in rows]
         name, spans = expansion.new_table(self.table.name, hint), expansion.scope.spans.tables
         whole = spans[self.table.name]
-        places = {
-            row.number: whole.rows.get(row.number % INTERNAL_ROWS, whole.name) for row in rows
-        }
+        written = {row.number: RowId(name, row.number).written.row for row in rows}
+        places = {number: whole.rows.get(row, whole.name) for number, row in written.items()}
         headings = tuple(whole.columns[at] for at in kept)
         spans[name] = TableSpans(whole.name, places, headings, whole.policy)
         tested = tuple(inputs[at] for at in kept)
@@ -124,7 +125,10 @@ def _worst(expansion: Expansion, op: Function, values: list[Typed]) -> Typed:
     opposite: Function = "max" if op == "min" else "min"
     fixed = [value for value in values if isinstance(value.expression, Literal)]
     pick = max if op == "min" else min
-    parts = [pick(fixed, key=lambda value: literal_value(value.expression) or 0)] if fixed else []
+    ranks = {
+        value: literal_value(ranked(expansion.scope, value).expression) or 0 for value in fixed
+    }
+    parts = [pick(fixed, key=ranks.__getitem__)] if fixed else []
     for value in values:
         if divisor := value.divisor:  # it may be zero where its row does not fire
             parts.append(value._replace(divisor=choose(compare(divisor, ">", 0), divisor, 1)))
@@ -151,8 +155,8 @@ def add_collect(read: Read) -> None:
     size = Column(read.expansion.new_name("size", first.name), NUMBER)
     read.bind_total(size, flags)
     for at, column in enumerate(read.columns):
-        value = scope.values[column.name]
-        value.items, value.size = tuple(parts[at].column.name for parts in rows), Ref(size.name)
+        items = tuple(parts[at].column.name for parts in rows)
+        scope.origin.collected[column.name] = Collected(items, size.name)
 
 
 def _item(name: str, expansion: Expansion, value: Typed) -> Typed:

@@ -2,15 +2,18 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from rulec.core.expressions import Ref
 from rulec.core.rule import RESULT, Definition, Range, Rounding
 from rulec.core.types import Type
 from rulec.front.context.conversion import Typed, plain
 from rulec.front.context.literals import NUMBER
-from rulec.front.context.scope import Scope
+from rulec.front.context.scope import Ratio, Scope
 from rulec.front.context.terms import number
 from rulec.front.desugar.arithmetic import rounded
 from rulec.front.desugar.expansion import Expansion
+from rulec.front.desugar.optionals import if_present
 
 
 def rounding_of(scope: Scope, name: str) -> Rounding | None:
@@ -23,10 +26,12 @@ def rounded_as(value: Typed, rounding: Rounding) -> Typed:
     return rounded(value, rounding.mode, number(rounding.grid, plain(value.type)))
 
 
-def note_quotient(scope: Scope, name: str, dividend: Ref, divisor: Ref) -> None:
+def note_quotient(
+    scope: Scope, name: str, dividend: Ref, divisor: Ref, may_be_absent: bool
+) -> None:
     scope.origin.quotients[name] = dividend.name, divisor.name
     if name in scope.values:
-        scope.values[name].quotient = dividend, divisor
+        scope.values[name].quotient = Ratio(dividend, divisor, may_be_absent)
 
 
 def bind(
@@ -42,9 +47,11 @@ def bind(
     if value.divisor is None:
         scope.add_item(Definition(keyword, name, type_, value.expression, claim))
         return
-    dividend = expansion.define(value.expression, plain(type_), "dividend", name)
+    exact = replace(plain(type_), optional=value.type.optional)
+    dividend = expansion.define(value.expression, exact, "dividend", name)
     divisor = expansion.name(value.divisor, NUMBER, "divisor", name)
-    note_quotient(scope, name, dividend, divisor)
+    note_quotient(scope, name, dividend, divisor, exact.optional)
     if rounding := rounding_of(scope, name):
-        answer = rounded_as(Typed(dividend, type_, divisor), rounding).expression
+        whole = Typed(dividend, exact, divisor)
+        answer = if_present(expansion, whole, lambda each: rounded_as(each, rounding)).expression
         scope.add_item(Definition("result" if name == RESULT else "define", name, type_, answer))

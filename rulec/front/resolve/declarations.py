@@ -8,17 +8,25 @@ from rulec.front.resolve.resolver import Resolver, Value
 from rulec.front.resolve.symbols import Kind, Symbol
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, duplicate
-from rulec.report.finding import Span, say
+from rulec.front.syntax.lexer import Token
+from rulec.report.finding import say
 
 
-def resolve_declarations(resolver: Resolver, standard: Mapping[str, Symbol]) -> None:
-    """`standard` has the enum of each standard module that the file imports."""
+def resolve_declarations(
+    resolver: Resolver, standard: Mapping[str, Symbol], named: Mapping[str, Resolver]
+) -> None:
+    """`standard` has the enum of each standard module that the file imports, and `named` each
+    other file that could be loaded, by its path as written.
+    """
     file = resolver.file
-    _enums(resolver, standard)
+    _standard_enums(resolver, standard)
+    for line in file.shared_imports:
+        _import(resolver, line, named.get(line.path.unquoted))
+    _enums(resolver)
     for group in file.groups:
         _group(resolver, group)
     for unit in file.units:
-        resolver.declare(unit.name, "unit")
+        _declare(resolver, unit.name, "unit")
     for source in file.sources:
         resolver.declare(source.name, "source")
     for citer in file.citers():
@@ -40,10 +48,9 @@ def resolve_declarations(resolver: Resolver, standard: Mapping[str, Symbol]) -> 
             resolver.find(word, "input", "E018", "read")
 
 
-def _enums(resolver: Resolver, standard: Mapping[str, Symbol]) -> None:
-    file, enums = resolver.file, resolver.namespaces["enum"]
-    imported: dict[str, Span] = {}
-    for path in file.standard_imports:
+def _standard_enums(resolver: Resolver, standard: Mapping[str, Symbol]) -> None:
+    enums = resolver.namespaces["enum"]
+    for path in resolver.file.standard_imports:
         if (enum := standard.get(path.text)) is None:
             resolver.fail(path, partial(unknown.module, path))
         elif enums and enum.name not in enums:
@@ -51,15 +58,47 @@ def _enums(resolver: Resolver, standard: Mapping[str, Symbol]) -> None:
             note = say("Keep one import: under either, a rule may write either spelling.")
             resolver.fail(path, partial(Fault, "E013", path.span, label, note))
         else:
-            enums[enum.name], imported[enum.name] = resolver.use(path, enum, "implied"), path.span
+            enums[enum.name] = resolver.use(path, enum, "implied")
+            resolver.imported[enum] = path.span
             continue
         resolver.import_failed = True
+
+
+def _import(resolver: Resolver, line: tree.SharedImport, shared: Resolver | None) -> None:
+    """An enum brings its groups."""
+    known = shared.namespaces[line.kind] if shared and shared.file.is_shared else {}
+    if shared is None or (symbol := known.get(line.theirs.text)) is None:
+        resolver.fail(line.theirs, partial(unknown.in_shared_file, line, known))
+        resolver.import_failed = True
+        return
+    resolver.use(line.theirs, symbol, "mentioned")
+    if first := resolver.imported.get(symbol):
+        resolver.fail(line.theirs, partial(duplicate, symbol.name, line.theirs.span, first))
+        return
+    groups = {name: g for name, g in shared.namespaces["group"].items() if g.owner is symbol}
+    for name, brought in ((line.name.text, symbol), *groups.items()):
+        resolver.imported[brought] = line.name.span
+        if (other := resolver.namespaces[brought.kind].setdefault(name, brought)) is not brought:
+            fault = partial(duplicate, name, line.name.span, resolver.imported[other])
+            resolver.fail(line.theirs, fault)
+
+
+def _declare(resolver: Resolver, name: tree.Name | Token, kind: Kind) -> Symbol:
+    """A clash with what is imported points at the import, since the other file is not shown."""
+    symbol = resolver.declare(name, kind)
+    if first := resolver.imported.get(resolver.namespaces[kind][name.text]):
+        resolver.fail(name, partial(duplicate, name.text, name.span, first))
+    return symbol
+
+
+def _enums(resolver: Resolver) -> None:
+    file, enums = resolver.file, resolver.namespaces["enum"]
     for written in file.enums:
-        enum = resolver.declare(written.name, "enum")
-        if first := imported.get(enum.name):
-            resolver.fail(written.name, partial(duplicate, enum.name, enum.span, first))
+        enum = _declare(resolver, written.name, "enum")
+        enum.is_ordered, enum.shared_by = written.is_ordered, file.name.text * file.is_shared
         for value in written.values:
-            resolver.declare(value.name, "enum value", namespace=enum.members)
+            symbol = resolver.declare(value.name, "enum value", namespace=enum.members)
+            symbol.label = value.label.unquoted if value.label else ""
     resolver.enum_words.update(word for enum in enums.values() for word in enum.members)
     own = {name: enum for name, enum in enums.items() if not enum.is_standard}
     for word in (line.enum for line in file.imports if isinstance(line, tree.ContractImport)):
@@ -71,7 +110,7 @@ def _enums(resolver: Resolver, standard: Mapping[str, Symbol]) -> None:
 
 def _group(resolver: Resolver, written: tree.Group) -> None:
     """A group is of the first enum that has all of its members."""
-    group = resolver.declare(written.name, "group")
+    group = _declare(resolver, written.name, "group")
     candidates = enums = list(resolver.namespaces["enum"].values())
     known = []
     for word in written.members:

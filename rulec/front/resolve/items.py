@@ -1,20 +1,17 @@
 """Resolves what a rule computes, from the top of the file down: an item sees only those above."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 
 from rulec.core.expressions import ACCUMULATOR
-from rulec.core.rule import RESULT
-from rulec.front.resolve import unknown
+from rulec.front.resolve.applies import resolve_apply
 from rulec.front.resolve.resolver import Resolver, Value
-from rulec.front.resolve.symbols import Column, Kind, Names, Symbol
+from rulec.front.resolve.symbols import Column, Names, Symbol
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import duplicate
 from rulec.front.syntax.lexer import Token
 
 
-def resolve_items(resolver: Resolver, applied: Mapping[str, Resolver]) -> None:
-    """`applied` has each file that could be loaded, by its path as written."""
+def resolve_items(resolver: Resolver, named: Mapping[str, Resolver]) -> None:
+    """`named` has each file that could be loaded, by its path as written."""
     file = resolver.file
     answer = next(iter(resolver.outputs.values()), None)
     if file.folds and answer:  # the fold computes the first output, and any item may read that
@@ -25,14 +22,16 @@ def resolve_items(resolver: Resolver, applied: Mapping[str, Resolver]) -> None:
             case tree.Definition():
                 resolver.expression(item.expression)
                 resolver.define(item.name, item.keyword, resolver.type(item.type))
-            case tree.Tally():
-                resolver.find(item.over, "list", "E028")
-                enum = resolver.read(item.column, "E029")
-                if item.value:
-                    resolver.enum_value(item.value, enum, "read")
-                resolver.define(item.name, item.keyword, None)
+            case tree.Summary():
+                _summary(resolver, item)
+            case tree.Fold():
+                assert item.name
+                output = resolver.outputs.get(item.name.text)
+                enum = resolver.type(item.type) or (output.enum if output else None)
+                _fold(resolver, item, enum)
+                resolver.define(item.name, "fold", enum)
             case tree.Apply():
-                _apply(resolver, item, applied.get(item.path.unquoted))
+                resolve_apply(resolver, item, named.get(item.path.unquoted))
             case tree.Tabular():
                 _table(resolver, item)
     for fold in file.folds:
@@ -40,6 +39,32 @@ def resolve_items(resolver: Resolver, applied: Mapping[str, Resolver]) -> None:
     for result in file.results:
         resolver.find(result.output, "output", "E012")
         resolver.expression(result.expression)
+    _claims(resolver)
+    resolver.names.value_enums = {n: each.enum for n, each in resolver.values.items() if each.enum}
+
+
+def _summary(resolver: Resolver, written: tree.Summary) -> None:
+    resolver.find(written.over, "list", "E028")
+    enum = resolver.read(written.column, "E029") if written.column else None
+    if where := written.where:
+        tested = resolver.read(where.column, "E029")
+        if where.value:
+            resolver.enum_value(where.value, tested, "read")
+    if written.empty:
+        resolver.answer(written.empty, enum)
+    resolver.define(written.name, written.keyword, enum)
+
+
+def _claims(resolver: Resolver) -> None:
+    """They can read every output, also the one that `result` computes."""
+    computed = resolver.values
+    resolver.values = resolver.outputs | computed
+    for claim in resolver.file.claims:
+        if isinstance(claim, tree.Trend):
+            resolver.find(claim.output, "output", "E012")
+            resolver.find(claim.input, "input", "E012")
+        resolver.expression(claim.when if isinstance(claim, tree.Trend) else claim.condition)
+    resolver.values = computed
 
 
 def column_words(grid: tree.Grid, position: int) -> Iterator[tuple[Token, Column]]:
@@ -131,84 +156,3 @@ def _fold(resolver: Resolver, fold: tree.Fold, enum: Symbol | None) -> None:
             resolver.values[ACCUMULATOR] = Value(accumulator, "fold", span, enum)
         answer(ending.answer)
         resolver.values.pop(ACCUMULATOR, None)
-
-
-def _apply(resolver: Resolver, apply: tree.Apply, callee: Resolver | None) -> None:
-    resolver.declare(apply.name, "apply")
-    if callee is None:  # the file cannot be read, but the names on our side still mean something
-        for binding in apply.bindings:
-            _binding(resolver, binding, None)
-        for renaming in apply.renamings:
-            resolver.define(renaming.name, "define", None, "E041")
-        return
-    _name_once(resolver, [binding.input for binding in apply.bindings], callee, "input")
-    _name_once(resolver, [renaming.output for renaming in apply.renamings], callee, "output")
-    for binding in apply.bindings:
-        theirs = callee.values.get(binding.input.text)
-        _binding(resolver, binding, theirs and theirs.enum)
-    _take_in(resolver, apply, callee)
-    _applied_outputs(resolver, apply, callee)
-
-
-def _name_once(resolver: Resolver, words: list[Token], callee: Resolver, kind: Kind) -> None:
-    known, seen = callee.namespaces[kind], dict[str, Token]()
-    for word in words:
-        if word.text not in known:
-            resolver.fail(word, partial(unknown.in_applied_rule, word, known))
-            continue
-        resolver.use(word, known[word.text], "mentioned")
-        if (first := seen.setdefault(word.text, word)) is not word:
-            resolver.fail(word, partial(duplicate, word.text, word.span, first.span, "E041"))
-
-
-def _binding(resolver: Resolver, binding: tree.Binding, theirs: Symbol | None) -> None:
-    word, value = binding.value, resolver.readable(binding.value.text)
-    is_theirs = theirs and not (value and (value.enum or word.text not in theirs.members))
-    if is_theirs or not word.is_word:
-        resolver.enum_value(word, theirs, "mentioned")
-    elif (ours := resolver.read(word, "E041")) and theirs:
-        # Every value of ours is passed on: as the one that `with` gives, or as its namesake.
-        resolver.imply(word, ours.members.values())
-        unmapped = set(ours.members.values())
-        for our_word, their_word in binding.mappings:
-            unmapped -= {resolver.enum_value(our_word, ours, "mentioned")}
-            resolver.enum_value(their_word, theirs, "mentioned")
-        known = theirs.members
-        resolver.match((each, known[each.name]) for each in unmapped if each.name in known)
-
-
-def _take_in(resolver: Resolver, apply: tree.Apply, callee: Resolver) -> None:
-    """The callee's own values, tables and rows become visible as `APPLY:NAME`."""
-    prefix, file = f"{apply.name.text}:", callee.file.name.span.file
-    values = {name: value for name, value in callee.values.items() if ":" not in name}
-    if callee.file.results and (first := next(iter(callee.outputs.values()), None)):
-        # What `result` computes goes by the output's name, unless an item has that.
-        if first.symbol.name in values:
-            first = first._replace(symbol=Symbol("define", RESULT, RESULT, first.span))
-        values[first.symbol.name] = first
-    for name, value in values.items():
-        resolver.values[prefix + name] = value._replace(span=apply.name.span)
-    resolver.enum_words |= callee.enum_words
-    tables = {n: each for n, each in callee.namespaces["table"].items() if each.span.file == file}
-    for word in apply.exceptions:
-        resolver.find_table_or_row(word, tables)
-    removed = {word.text for word in apply.exceptions}
-    for name, symbol in tables.items():
-        if removed.isdisjoint((name, name.partition(":")[0])):
-            resolver.namespaces["table"][prefix + name] = symbol
-
-
-def _applied_outputs(resolver: Resolver, apply: tree.Apply, callee: Resolver) -> None:
-    renamed = {renaming.output.text: renaming.name for renaming in apply.renamings}
-    for name, theirs in callee.outputs.items():
-        enum = theirs.enum and (resolver.names.imported_enum or theirs.enum)
-        if name in renamed:
-            resolver.define(renamed[name], "define", enum, "E041")
-            continue
-        word, column = tree.Name(name, apply.name.span), Column(apply.name.span)
-        if earlier := resolver.values.get(name):
-            resolver.fail(word, partial(duplicate, name, word.span, earlier.span, "E041"), column)
-            continue
-        symbol = resolver.use(word, resolver.outputs.get(name, theirs).symbol, "implied", column)
-        resolver.match([(symbol, theirs.symbol)])
-        resolver.values[name] = Value(symbol, "define", word.span, enum)

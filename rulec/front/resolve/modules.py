@@ -28,12 +28,23 @@ class Module(Struct, eq=False):
     data: bytes
     parsed: Parsed
     resolver: Resolver
-    applied: dict[str, "Module | OSError"] = {}  # by path, as written
-    in_cycle: bool = False  # it applies itself, directly or through other files
+    named: dict[str, "Module | OSError"] = {}  # what it imports and applies, by path as written
+    cycle: tuple["Module", ...] = ()  # files that apply one another in a ring, this one among them
 
     @property
     def names(self) -> Names:
         return self.resolver.names
+
+    def reached(self) -> list["Module"]:
+        """Each file that it imports or applies, at any depth, once."""
+        found = {self: None}
+        waiting = [self]
+        while waiting:
+            for module in waiting.pop().named.values():
+                if isinstance(module, Module) and module not in found:
+                    found[module] = None
+                    waiting.append(module)
+        return list(found)[1:]
 
 
 def _no_files(path: str) -> bytes:
@@ -41,7 +52,7 @@ def _no_files(path: str) -> bytes:
 
 
 def load(data: bytes, read: Reader = _no_files, path: str = "") -> Module:
-    """The files that it applies are read from the folder of `path`."""
+    """The files that it names are read from the folder of `path`."""
     return _Loader(read).module(path, data)
 
 
@@ -58,37 +69,39 @@ class _Loader:
         module = Module(path, data, parsed, Resolver(file))
         self._by_content[os.path.normpath(path), data] = module
         self._open.append(module)
-        callees = {}
-        for written in file.applied_paths:
+        named = {}
+        for written in () if file.is_shared else file.named_paths:
             try:
-                module.applied[written] = callee = self._applied(module, written)
+                module.named[written] = other = self._named(module, written)
             except OSError as error:
-                module.applied[written] = error
+                module.named[written] = error
                 continue
-            if callee not in self._open:
-                callees[written] = callee.resolver
+            if other not in self._open:
+                named[written] = other.resolver
                 continue
-            for member in self._open[self._open.index(callee) :]:
-                member.in_cycle = True
+            for member in (cycle := tuple(self._open[self._open.index(other) :])):
+                member.cycle = cycle
         self._open.pop()
         paths = {path.text for path in file.standard_imports} & STANDARD_MODULES.keys()
-        resolve_declarations(module.resolver, {path: _standard_enum(path) for path in paths})
-        resolve_items(module.resolver, callees)
+        resolve_declarations(module.resolver, {path: _standard_enum(path) for path in paths}, named)
+        resolve_items(module.resolver, named)
         resolve_calls(module.resolver)
         return module
 
-    def _applied(self, caller: Module, written: str) -> Module:
+    def _named(self, caller: Module, written: str) -> Module:
         # `..` stays in the path that is read, since after a link it does not undo the part before.
         path = str(PurePath(caller.path).parent / written)
         if path not in self._by_path:
             if len(self._open) > _DEEPEST:
                 raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), path)
             data = self._read(path)
-            # A cycle is known by content, since it may come back under another path.
-            known = next((module for module in self._open if module.data == data), None)
-            known = known or self._by_content.get((os.path.normpath(path), data))
+            known = self._by_content.get((os.path.normpath(path), data)) or self._reopened(data)
             self._by_path[path] = known or self.module(path, data)
         return self._by_path[path]
+
+    def _reopened(self, data: bytes) -> Module | None:
+        """A cycle is known by content, since it may come back under another path."""
+        return next((module for module in self._open if module.data == data), None)
 
 
 @cache

@@ -33,6 +33,7 @@ class Resolver:
         self.values: dict[str, Value] = {}
         self.outputs: dict[str, Value] = {}
         self.enum_words: set[str] = set()
+        self.imported: dict[Symbol, Span] = {}  # where each is imported
         self.import_failed = False
         # For each name, how many of the tables and clauses that define it are still to come.
         self.tables_to_come = Counter(c.name.text for t in file.tables for c in t.grid.outputs)
@@ -199,6 +200,8 @@ class Resolver:
         if enum and word.is_word and word.text in enum.members:
             value = self.readable(word.text)
             is_read = value is not None and value.enum is enum
+            if is_read and column:
+                self.names.two_readings.append((word, column))
         else:
             is_read = word.text in self.values or not (enum or word.text in self.enum_words)
         if is_read and word.is_word:

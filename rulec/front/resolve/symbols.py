@@ -15,9 +15,9 @@ from rulec.report.finding import Span
 
 Word: TypeAlias = Token | tree.Name | tree.Cell
 Kind: TypeAlias = Literal[
-    "input", "field", "output", "derive", "define", "count", "sum", "column", "fold", "list",
-    "table", "label", "enum", "enum value", "group", "source", "shape", "apply", "machine",
-    "scenario", "sequence", "unit",
+    "input", "field", "output", "derive", "define", "count", "sum", "min", "max", "column", "fold",
+    "list", "table", "label", "enum", "enum value", "group", "source", "shape", "apply",
+    "machine", "scenario", "sequence", "unit",
 ]  # fmt: skip
 Role: TypeAlias = Literal["read", "mentioned", "implied"]
 """A name is read by what the rule computes, or only mentioned, as in an example. An implied use is
@@ -35,6 +35,9 @@ class Symbol(Struct, eq=False):
     owner: "Symbol | None" = None  # a label's table, or the enum that has all of a group's members
     row: int = 0  # of a label
     is_standard: bool = False  # it comes with rulec
+    is_ordered: bool = False  # of an enum
+    label: str = ""  # an enum value's display name
+    shared_by: str = ""  # of an enum: the name of the file of `enums` that declares it
 
 
 class Column(Struct, frozen=True):
@@ -71,6 +74,17 @@ class Names:
         self.namesakes: list[tuple[Symbol, Symbol]] = []
         self.meanings: dict[Span | tuple[Span, str], Symbol | Callable[[], Fault | Abandoned]] = {}
         self.namespaces: defaultdict[Kind, dict[str, Symbol]] = defaultdict(dict)
+        self.value_enums: dict[str, Symbol] = {}  # the type of each value that is of an enum
+        self.applied_enums: dict[str, Symbol] = {}  # as `APPLY:NAME`
+        self.two_readings: list[tuple[Token, Column]] = []  # a value's name and an enum's value
+
+    @property
+    def enums(self) -> dict[str, Symbol]:
+        return self.namespaces["enum"] | self.applied_enums
+
+    def enum_name(self, enum: Symbol) -> str:
+        """The first by which this file knows it."""
+        return next(name for name, known in self.enums.items() if known is enum)
 
     @property
     def imported_enum(self) -> Symbol | None:

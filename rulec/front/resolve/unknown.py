@@ -18,7 +18,7 @@ from rulec.report.finding import Prose, say
 def of_kind(kind: Kind, code: str, word: Word, known: Iterable[str]) -> Fault:
     name = word.text
     if kind == "list":
-        note = say("`over` takes the name on the rule's `elements` line.")
+        note = say("`over` takes the name on one of the rule's `elements` lines.")
         return Fault(code, word.span, say("no list is named `{name}`", name=name), note)
     label = {
         "input": say("`{name}` is not an input", name=name),
@@ -33,6 +33,13 @@ def module(word: Word) -> Fault:
     paths = [f"std/{path}" for path in STANDARD_MODULES]
     notes = nearest(f"std/{word.text}", paths) or (say("There are {paths}.", paths=listed(paths)),)
     return Fault("E013", word.span, say("there is no such namespace"), *notes)
+
+
+def in_shared_file(line: tree.SharedImport, known: Collection[str]) -> Fault:
+    name = line.theirs.text
+    label = say("that file has no {kind} named `{name}`", kind=line.kind, name=name)
+    has = [say("It has {names}.", names=listed(known))] if known else []
+    return Fault("E013", line.theirs.span, label, *nearest(name, known), *has)
 
 
 def type_(word: Word, enums: Mapping[str, Symbol]) -> Fault:
@@ -93,6 +100,12 @@ def in_applied_rule(word: Word, known: Collection[str]) -> Fault:
     label = say("the applied rule has no `{name}` to put here", name=word.text)
     note = say("It has {names}.", names=listed(known))
     return Fault("E041", word.span, label, *nearest(word.text, known), note)
+
+
+def field_to_bind(word: Word) -> Fault:
+    label = say("nothing here is named like its field `{name}`", name=word.text)
+    note = say("Add a line such as `{name} = VALUE`.", name=word.text)
+    return Fault("E041", word.span, label, note)
 
 
 def alias_notes(word: str, symbols: Iterable[Symbol]) -> tuple[Prose, ...]:

@@ -49,12 +49,24 @@ def _quoted_name(string: Token, alias: Alias) -> tree.Name:
     return replace(name, made_alias=made if re.fullmatch(WORD, made) else f"value_{made}")
 
 
-def _enum_value(name: tree.Name, default: Token | None) -> tree.EnumValue:
+def _enum_value(name: tree.Name, *marks: Token) -> tree.EnumValue:
+    labels = [mark for mark in marks if mark.type == "STRING"]
+    if len(labels) > 1 or len(marks) > len(labels) + 1:
+        note = say("Values are separated by `|`, or by `<` if they have an order.")
+        raise Fault("E058", marks[-1].span, say("this is one mark too many for a value"), note)
     barred = frozenset() if name.made_alias else RESERVED_IN_ENUMS
-    return tree.EnumValue(_unreserved(name, barred), default is not None)
+    return tree.EnumValue(_unreserved(name, barred), len(marks) > len(labels), *labels)
 
 
-def _enum(name: tree.Name, *values: tree.EnumValue) -> tree.Enum:
+def _enum(_keyword: Token, name: tree.Name, _is: Token, *parts: Any) -> tree.Enum:
+    values, joints = parts[::2], parts[1::2]
+    if other := next((joint for joint in joints if joint.text != joints[0].text), None):
+        note = say("Join all of the values with `<`, or all of them with `|`.")
+        raise Fault("E069", other.span, say("an enum is ordered whole, or not at all"), note)
+    return tree.Enum(name, _with_distinct_aliases(values), bool(joints) and joints[0].text == "<")
+
+
+def _with_distinct_aliases(values: tuple[tree.EnumValue, ...]) -> tuple[tree.EnumValue, ...]:
     """Two quoted values may differ only in symbols that an alias cannot have."""
     made = [bool(value.name.made_alias and not value.name.written_alias) for value in values]
     taken = {value.name.alias for value, is_made in zip(values, made, strict=True) if not is_made}
@@ -64,7 +76,7 @@ def _enum(name: tree.Name, *values: tree.EnumValue) -> tree.Enum:
         alias = next(x for x in chain([stem], (f"{stem}_{n}" for n in count(2))) if x not in taken)
         taken.add(alias)
         distinct[index] = replace(values[index], name=replace(values[index].name, made_alias=alias))
-    return tree.Enum(name, tuple(distinct))
+    return tuple(distinct)
 
 
 def _dotted(path: Tokens) -> str:
@@ -99,9 +111,24 @@ def _bound(op: Token, value: Token) -> tree.Bound:
     return tree.Bound(cast(Order, op.text), value, covering(op.span, value.span))
 
 
-def _range(keyword: Token, first: tree.Bound, second: tree.Bound | None) -> tree.Range:
-    bounds = (first, second) if second else (first,)
-    return tree.Range(bounds, covering(keyword.span, bounds[-1].span))
+def _range(keyword: Token, *bounds: tree.Bound) -> tree.Range:
+    return tree.Range(_each_end_once(bounds), covering(keyword.span, bounds[-1].span))
+
+
+def _each_end_once(bounds: tuple[tree.Bound, ...]) -> tuple[tree.Bound, ...]:
+    ends: dict[str, tree.Bound] = {}
+    for bound in bounds:
+        if (first := ends.setdefault(bound.op[0], bound)) is not bound:
+            label = say("this end of the range is given again")
+            raise Fault("E155", bound.span, label).also(first.span, say("the first is here"))
+    return bounds
+
+
+def _one_range(options: tuple[object, ...]) -> tree.Range | None:
+    """Each end may have a `range` of its own."""
+    ranges = [option for option in options if isinstance(option, tree.Range)]
+    bounds = _each_end_once(tuple(bound for written in ranges for bound in written.bounds))
+    return tree.Range(bounds, covering(ranges[0].span, ranges[-1].span)) if ranges else None
 
 
 def _rounding(keyword: Token, mode: Token, _open: Token, grid: Token, close: Token) -> object:
@@ -121,10 +148,22 @@ def _input(
             raise misplaced_calendar(calendar)
         note = say("Write the range as two dates, such as `range >=2026-01-01 <=2026-12-31`.")
         raise Fault("E129", calendar, say("rulec cannot read a koyomi calendar"), note)
-    ranges = [option for option in options if isinstance(option, tree.Range)]
-    bounds = tuple(bound for written in ranges for bound in written.bounds)
-    limits = tree.Range(bounds, covering(ranges[0].span, ranges[-1].span)) if ranges else None
-    return tree.Input(name, type_, limits, len(ranges) < len(options), projection, citation)
+    is_unread = any(isinstance(option, Token) for option in options)
+    return tree.Input(name, type_, _one_range(options), is_unread, projection, citation)
+
+
+def _output(name: tree.Name, type_: tree.Type, options: tuple[Any, ...], cite: Any) -> tree.Output:
+    roundings = [option for option in options if isinstance(option, tree.Rounding)]
+    if len(roundings) > 1:
+        fault = Fault("E155", roundings[1].span, say("an output is rounded once"))
+        raise fault.also(roundings[0].span, say("the first is here"))
+    return tree.Output(name, type_, next(iter(roundings), None), _one_range(options), cite)
+
+
+def _trend(keyword: Token, output: Token, *parts: Any) -> tree.Trend:
+    _never, direction, _as, given, rises, when = parts
+    span = covering(keyword.span, (when or rises).span)
+    return tree.Trend(output, direction.text, given, when, span)
 
 
 def _operation(operator: Token, operands: tuple[tree.Expression, ...], span: Span) -> object:
@@ -206,7 +245,10 @@ def numeric_cell(tokens: list[Token], may_compare: bool) -> tree.Cell | None:
 def _apply(
     keyword: Token, name: tree.Name, _is: Token, path: Token, digest: Token | None, citation: Any
 ) -> tree.Apply:
-    return tree.Apply(covering(keyword.span, (digest or path).span), name, path, digest, citation)
+    span = covering(keyword.span, (digest or path).span)
+    is_latest = digest is not None and digest.text == "latest"
+    pin = None if is_latest else digest
+    return tree.Apply(span, name, path, pin, citation, is_latest=is_latest)
 
 
 def _arm(case: Token, _arrow: Token, action: Token, value: Any = None) -> tree.Arm:
@@ -221,7 +263,7 @@ def _claim(keyword: Token, words: Tokens, after: Tokens = (), cell: Any = None) 
 _TUPLES = (
     "words", "refs", "path", "options", "arguments", "mapping", "rule_line", "inputs_line",
     "outputs_line", "examples_line", "table_line", "clause_line", "when_line", "heading_cell",
-    "details", "step", "policy",
+    "details", "step", "policy", "output_options", "answer",
 )  # fmt: skip
 
 BUILDERS: dict[str, Any] = {
@@ -236,6 +278,7 @@ BUILDERS: dict[str, Any] = {
     "standard_import": _standard_import,
     "proto_import": lambda file, path, to: tree.ContractImport("proto", file, _dotted(path), to),
     "schema_import": lambda file, at, to: tree.ContractImport("jsonschema", file, at.unquoted, to),
+    "shared_import": lambda kind, *rest: tree.SharedImport(kind.text, *rest),
     "law_source": _law_source,
     "file_source": lambda name, path, url, pin: tree.Source(name, "file", path, None, url, pin),
     "pin_line": tree.Pin,
@@ -256,15 +299,17 @@ BUILDERS: dict[str, Any] = {
     "elements_line": tree.Elements,
     "input_line": _input,
     "field_line": lambda name, type_, options, cite: _input(name, type_, options, None, cite, True),
-    "output_line": tree.Output,
+    "output_line": _output,
     "rounding": _rounding,
     "field_projection": lambda keyword, path: tree.Projection(keyword.span, "field", path),
     "list_projection": lambda keyword, form, *rest: tree.Projection(keyword.span, form.text, *rest),
     "filter": tree.Condition,
     "constraint_line": lambda condition: condition,
+    "condition_claim": lambda _keyword, condition: tree.ConditionClaim(condition),
+    "trend": _trend,
     # Expressions
     "derive_line": lambda *parts: tree.Definition("derive", *parts),
-    "define_line": lambda name, type_, x, at: tree.Definition("define", name, type_, x, None, at),
+    "define_line": lambda *parts: tree.Definition("define", *parts),
     "result_line": tree.Result,
     "operation": _infix,
     "conditional": _conditional,
@@ -287,11 +332,18 @@ BUILDERS: dict[str, Any] = {
     "apply_line": _apply,
     "binding": lambda name, value, *mappings: tree.Binding(name, value, mappings),
     "exceptions": lambda words: words,
-    "renaming": tree.Renaming,
+    "renaming": lambda output, name, type_, *mappings: tree.Renaming(output, name, type_, mappings),
     # Lists
-    "count_line": lambda *parts: tree.Tally("count", *parts),
-    "sum_line": lambda name, over, of, limits: tree.Tally("sum", name, over, of, None, limits),
-    "fold_line": tree.Fold,
+    "count_line": lambda name, over, where, limits: tree.Summary(
+        "count", name, over, None, where, None, limits
+    ),
+    "sum_line": lambda name, over, of, where, limits: tree.Summary(
+        "sum", name, over, of, where, None, limits
+    ),
+    "min_line": lambda *parts: tree.Summary("min", *parts),
+    "max_line": lambda *parts: tree.Summary("max", *parts),
+    "where": tree.Where,
+    "fold_line": lambda column, over, answer: tree.Fold(column, over, *(answer or ())),
     "arm": _arm,
     "stop_with_arm": lambda case, _to, _stop, _with, x: tree.Arm(case, "stop_with", x),
     "keep_max_arm": lambda case, _to, _keep, x, _by, key: tree.Arm(case, "keep_max", x, key),

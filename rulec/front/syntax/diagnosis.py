@@ -9,11 +9,12 @@ from rulec.report.finding import Prose, Span, say
 
 # For each start symbol: its code when nothing narrower applies, and the forms that it takes.
 _FORMS = {
-    "rule_line": ("E058", "rule NAME(alias) v1"),
+    "rule_line": ("E058", "rule NAME(alias) v1", "enums NAME(alias) v1"),
     "description_line": ("E058", 'description "TEXT"'),
     "import_line": (
         "E013",
         "import std/PATH",
+        'import enum|unit NAME from "FILE"',
         'import proto "FILE" ENUM -> NAME',
         'import jsonschema "FILE" "POINTER" -> NAME',
     ),
@@ -28,7 +29,7 @@ _FORMS = {
         'shape NAME = jsonschema "FILE" "POINTER"',
         'shape NAME = proto "FILE" MESSAGE',
     ),
-    "enum_line": ("E058", "enum NAME = VALUE | VALUE"),
+    "enum_line": ("E058", "enum NAME = VALUE | VALUE", "enum NAME = LOWER < HIGHER"),
     "group_line": ("E058", "group NAME = VALUE, VALUE"),
     "unit_line": ("E058", "unit NAME", "unit NAME = AMOUNT"),
     "allow_line": ("E058", 'allow CODE "REASON"'),
@@ -39,6 +40,11 @@ _FORMS = {
     "field_line": ("E058", "NAME : TYPE range >=LOW <=HIGH"),
     "output_line": ("E058", "NAME : TYPE round up|down|half_up|half_down|half_even(GRID)"),
     "constraint_line": ("E017", "constraint CONDITION"),
+    "claim_line": (
+        "E058",
+        "claim CONDITION",
+        "claim OUTPUT never falls|rises as INPUT rises when CONDITION",
+    ),
     "derive_line": ("E058", "derive NAME : TYPE = EXPRESSION range >=LOW <=HIGH"),
     "range_line": ("E058", "range >=LOW <=HIGH"),
     "define_line": ("E058", "define NAME : TYPE = EXPRESSION"),
@@ -55,17 +61,20 @@ _FORMS = {
     "clause_line": ("E046", "clause NAME -> OUTPUT"),
     "when_line": ("E046", "when COLUMN TEST and COLUMN TEST", "when always"),
     "then_line": ("E046", "then VALUE"),
-    "apply_line": ("E041", 'apply NAME = "FILE" sha256:DIGEST'),
+    "apply_line": ("E041", 'apply NAME = "FILE" sha256:DIGEST', 'apply NAME = "FILE" latest'),
     "applied_line": (
         "E041",
         "INPUT = VALUE",
         "INPUT = NAME with OURS -> THEIRS",
         "except TABLE",
         "OUTPUT -> NAME",
+        "OUTPUT -> NAME with THEIRS -> OURS",
     ),
     "count_line": ("E028", "count NAME over LIST where COLUMN = VALUE range >=0 <=HIGH"),
     "sum_line": ("E028", "sum NAME over LIST of COLUMN range >=LOW <=HIGH"),
-    "fold_line": ("E021", "fold COLUMN over LIST"),
+    "min_line": ("E028", "min NAME over LIST of COLUMN where COLUMN = VALUE empty VALUE"),
+    "max_line": ("E028", "max NAME over LIST of COLUMN where COLUMN = VALUE empty VALUE"),
+    "fold_line": ("E021", "fold COLUMN over LIST -> NAME : TYPE"),
     "arm_line": (
         "E021",
         "VALUE -> next",
@@ -77,7 +86,7 @@ _FORMS = {
     ),
     "sequence_line": ("E026", "sequence NAME"),
     "machine_line": ("E050", "machine NAME over TABLE"),
-    "claim_line": (
+    "run_line": (
         "E050",
         "carry INPUT -> OUTPUT",
         "held INPUT",
@@ -96,7 +105,7 @@ _CITING = (*_TYPED, "table_line", "clause_line", "apply_line")
 _NAMED_FIRST = (*_FIELDS, "label_cell", "heading_cell")
 _NAMED_SECOND = (
     "rule", "source", "shape", "enum", "group", "elements", "derive", "define", "table", "clause",
-    "apply", "count", "sum", "sequence", "machine", "scenario",
+    "apply", "count", "sum", "sequence", "machine", "scenario", "min", "max", "enums",
 )  # fmt: skip
 _BEFORE_ANSWER = ("with", "take_unique", "take_first", "keep_max")
 
@@ -184,7 +193,7 @@ class _Rejection:
         if (
             (self.start in _NAMED_FIRST and before in ("", "->"))
             or (self.index == 1 and before in _NAMED_SECOND)
-            or (self.start == "enum_line" and before in ("=", "|"))
+            or (self.start == "enum_line" and before in ("=", "|", "<"))
             or before == "("
         ):
             label = say("a name cannot start with a digit")
@@ -243,6 +252,8 @@ class _Rejection:
     def _in_expression(self) -> bool:
         if self.start in ("derive_line", "define_line", "result_line"):
             return "=" in self.accepted and "range" not in self.accepted
+        if self.start == "claim_line":
+            return "when" in self.accepted or (self.index > 1 and "never" not in self.texts)
         if self.start in ("output_cell", "then_line"):
             return self.index > (self.start == "then_line") and not self._lists_values()
         if self.start != "arm_line" or self.index < 2:
@@ -282,4 +293,5 @@ class _Rejection:
             return ":" in self.accepted[:-1] and not self._in_brackets()
         if self.start == "count_line":
             return "where" in self.accepted[:-1] and self.accepted[-1] != "="
-        return self.start in ("derive_line", "range_line", "sum_line") and "range" in self.accepted
+        ranged = ("derive_line", "define_line", "range_line", "sum_line", "min_line", "max_line")
+        return self.start in ranged and "range" in self.accepted

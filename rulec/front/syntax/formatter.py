@@ -18,7 +18,7 @@ _INDENT = "  "
 _DECLARATIONS = ("input_line", "field_line", "output_line")
 _ALIGNED = (*_DECLARATIONS, "arm_line")
 _INDENTED = (
-    *_ALIGNED, "pin_line", "range_line", "when_line", "then_line", "applied_line", "claim_line",
+    *_ALIGNED, "pin_line", "range_line", "when_line", "then_line", "applied_line", "run_line",
 )  # fmt: skip
 _IN_CLAUSE = ("overrides_line", "allow_line")
 _HUGS_LEFT = (",", ")", "[", "]", "?", ".")
@@ -26,6 +26,8 @@ _HUGS_RIGHT = ("(", "[", "@", ".")
 _ORDERS = ("<", "<=", ">", ">=")
 _COMPARING = (
     "constraint_line",
+    "claim_line",
+    "enum_line",
     "derive_line",
     "define_line",
     "result_line",
@@ -33,8 +35,8 @@ _COMPARING = (
     "then_line",
 )
 _BEFORE_EXPRESSION = ("with", "take_unique", "take_first", "keep_max", "by")
-_OPERATOR_WORDS = ("if", "then", "else", "and", "or", "not", "constraint")
-_RANGED = ("derive_line", "count_line", "sum_line")
+_OPERATOR_WORDS = ("if", "then", "else", "and", "or", "not", "constraint", "claim", "when")
+_RANGED = ("derive_line", "define_line", "count_line", "sum_line", "min_line", "max_line")
 
 
 class Unformattable(Exception):
@@ -73,7 +75,7 @@ def _check_size(size: int) -> None:
 
 def _keyword_lines(file: tree.File) -> Iterator[tuple[int, str]]:
     """By line number, every line that is not part of a grid."""
-    yield file.name.span.line, _rule_heading(file.name, file.lines[file.name.span.line - 1].text)
+    yield file.name.span.line, _rule_heading(file)
     in_clause = False
     for form, run in groupby(file.forms, file.forms.__getitem__):
         numbers = list(run)
@@ -91,10 +93,12 @@ def _keyword_lines(file: tree.File) -> Iterator[tuple[int, str]]:
         yield from zip(numbers, (margin + text for text in texts), strict=True)
 
 
-def _rule_heading(name: tree.Name, text: str) -> str:
+def _rule_heading(file: tree.File) -> str:
     """The version is free text, so it is kept as written."""
+    name, text = file.name, file.lines[file.name.span.line - 1].text
     end = name.whole_span.column - 1 + name.whole_span.length
-    return f"rule {name.spelled} {text.encode()[end:].decode().strip()}".rstrip()
+    keyword = "enums" if file.is_shared else "rule"
+    return f"{keyword} {name.spelled} {text.encode()[end:].decode().strip()}".rstrip()
 
 
 def _declaration_parts(tokens: list[Token]) -> list[str]:
@@ -142,7 +146,9 @@ def _spaced(tokens: Sequence[Token], form: str = "") -> str:
     for index, token in enumerate(tokens):
         depth += (token.text == "(") - (token.text == ")")
         brackets += (token.text == "[") - (token.text == "]")
-        if form in _RANGED and _starts_range(tokens, index):
+        if (form in _RANGED or (index and tokens[index - 1].text == ")")) and _starts_range(
+            tokens, index
+        ):
             compares = False
             parts.append("  ")
         elif index and not (brackets and "/" in (tokens[index - 1].text, token.text)):
@@ -160,7 +166,11 @@ def _starts_range(tokens: Sequence[Token], index: int) -> bool:
 def _gap(left: Token, right: Token, form: str, compares: bool) -> str:
     if right.text == "@":
         return "  "
-    is_call = right.text == "(" and left.is_word and not (compares and left.text in _OPERATOR_WORDS)
+    is_call = (
+        right.text == "("
+        and left.is_word
+        and not (compares and form != "enum_line" and left.text in _OPERATOR_WORDS)
+    )
     touches = (
         right.text in _HUGS_LEFT
         or left.text in _HUGS_RIGHT

@@ -78,11 +78,11 @@ def is_row(line: Line) -> bool:
 
 def opens_section(line: Line) -> bool:
     word, following = line.opening()
-    if word in UNRESERVED_HEADS and (following == "=" or _PIN.fullmatch(line.text)):
+    if (word in UNRESERVED_HEADS and following == "=") or (
+        word in (*UNRESERVED_HEADS, "min", "max") and _PIN.fullmatch(line.text)
+    ):
         return False
-    if word == "constraint" and following == "(":  # a formula, unless an alias and a type follow
-        return not re.search(r"\)\s*:", line.text)
-    if word == "constraint" and following == "(":  # unless it is a name with an alias and a type
+    if word in ("constraint", "claim") and following == "(":  # a formula, or an alias and a type
         return not _ALIASED.match(line.text)
     return word in HEADS and following not in (":", "(", "->", "→", "|")
 

@@ -13,7 +13,7 @@ from rulec.front.syntax.grids import read_grid
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.lines import Line
 from rulec.front.syntax.reader import Reader, is_row, opens_section, symbol_opens_line
-from rulec.front.syntax.words import LINE_KEYWORDS, TABLE_KEYWORDS
+from rulec.front.syntax.words import LINE_KEYWORDS, SHARED_KEYWORDS, TABLE_KEYWORDS
 from rulec.report.finding import Span, say
 
 # For each section that is one line long, the list of tree.File that it adds to.
@@ -26,9 +26,11 @@ _ONE_LINE = {
     "unit": "units",
     "allow": "allowances",
     "constraint": "constraints",
-    "define": "items",
+    "claim": "claims",
     "count": "items",
     "sum": "items",
+    "min": "items",
+    "max": "items",
     "result": "results",
 }
 
@@ -36,6 +38,7 @@ _ONE_LINE = {
 def read_file(reader: Reader, file: tree.File) -> None:
     """Fills in the file. Whatever does not parse is reported to the reader."""
     reader.skip_blank_lines()
+    file.is_shared = reader.next_word() == "enums"
     with reader.findings.caught():
         file.name, file.version = _rule_heading(reader, file.name.span)
     reader.skip_blank_lines()
@@ -46,7 +49,7 @@ def read_file(reader: Reader, file: tree.File) -> None:
 
 
 def _rule_heading(reader: Reader, start: Span) -> tuple[tree.Name, str]:
-    if reader.next_word() != "rule":
+    if reader.next_word() not in ("rule", "enums"):
         span = reader.line.span if reader.line else start
         if reader.line and not opens_section(reader.line):
             reader.take()
@@ -64,6 +67,11 @@ def _read_section(reader: Reader, line: Line, file: tree.File) -> None:
     if word not in LINE_KEYWORDS or word in TABLE_KEYWORDS:
         raise _no_section(reader, line, word)
     heading = reader.parse(f"{word}_line", line)
+    is_foreign = isinstance(heading, tree.ContractImport | tree.SharedImport)
+    if file.is_shared and (is_foreign or word not in SHARED_KEYWORDS):
+        note = say("It holds only `description`, `enum`, `group`, `unit` and imports from `std/`.")
+        label = say("a file of `enums` cannot hold this")
+        reader.findings.report(Fault("E066", line.span, label, note))
     if word in _ONE_LINE:
         if heading is not None:
             getattr(file, _ONE_LINE[word]).append(heading)
@@ -78,7 +86,7 @@ def _read_section(reader: Reader, line: Line, file: tree.File) -> None:
             file.elements.append(replace(heading, fields=reader.parse_block("field_line")))
         case "outputs":
             file.outputs += reader.parse_block("output_line")
-        case "derive":
+        case "derive" | "define":
             if reader.next_word() == "range" and not heading.range:
                 heading = replace(heading, range=reader.parse("range_line", reader.take()))
             file.items.append(heading)
@@ -91,9 +99,10 @@ def _read_section(reader: Reader, line: Line, file: tree.File) -> None:
         case "fold":
             lines = reader.parse_block("arm_line")
             arms, endings = _of_kind(tree.Arm, lines), _of_kind(tree.Ending, lines)
-            file.folds.append(replace(heading, arms=arms, endings=endings))
+            fold = replace(heading, arms=arms, endings=endings)
+            (file.items.append if fold.name else file.folds.append)(fold)
         case "machine":
-            file.machines.append(replace(heading, claims=reader.parse_block("claim_line")))
+            file.machines.append(replace(heading, claims=reader.parse_block("run_line")))
         case "scenario":
             file.scenarios.append(tree.NamedGrid(heading, read_grid(reader, "scenario", line)))
         case "sequence":
@@ -111,6 +120,7 @@ def _blank_heading(word: str, span: Span) -> Any:
         "source": tree.Source(name, "file", token),
         "elements": tree.Elements(name),
         "derive": tree.Definition("derive", name, tree.Type(token, span), token, None, None),
+        "define": tree.Definition("define", name, tree.Type(token, span), token, None, None),
         "table": (name, None),
         "clause": (name, tree.Column(name), None),
         "apply": tree.Apply(span, name, token, None, None),
@@ -135,7 +145,7 @@ def _no_section(reader: Reader, line: Line, word: str) -> Fault:
     if word in TABLE_KEYWORDS:
         label = say("`{word}` belongs directly under a table's heading", word=word)
         return Fault("E058" if word == "policy" else "E035", first.span, label)
-    if word == "rule":
+    if word in ("rule", "enums"):
         return Fault("E005", first.span, say("a file holds only one rule"))
     note = say("A blank line ends a block. Outside one, a line starts with a keyword.")
     label = say("`{word}` does not start a section", word=word[:40])
@@ -164,7 +174,7 @@ def _table(reader: Reader, line: Line, name: tree.Name, citation: Any) -> tree.T
         if word == "allow":
             allowances.append(reader.parse("allow_line", reader.take()))
         else:
-            code = "E058" if word == "policy" else "E035"
+            code = "E155" if word == "policy" else "E035"
             parts |= _keyed_line(reader, reader.take(), seen, code)
     if word and reader.line and not reader.at_row() and not opens_section(reader.line):
         with reader.findings.caught():

@@ -131,6 +131,18 @@ class ContractImport(Syntax, frozen=True):
     enum: Token
 
 
+class SharedImport(Syntax, frozen=True):
+    kind: Literal["enum", "unit"]
+    theirs: Token
+    path: Token
+    renamed: Name | None
+
+    @property
+    def name(self) -> Name:
+        """By which this file knows it."""
+        return self.renamed or Name(self.theirs.text, self.theirs.span)
+
+
 class Pin(Syntax, frozen=True):
     fragment: Token
     digest: Token
@@ -156,11 +168,13 @@ class Shape(Syntax, frozen=True):
 class EnumValue(Syntax, frozen=True):
     name: Name
     default: bool
+    label: Token | None = None
 
 
 class Enum(Syntax, frozen=True):
     name: Name
     values: tuple[EnumValue, ...]
+    is_ordered: bool = False
 
 
 class Group(Syntax, frozen=True):
@@ -194,7 +208,7 @@ class Projection(Syntax, frozen=True):
 
 
 class Input(Syntax, frozen=True):
-    """An input, or a field of the list's elements."""
+    """An input, or a field of a list's elements."""
 
     name: Name
     type: Type
@@ -219,6 +233,7 @@ class Output(Syntax, frozen=True):
     name: Name
     type: Type
     rounding: Rounding | None
+    range: Range | None
     citation: Citation | None
 
 
@@ -326,6 +341,8 @@ class Binding(Syntax, frozen=True):
 class Renaming(Syntax, frozen=True):
     output: Token
     name: Name
+    type: Type | None = None
+    mappings: tuple[tuple[Token, Token], ...] = ()  # the callee's value, and ours
 
 
 class Apply(Syntax, frozen=True):
@@ -337,14 +354,21 @@ class Apply(Syntax, frozen=True):
     bindings: tuple[Binding, ...] = ()
     renamings: tuple[Renaming, ...] = ()
     exceptions: tuple[Token, ...] = ()
+    is_latest: bool = False
 
 
-class Tally(Syntax, frozen=True):
-    keyword: Literal["count", "sum"]
-    name: Name
-    over: Token
+class Where(Syntax, frozen=True):
     column: Token
     value: Token | None
+
+
+class Summary(Syntax, frozen=True):
+    keyword: Literal["count", "sum", "min", "max"]
+    name: Name
+    over: Token
+    column: Token | None  # a count has none
+    where: Where | None
+    empty: Token | None
     range: Range | None
 
 
@@ -365,8 +389,22 @@ class Ending(Syntax, frozen=True):
 class Fold(Syntax, frozen=True):
     column: Token
     over: Token
+    name: Name | None = None  # without one, it computes the first output
+    type: Type | None = None
     arms: tuple[Arm, ...] = ()
     endings: tuple[Ending, ...] = ()
+
+
+class ConditionClaim(Syntax, frozen=True):
+    condition: Expression
+
+
+class Trend(Syntax, frozen=True):
+    output: Token
+    never: Literal["falls", "rises"]
+    input: Token
+    when: Expression | None
+    span: Span
 
 
 class Claim(Syntax, frozen=True):
@@ -395,14 +433,14 @@ class NamedGrid(Syntax, frozen=True):
     grid: Grid
 
 
-Item: TypeAlias = Definition | Table | Clause | Apply | Tally
+Item: TypeAlias = Definition | Table | Clause | Apply | Summary | Fold
 
 
 class Citer(Syntax, frozen=True):
     """A declaration, or one row of a table, with the citation that is written on it."""
 
     citation: Citation
-    part: Input | Output | Item
+    part: Input | Output | Definition | Table | Clause | Apply
     row: int | None = None
 
 
@@ -411,8 +449,9 @@ class File(Struct):
 
     name: Name
     version: str = ""
+    is_shared: bool = False  # it starts with `enums`
     descriptions: list[str] = []
-    imports: list[Token | ContractImport] = []  # a token is the path after `std/`
+    imports: list[Token | ContractImport | SharedImport] = []  # a token is the path after `std/`
     sources: list[Source] = []
     shapes: list[Shape] = []
     enums: list[Enum] = []
@@ -424,7 +463,8 @@ class File(Struct):
     outputs: list[Output] = []
     constraints: list[Expression] = []
     items: list[Item] = []
-    folds: list[Fold] = []
+    folds: list[Fold] = []  # those without a name; the others are items
+    claims: list[ConditionClaim | Trend] = []
     results: list[Result] = []
     machines: list[Machine] = []
     scenarios: list[NamedGrid] = []
@@ -438,6 +478,10 @@ class File(Struct):
         return [path for path in self.imports if isinstance(path, Token)]
 
     @property
+    def shared_imports(self) -> list[SharedImport]:
+        return [line for line in self.imports if isinstance(line, SharedImport)]
+
+    @property
     def fields(self) -> list[Input]:
         return [field for elements in self.elements for field in elements.fields]
 
@@ -446,9 +490,10 @@ class File(Struct):
         return [item for item in self.items if isinstance(item, Apply)]
 
     @property
-    def applied_paths(self) -> list[str]:
-        """Each once, as written."""
-        return list(dict.fromkeys(each.path.unquoted for each in self.applies if each.path.text))
+    def named_paths(self) -> list[str]:
+        """Of the files that it imports from or applies: each once, as written."""
+        paths = [line.path for line in self.shared_imports] + [each.path for each in self.applies]
+        return list(dict.fromkeys(path.unquoted for path in paths if path.text))
 
     @property
     def tables(self) -> list[Tabular]:
@@ -462,7 +507,7 @@ class File(Struct):
     def citers(self) -> Iterator[Citer]:
         parts: list[Input | Output | Item] = [*self.inputs, *self.fields, *self.outputs]
         for part in parts + self.items:
-            if not isinstance(part, Tally) and part.citation:
+            if not isinstance(part, Summary | Fold) and part.citation:
                 yield Citer(part.citation, part)
             if isinstance(part, Table):
                 for number, row in enumerate(part.grid.rows, 1):
@@ -478,5 +523,5 @@ class File(Struct):
                 yield from (column.name for column in item.grid.outputs)
             elif isinstance(item, Apply):
                 yield from (renaming.name for renaming in item.renamings)
-            else:
+            elif item.name:
                 yield item.name

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from rulec.core.expressions import Absent, Constant, Number, Ref, Text
+from rulec.core.expressions import Absent, Constant, Number, Ref, Text, relates
 from rulec.core.rule import Rounding
 from rulec.core.spelling import spell_type, spell_value
 from rulec.core.tables import Anything, Bound, Bounds, Cell, Members, OutputCell, Prefixes
@@ -86,9 +86,10 @@ def _members(scope: Scope, token: Token, type_: Type, whole: bool) -> list[Const
 
 
 def _bounds(scope: Scope, cell: tree.Cell, type_: Type, whole: bool) -> Cell:
-    if not type_.is_ordered:
-        label = say("`{type}` has no order to compare by", type=spell_type(type_))
-        raise Fault("E110" if type_.kind == "string" else "E103", cell.span, label)
+    if not scope.has_order(type_):
+        raise no_order(cell.span, type_, "E110" if type_.kind == "string" else "E103")
+    if type_.enum:
+        return _between(scope, cell, type_)
     bounds = []
     for bound in cell.bounds:
         value = literals.amount(bound.value, type_, whole, scope.units)
@@ -96,6 +97,39 @@ def _bounds(scope: Scope, cell: tree.Cell, type_: Type, whole: bool) -> Cell:
             literals.check_on_step(bound.value, value, type_)
         bounds.append(Bound(bound.op, value))
     return Bounds(tuple(bounds)) if bounds else any_present(type_)
+
+
+def no_order(span: Span, type_: Type, code: str = "E103") -> Fault:
+    label = say("`{type}` has no order to compare by", type=spell_type(type_))
+    if type_.enum:
+        return Fault("E069", span, label, say("Join its values with `<` to give it one."))
+    return Fault(code, span, label)
+
+
+def _between(scope: Scope, cell: tree.Cell, type_: Type) -> Cell:
+    """The values of an ordered enum that pass the cell's comparisons with its values."""
+    scope.ranked.add(type_.enum)
+    names, computed = scope.enums[type_.enum].names, computed_limits(scope, type_, cell)
+    ends = [(bound.op, bound.value) for bound in cell.bounds]
+    ends += [
+        (x.op, x.formula) for x in cell.limits if isinstance(x.formula, Token) and x not in computed
+    ]
+    ranks = [(op, names.index(enum_value(scope, word, type_))) for op, word in ends]
+    kept = (x for at, x in enumerate(names) if all(relates(at, op, end) for op, end in ranks))
+    return Members(tuple(map(Text, kept))) if ends else any_present(type_)
+
+
+def computed_limits(scope: Scope, type_: Type, cell: tree.Cell) -> tuple[tree.Limit, ...]:
+    """The comparisons with a name or a formula. A lone word is an enum's value if it can be."""
+    if not (enum := scope.enum_symbols.get(type_.enum)):
+        return cell.limits
+
+    def is_computed(end: tree.Expression) -> bool:
+        return not isinstance(end, Token) or (
+            end.text in scope.values and end.text not in enum.members
+        )
+
+    return tuple(limit for limit in cell.limits if is_computed(limit.formula))
 
 
 def any_present(type_: Type) -> Cell:
@@ -132,10 +166,12 @@ def is_direct(scope: Scope, text: str, type_: Type) -> bool:
     return bool(value and value.type and not value.quotient and fits(value.type, type_))
 
 
-def is_expanded(type_: Type, cell: tree.Cell) -> bool:
+def is_expanded(scope: Scope, type_: Type, cell: tree.Cell) -> bool:
     """Whether an input cell needs an internal column."""
     has_prefixes = type_.kind == "digits" and cell.kind == "prefixes"
-    return bool(cell.limits) or (has_prefixes and len({x.text for x in cell.values}) > 1)
+    return bool(computed_limits(scope, type_, cell)) or (
+        has_prefixes and len({x.text for x in cell.values}) > 1
+    )
 
 
 def check_one_reading(scope: Scope, token: Token) -> None:

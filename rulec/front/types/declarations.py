@@ -12,7 +12,7 @@ from rulec.core.types import Type
 from rulec.front.context import literals
 from rulec.front.context.literals import Limits
 from rulec.front.context.scope import DeclaredOutput, Scope, only_once
-from rulec.front.resolve.symbols import Kind
+from rulec.front.resolve.symbols import Kind, Symbol
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.types.written_types import resolve_type
@@ -26,7 +26,7 @@ _PERCENT = Fraction(1, 100)
 def check_aliases(scope: Scope) -> None:
     """The names that callers of generated code see need a spelling that every language takes."""
     file = scope.file
-    named = [("my_rule", file.name)]
+    named = [("my_enums" if file.is_shared else "my_rule", file.name)]
     named += [(f"input_{n}", given.name) for n, given in enumerate(file.inputs, 1)]
     named += [(f"output_{n}", output.name) for n, output in enumerate(file.outputs, 1)]
     taken = {name.alias for name in file.value_names()}
@@ -49,18 +49,44 @@ def declare_enums(scope: Scope) -> None:
         with scope.findings.caught():
             symbol = names.symbol(path)
             scope.add_enum(symbol, symbol.name, symbol.alias)
+    for line in (line for line in file.shared_imports if line.kind == "enum"):
+        with scope.findings.caught():
+            symbol = names.symbol(line.theirs)
+            scope.add_enum(symbol, line.name.text, (line.renamed or symbol).alias)
+            groups = (each for each in names.namespaces["group"].values() if each.owner is symbol)
+            own = {written.name.text for written in file.groups}
+            scope.origin.groups.extend(
+                _group(scope, each) for each in groups if each.name not in own
+            )
     for enum in file.enums:
         with scope.findings.caught():
             scope.add_enum(names.symbol(enum.name), enum.name.text, enum.name.alias)
             for value in enum.values:
                 scope.attempt((), names.symbol, value.name)
             _check_aliases_differ(scope, (value.name for value in enum.values))
+            _check_labels(scope, enum)
     for written in file.groups:
         with scope.findings.caught():
             group = names.symbol(written.name)
-            members = dict.fromkeys(names.symbol(word).name for word in written.members)
-            assert group.owner
-            scope.origin.groups.append(Group(group.name, group.owner.name, tuple(members)))
+            for word in written.members:
+                names.symbol(word)
+            scope.origin.groups.append(_group(scope, group))
+
+
+def _group(scope: Scope, group: Symbol) -> Group:
+    assert group.owner
+    return Group(group.name, scope.names.enum_name(group.owner), tuple(group.members))
+
+
+def _check_labels(scope: Scope, enum: tree.Enum) -> None:
+    """A value without a display name shows its own name."""
+    shown = {value.name.text: value.name.span for value in enum.values if not value.label}
+    for label in filter(None, (value.label for value in enum.values)):
+        if not label.unquoted.strip():
+            scope.findings.report(Fault("E069", label.span, say("a display name cannot be empty")))
+        elif (first := shown.setdefault(label.unquoted, label.span)) != label.span:
+            fault = Fault("E069", label.span, say("another value is shown so too"))
+            scope.findings.report(fault.also(first, say("the first is here")))
 
 
 def _check_aliases_differ(scope: Scope, names: Iterable[tree.Name]) -> None:
@@ -90,7 +116,7 @@ def _input(scope: Scope, given: tree.Input, kind: Kind) -> Input:
         note = say("Callers pass a rate as a count of steps. Write, say, `rate[step 0.1%]`.")
         raise Fault("E103", given.type.span, say("a rate input needs a step"), note)
     admitted: Range | None = None
-    if given.range:
+    if given.range and not type_.enum:  # an enum's range becomes a constraint or a guard
         limits = literals.read_limits(given.range, type_, scope.units, whole=True)
         admitted = literals.wire_range(limits, type_, given.range.span)
         value.limits = Limits(admitted.low, admitted.high)
@@ -119,7 +145,10 @@ def _output(scope: Scope, output: tree.Output) -> DeclaredOutput:
     name = output.name
     scope.names.symbol(name)
     declared = resolve_type(scope, output.type, may_be_list=True)
-    rounding = None
+    is_list, rounding = declared.is_list, None
+    tables = (t for t in scope.file.tables if t.policy and t.policy.text == "collect")
+    if all(column.name.text != name.text for table in tables for column in table.grid.outputs):
+        declared = replace(declared, is_list=False)
     with scope.findings.caught():
         rounding = _rounding(output, declared, scope.units)
     type_ = declared
@@ -127,7 +156,7 @@ def _output(scope: Scope, output: tree.Output) -> DeclaredOutput:
         type_ = replace(type_, step=rounding.grid if rounding else _PERCENT)
     has_result = scope.file.results and output is scope.file.outputs[0]
     value = RESULT if has_result else name.text
-    return DeclaredOutput(Output(name.text, type_, value, rounding), declared)
+    return DeclaredOutput(Output(name.text, type_, value, rounding), declared, is_list)
 
 
 def _rounding(output: tree.Output, type_: Type, units: literals.Units) -> Rounding | None:

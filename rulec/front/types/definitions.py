@@ -7,10 +7,9 @@ from rulec.core.rule import RESULT, Constraint, Definition, Range
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
 from rulec.front.context.compatibility import check_fits
-from rulec.front.context.conversion import Typed, converts, plain
-from rulec.front.context.literals import BOOL, amount, read_limits
+from rulec.front.context.conversion import Typed, converts
+from rulec.front.context.literals import BOOL, read_limits
 from rulec.front.context.scope import Scope
-from rulec.front.context.terms import both, joined, number
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.expansion import Expansion
 from rulec.front.desugar.values import bind
@@ -18,6 +17,7 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, second
 from rulec.front.types.declarations import cited
 from rulec.front.types.expressions import Typer
+from rulec.front.types.ranges import RangeTest, bind_guarded
 from rulec.front.types.written_types import resolve_type
 from rulec.origin.formulas import spell_formula
 from rulec.origin.written import WrittenDefinition
@@ -36,16 +36,13 @@ def add_definition(scope: Scope, written: tree.Definition) -> None:
             found = _body(typer, written, type_)
         value = scope.declare(name, written.keyword)
         value.type = type_
-        if type_ and written.range:
+        if type_ and written.range and written.keyword == "derive":
             value.limits = read_limits(written.range, type_, scope.units, whole=False)
             claim = Range(value.limits.low, value.limits.high)
             scope.spans.claims[name.text] = written.range.span
         if type_ and found:
             check_against_output(scope, name, type_, written.type.span)
-            if found.divisor and written.range:
-                found = arithmetic.settled(typer.expansion, found)
-                _claim_quotient(typer.expansion, written.range, found, type_)
-            bind(typer.expansion, written.keyword, name.text, type_, found, claim)
+            _bind(typer.expansion, written, type_, found, claim)
             _note(
                 scope,
                 name.text,
@@ -76,18 +73,26 @@ def check_against_output(scope: Scope, name: tree.Name, type_: Type, span: Span)
 
 
 def _body(typer: Typer, written: tree.Definition, type_: Type) -> Typed:
-    if written.keyword == "derive" and not (type_.is_ordered or written.range):
+    if written.keyword == "derive" and not type_.is_ordered and (type_.enum or not written.range):
         label = say("a `derive` has a range, and `{type}` has no order", type=spell_type(type_))
         raise Fault("E103", written.type.span, label, say("Use `define`."))
     return typer.typed_as(written.expression, type_)
 
 
-def _claim_quotient(expansion: Expansion, written: tree.Range, value: Typed, type_: Type) -> None:
-    tests = []
-    for bound in written.bounds:
-        end = number(amount(bound.value, type_, False, expansion.scope.units), plain(value.type))
-        tests.append(arithmetic.compared(expansion, value, bound.op, Typed(end, end.type)))
-    expansion.at(written.span).oblige(joined(tests, both), "E112", Ref(expansion.owner))
+def _bind(
+    expansion: Expansion, written: tree.Definition, type_: Type, value: Typed, claim: Range | None
+) -> None:
+    name, limits = written.name.text, written.range
+    if limits and written.keyword == "define":
+        bind_guarded(expansion, name, type_, value, limits)
+        return
+    if limits and value.divisor:
+        value, test = (
+            arithmetic.settled(expansion, value),
+            RangeTest(expansion.scope, limits, type_),
+        )
+        expansion.at(limits.span).oblige(test.of(expansion, value), "E112", Ref(name))
+    bind(expansion, written.keyword, name, type_, value, claim)
 
 
 def declare_constraints(scope: Scope) -> None:
@@ -95,7 +100,9 @@ def declare_constraints(scope: Scope) -> None:
     is_leading = True
     for written in scope.file.constraints:
         with scope.findings.caught():
-            typer = Typer(Expansion(scope, "constraint", "constraint", written.span))
+            typer = Typer(
+                Expansion(scope, "constraint", "constraint", written.span, names_products=True)
+            )
             for token in tree.tokens_in(written):
                 value = scope.values.get(token.text) if token.is_word else None
                 if value and value.type and value.type.optional:

@@ -14,7 +14,7 @@ from rulec.core.types import Type
 from rulec.front.context.compatibility import alike, mismatch
 from rulec.front.context.scope import Scope, only_once
 from rulec.front.syntax import tree
-from rulec.front.syntax.faults import Abandoned, Fault, listed
+from rulec.front.syntax.faults import Abandoned, Fault, duplicate, listed
 from rulec.front.syntax.grids import ragged_row
 from rulec.front.types.cells import constant
 from rulec.front.types.tables import convert_column
@@ -31,10 +31,13 @@ class Calls:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         file = scope.file
-        self._list = file.elements[0].name.text if file.elements else ""
+        self._lists = {each.name.text: self._types_of(each.fields) for each in file.elements}
         self._inputs = self._types_of(file.inputs)
-        self._outputs = {name: output and output.type for name, output in scope.outputs.items()}
-        self._sequences: dict[str, tuple[_Record, ...] | None] = {}
+        self._outputs = {
+            name: output and replace(output.type, is_list=output.is_list)
+            for name, output in scope.outputs.items()
+        }
+        self._sequences: dict[str, tuple[str, tuple[_Record, ...]] | None] = {}  # with its list
         for sequence in file.sequences:
             with scope.findings.caught():
                 scope.names.symbol(sequence.name)
@@ -58,19 +61,23 @@ class Calls:
                 self._scope.spans.scenarios.append([span for _, span in calls])
         return tuple(scenarios)
 
-    def _types_of(self, declared: list[tree.Input]) -> _Types:
+    def _types_of(self, declared: Sequence[tree.Input]) -> _Types:
         values = self._scope.values
         return {given.name.text: values[given.name.text].type for given in declared}
 
-    def _sequence(self, sequence: tree.NamedGrid) -> tuple[_Record, ...]:
-        if not self._list:
+    def _sequence(self, sequence: tree.NamedGrid) -> tuple[str, tuple[_Record, ...]]:
+        """It is of the list whose fields head most of its columns."""
+        if not self._lists:
             raise Fault("E026", sequence.name.span, say("this rule has no `elements`"))
-        grid, fields = sequence.grid, self._types_of(self._scope.file.fields)
-        headings = {column.name.text for column in grid.inputs}
+        grid, headings = sequence.grid, {column.name.text for column in sequence.grid.inputs}
+        over, fields = max(self._lists.items(), key=lambda pair: len(headings & pair[1].keys()))
+        for word in (column.name for column in grid.inputs if column.name.text not in fields):
+            self._scope.names.symbol(word)
+            raise Fault("E026", word.span, say("this is not a field of `{list}`", list=over))
         records = self._records(grid.rows, dict(enumerate(grid.inputs)), fields, "field")
         if missing := [name for name in fields if name not in headings]:
             raise Fault("E026", grid.header.span, _no_column_for(missing))
-        return tuple(records)
+        return over, tuple(records)
 
     def _scenario(
         self, written: tree.NamedGrid, machine: Machine | None
@@ -87,9 +94,7 @@ class Calls:
             note = say("It starts at `initial`, and is then the previous row's answer.")
             label = say("the carried input has no column")
             raise Fault("E055", headings[machine.carry_in], label, note)
-        wanted = [
-            name for name in (*self._inputs, self._list) if name not in ("", machine.carry_in)
-        ]
+        wanted = [name for name in (*self._inputs, *self._lists) if name != machine.carry_in]
         if missing := [name for name in wanted if name not in headings]:
             raise Fault("E055", grid.header.span, _no_column_for(missing))
         calls = self._calls(grid)
@@ -103,8 +108,12 @@ class Calls:
             raise Abandoned
         rows = [row for row in grid.rows if self._is_whole(row, grid)]
         columns = dict(enumerate(grid.inputs))
-        lists = [index for index, column in columns.items() if column.name.text == self._list]
-        for index in lists[:1]:
+        lists: dict[str, int] = {}
+        for index, word in [
+            (at, x.name) for at, x in columns.items() if x.name.text in self._lists
+        ]:
+            if (first := lists.setdefault(word.text, index)) != index:
+                raise duplicate(word.text, word.span, grid.inputs[first].name.span)
             del columns[index]
         attempt = partial(self._scope.attempt, (), self._records, rows)
         inputs = attempt(columns, self._inputs, "input")
@@ -114,7 +123,7 @@ class Calls:
         calls = []
         for row, given, answer in zip(rows, inputs, expected, strict=True):
             with self._scope.example_findings.caught():
-                elements = self._named_sequence(grid, row, lists[0]) if lists else ()
+                elements = {name: self._named_sequence(grid, row, at) for name, at in lists.items()}
                 calls.append((Example(given, answer, elements), row.span))
         return calls
 
@@ -127,9 +136,10 @@ class Calls:
             fix = Fix("add_expected", self._completed(grid, missing))
             note = say("The expected outputs come after `->`.")
             faults.append(Fault("E111", grid.header.span, _no_column_for(missing), note, fix=fix))
-        if self._list and all(column.name.text != self._list for column in grid.inputs):
+        headings = {column.name.text for column in grid.inputs}
+        if unlisted := [name for name in self._lists if name not in headings]:
             note = say("Each cell of that column names a `sequence`.")
-            faults.append(Fault("E025", grid.header.span, _no_column_for([self._list]), note))
+            faults.append(Fault("E025", grid.header.span, _no_column_for(unlisted), note))
         blank = [column.name.span for column in grid.columns if not column.name.text]
         faults = faults or [Fault("E008", span, say("this heading is blank")) for span in blank]
         for fault in faults:
@@ -199,9 +209,12 @@ class Calls:
             name = self._scope.names.symbol(row.cells[index], grid.inputs[index].name.span).name
         except Fault as fault:
             raise row.locate(fault, index) from None
-        if (records := self._sequences[name]) is None:
+        if (sequence := self._sequences[name]) is None:
             raise Abandoned
-        return records
+        if (over := sequence[0]) != grid.inputs[index].name.text:
+            label = say("this is a sequence of `{list}`", list=over)
+            raise Fault("E027", row.cell_span(index), label)
+        return sequence[1]
 
 
 def _single(

@@ -1,5 +1,6 @@
 """Gives each expression its type, and builds it in the core."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
@@ -7,17 +8,15 @@ import msgspec
 
 from rulec.core.expressions import (
     RELATIONS,
-    Default,
     Expression,
     Literal,
     Mode,
     Ref,
     Text,
-    constant,
     names_in,
     operands,
 )
-from rulec.core.types import Type, Value
+from rulec.core.types import Type
 from rulec.evaluate.arithmetic import number as as_number
 from rulec.evaluate.arithmetic import value_of
 from rulec.front.context import literals
@@ -28,12 +27,13 @@ from rulec.front.context.scope import Scope
 from rulec.front.context.terms import both, either, negated, number
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.expansion import Expansion, Guard
+from rulec.front.desugar.optionals import present
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import check_depth
 from rulec.front.types import dates, functions
-from rulec.front.types.cells import check_one_reading, enum_value
+from rulec.front.types.cells import check_one_reading, enum_value, no_order
 from rulec.front.types.operands import Operands
 from rulec.origin.formulas import Figure, Formula, Operation
 from rulec.report.finding import Span, say
@@ -42,27 +42,10 @@ from rulec.report.finding import Span, say
 def value_named(scope: Scope, name: str) -> Typed:
     value = scope.values[name]
     assert value.type
-    if value.quotient:
-        return Typed(
-            value.quotient[0],
-            msgspec.structs.replace(value.type, optional=False),
-            value.quotient[1],
-        )
+    if ratio := value.quotient:
+        type_ = msgspec.structs.replace(value.type, optional=ratio.may_be_absent)
+        return Typed(ratio.dividend, type_, ratio.divisor)
     return Typed(Ref(name), value.type)
-
-
-def present(scope: Scope, value: Typed) -> Typed:
-    """An optional value, for where it is known to be present."""
-    if not (value.type.optional and isinstance(value.expression, Ref)):
-        return value
-    type_ = plain(value.type)
-    if type_.is_ordered:  # a value that it can have, so that no interval grows
-        extent = scope.extent(value.expression)
-        fallback = number(extent.low if extent else 0, type_)
-    else:
-        first: Value = scope.enums[type_.enum].names[0] if type_.enum else ""
-        fallback = Literal(constant(first if type_.kind != "bool" else False), type_)
-    return Typed(Default(value.expression, fallback), type_)
 
 
 @dataclass(frozen=True)
@@ -72,6 +55,7 @@ class Typer:
     expansion: Expansion
     heading: Span | None = None  # under which the words of a cell are looked up
     present: frozenset[str] = frozenset()  # optional values that cannot be absent here
+    given: Mapping[str, Typed] = field(default_factory=dict)  # names with a meaning of their own
     leaves: dict[Span, Figure | Ref] = field(default_factory=dict)
 
     @property
@@ -116,6 +100,10 @@ class Typer:
             if op == "size":
                 self.leaves[parts[0].span] = Ref(parts[0].text)
                 return functions.size(self.scope, parts[0], self.heading)
+            if op == "spread" and (self.expansion.guards or self.present):
+                # It is worked out for the whole list, whichever elements read it.
+                bare = replace(self.expansion, guards=())
+                return replace(self, expansion=bare, present=frozenset())._typed(written)
             parts = parts[:-1] if op in dates.WITH_MODE else parts
         elif op in ("if", "and", "or", "not"):
             return self._conditional(written, wanted)
@@ -129,8 +117,10 @@ class Typer:
     def _leaf(self, token: Token, wanted: Type | None) -> Typed:
         scope = self.scope
         if token.is_word and scope.names_a_value(token, self.heading):
-            scope.read_exact(token, self.heading)
             self.leaves[token.span] = Ref(token.text)
+            if token.text in self.given:
+                return self.given[token.text]
+            scope.read_exact(token, self.heading)
             value = value_named(scope, token.text)
             return present(scope, value) if token.text in self.present else value
         if token.is_word or (token.type == "STRING" and wanted and wanted.kind == "enum"):
@@ -201,8 +191,9 @@ class Typer:
     def _comparison(self, given: Operands) -> Typed:
         op: Any = given.written.operator.text
         a, b = given.agreed(*given.values)
-        if not a.type.is_ordered and op not in ("=", "!="):
-            raise given.clash(a.type, b.type)
+        if not self.scope.has_order(a.type) and op not in ("=", "!="):
+            span = given.written.operator.span
+            raise no_order(span, a.type) if a.type.enum else given.clash(a.type, b.type)
         for side, token in zip(given.values, reversed(given.written.operands), strict=True):
             self._check_tested(side, token)
         test = arithmetic.compared(given.expansion, a, op.lstrip("!"), b)

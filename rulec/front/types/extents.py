@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import Convert, Ref, Remainder, Text, subexpressions
-from rulec.core.extents import extent_of, extents
+from rulec.core.extents import Extent, extent_of, extents, within
 from rulec.core.names import written_name
-from rulec.core.rule import Definition, Item, Rule, Sum, Tally, values_bound
+from rulec.core.rule import Definition, Item, Range, Rule, Spread, Sum, values_bound
 from rulec.core.spelling import spell_value
 from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.evaluate import accepts
-from rulec.front.context.literals import empty_range
+from rulec.front.context.literals import Limits, empty_range
 from rulec.front.context.scope import Scope
 from rulec.front.syntax.faults import Fault
 from rulec.report.finding import say
@@ -22,33 +22,63 @@ _Possible = dict[str, set[str]]
 
 def narrow_ranges(scope: Scope, rule: Rule, items: list[Item]) -> list[Item]:
     """A `derive` or a `sum` can be fractional, so the value next to a bound that its range excludes
-    is known only from its scale. A sum also needs a column that is never negative.
+    is known only from its scale. Whether a sum is signed is known only now too.
     """
     if not any(isinstance(item, Sum) or _excludes_an_end(scope, item) for item in items):
         return items
     known = extents(rule)
+    longest = {x.name: rule.longest_list(w.over) for w in rule.walks() for x in w.reductions}
     narrowed = []
     for item in items:
-        if isinstance(item, Sum) and (low := known[item.column].low) < 0:
-            label = say(
-                "`{name}` can be {low}",
-                name=written_name(item.column),
-                low=spell_value(low, item.type),
-            )
-            note = say("A sum only grows, so its column needs a lower bound of zero or more.")
-            scope.findings.report(Fault("E029", scope.spans.values[item.name], label, note))
-        if isinstance(item, Definition | Tally) and (
-            isinstance(item, Sum) or _excludes_an_end(scope, item)
-        ):
-            limits = scope.values[item.name].limits
-            assert limits
-            inside = limits.on_step(Fraction(1, known[item.name].scale))
-            if inside.low > inside.high:
-                scope.findings.report(empty_range(scope.spans.values[item.name]))
-            else:
-                item = replace(item, **{"range" if isinstance(item, Tally) else "claim": inside})
+        with scope.findings.caught():
+            if isinstance(item, Sum):
+                item = _settled(scope, item, known[item.column], longest[item.name])
+            elif isinstance(item, Definition) and _excludes_an_end(scope, item):
+                item = replace(item, claim=_inside(scope, item.name, known[item.name].scale))
+            elif isinstance(item, Spread):
+                _check_spread(scope, item, known[item.total], known[item.weight])
         narrowed.append(item)
     return narrowed
+
+
+def _settled(scope: Scope, item: Sum, column: Extent, longest: int | None) -> Sum:
+    name, span = item.name, scope.spans.values[item.name]
+    advice = say("Bound the length of the list, as in `count n over LIST range >=0 <=1000`.")
+    if name in scope.unbounded:
+        if longest is None:
+            label = say("nothing bounds the sum of these weights")
+            raise Fault(
+                "E030", span, label, say("Add them up above, in a `sum` without `where`."), advice
+            )
+        return replace(item, range=Range(Fraction(0), longest * column.high))
+    if column.low < 0 and longest is None:
+        low = spell_value(column.low, item.type)
+        label = say("`{name}` can be {low}", name=written_name(item.column), low=low)
+        raise Fault(
+            "E029", span, label, say("A sum that can fall has no bound on the way."), advice
+        )
+    value = scope.values.get(name)
+    limits = value.limits if value and value.limits else Limits(item.range.low, item.range.high)
+    inside = _inside(scope, name, column.scale, limits)
+    if written := scope.origin.reductions.get(name):
+        scope.origin.reductions[name] = replace(written, range=inside)
+    return replace(item, range=inside, is_signed=column.low < 0)
+
+
+def _inside(scope: Scope, name: str, scale: int, limits: Limits | None = None) -> Range:
+    limits = limits or scope.values[name].limits
+    assert limits
+    inside = limits.on_step(Fraction(1, scale))
+    if inside.low > inside.high:
+        raise empty_range(scope.spans.values[name])
+    return inside
+
+
+def _check_spread(scope: Scope, item: Spread, total: Extent, weight: Extent) -> None:
+    """A table that joins an applied rule's can widen what that rule took to be settled."""
+    if min(total.low, weight.low) < 0 or total.scale > 1:
+        label = say("this may spread a total, or by weights, that its own rule does not allow")
+        raise Fault("E117", scope.spans.values[item.name], label)
 
 
 def _excludes_an_end(scope: Scope, item: Item) -> bool:
@@ -66,7 +96,7 @@ def check_whole(scope: Scope, rule: Rule) -> None:
         nodes = [node for whole in expressions_in(item) for node in subexpressions(whole)]
         counted = [node.operand for node in nodes if isinstance(node, Remainder)]
         counted += [n for n in nodes if isinstance(n, Convert) and not n.type.is_numeric]
-        if any(extent_of(node, known).scale > 1 for node in counted):
+        if any(extent_of(node, within(item, known)).scale > 1 for node in counted):
             span = scope.spans.values[values_bound(item)[0].name]
             scope.findings.report(Fault("E048", span, say("this may not be whole")))
             return
@@ -74,7 +104,7 @@ def check_whole(scope: Scope, rule: Rule) -> None:
 
 def check_arms(scope: Scope, rule: Rule) -> None:
     """Every case that a row writes needs an arm."""
-    for fold in rule.folds():
+    for fold in {written_name(each.name): each for each in rule.folds()}.values():
         written = _possible_values(rule)[fold.column] - {arm.case for arm in fold.arms}
         for case in rule.enum_of(rule.types()[fold.column]).names:
             if case in written:

@@ -7,7 +7,6 @@ from typing import Any, get_args
 from msgspec.structs import replace
 
 from rulec.core.expressions import (
-    Allocate,
     Literal,
     Mode,
     Ref,
@@ -22,15 +21,15 @@ from rulec.front.context import literals
 from rulec.front.context.compatibility import alike
 from rulec.front.context.conversion import Typed, converted, is_scalar, plain
 from rulec.front.context.literals import NUMBER
-from rulec.front.context.scope import Scope, unrounded
-from rulec.front.context.terms import choose, compare, joined, literal_value, number, scaled
+from rulec.front.context.scope import Scope
+from rulec.front.context.terms import compare, joined, number, scaled
 from rulec.front.desugar import arithmetic
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, listed, nearest
 from rulec.front.syntax.lexer import Token
-from rulec.front.types import dates
+from rulec.front.types import dates, shares
+from rulec.front.types.cells import no_order
 from rulec.front.types.operands import Operands
-from rulec.origin.formulas import leaves
 from rulec.report.finding import Fix, Span, say
 
 
@@ -77,8 +76,8 @@ def call(given: Operands) -> Typed:
 def size(scope: Scope, written: tree.Expression, heading: Span | None) -> Typed:
     if isinstance(written, Token) and written.is_word and scope.names_a_value(written, heading):
         value = scope.values.get(written.text)
-        if value and value.size:
-            return Typed(value.size, NUMBER)
+        if collected := scope.origin.collected.get(written.text):
+            return Typed(Ref(collected.size), NUMBER)
         if not (value and value.type) or value.type.is_list:
             raise Abandoned
     raise Fault("E103", written.span, say("`size` counts the items of a list, and this is none"))
@@ -89,7 +88,9 @@ def _extreme(given: Operands) -> Typed:
 
     def join(a: Typed, b: Typed) -> Typed:
         a, b = given.agreed(a, b)
-        if not a.type.is_ordered:
+        if a.type.enum and not given.expansion.scope.has_order(a.type):
+            raise no_order(given.written.operator.span, a.type)
+        if not given.expansion.scope.has_order(a.type):
             raise given.clash(a.type, b.type).recoded("E118")
         return arithmetic.extreme(given.expansion, op, a, b)
 
@@ -157,40 +158,6 @@ def _flag(given: Operands) -> Typed:
     return Typed(scaled(value.expression, 1, type_), type_, value.divisor)
 
 
-def _allocate(given: Operands) -> Typed:
-    """The prover shows its conditions. Where it is not evaluated, it shares out nothing."""
-    given.check_arithmetic()
-    for written, value in zip(given.written.operands, given.values, strict=True):
-        if value.divisor:
-            raise unrounded(written.span)
-    expansion, total = given.expansion, given.values[0]
-    grain, guard = _grain(given), expansion.guard(with_arms=False)
-    counted = total if grain == 1 else Typed(scaled(total.expression, 1 / grain), NUMBER)
-    names = []
-    for value, idle in zip((counted, *given.agreed(*given.values[1:])), (0, 0, 1), strict=True):
-        type_ = plain(value.type)
-        node = (
-            choose(guard, value.expression, number(idle, type_), type_)
-            if guard
-            else value.expression
-        )
-        names.append(expansion.name(node, type_))
-    share = Allocate(*names)
-    return Typed(share if grain == 1 else scaled(share, grain, plain(total.type)), total.type)
-
-
-def _grain(given: Operands) -> Fraction:
-    """The finest unit and step among the names in the total, in the total's unit."""
-    scope, total, grains = given.expansion.scope, given.values[0].type, []
-    for leaf in leaves(given.formula(given.written.operands[0])):
-        type_ = scope.values[leaf.name].type if isinstance(leaf, Ref) else None
-        if type_ and type_.is_numeric and type_.kind != "rate":
-            step = converted(Typed(number(type_.wire_step), plain(type_)), total, scope.units)
-            if step.type.unit == total.unit and total.kind != "rate":
-                grains.append(literal_value(step.expression) or Fraction(1))
-    return min(grains, default=Fraction(1))
-
-
 # The least number of arguments, and what checks the call.
 _FUNCTIONS: dict[str, tuple[int, Callable[[Operands], Typed]]] = {
     **dict.fromkeys(("min", "max"), (2, _extreme)),
@@ -198,7 +165,8 @@ _FUNCTIONS: dict[str, tuple[int, Callable[[Operands], Typed]]] = {
     "abs": (1, _abs),
     "mod": (2, _mod),
     "isqrt": (1, _isqrt),
-    "allocate": (3, _allocate),
+    "allocate": (3, shares.allocate),
+    "spread": (2, shares.spread),
     **dict.fromkeys(("incl_tax", "excl_tax"), (1, _flag)),
     "size": (1, call),
     **dict.fromkeys(dates.WITH_MODE, (3, dates.call)),

@@ -1,8 +1,10 @@
 """Warns of what is declared but never used, and of aliases that clash in a target language."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from rulec.core.spelling import spell_value
+from rulec.core.types import Type
 from rulec.front.resolve import Names
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, covering, listed
@@ -11,7 +13,8 @@ from rulec.report.finding import Fix, say
 _Words = Mapping[str, frozenset[str]]  # by language
 
 
-def unused_declarations(names: Names) -> Iterator[Fault]:
+def unused_declarations(names: Names, ranked: Container[str]) -> Iterator[Fault]:
+    """Whatever reads the order of an enum, one of `ranked`, reads all of its values."""
     file = names.file
     excused = {given.name.span for given in file.inputs + file.fields if given.contract_only}
     for symbol in names.symbols:
@@ -22,7 +25,7 @@ def unused_declarations(names: Names) -> Iterator[Fault]:
             note = say("If callers must pass it all the same, mark it `contract_only`.")
             fix = Fix("mark_contract_only", "contract_only")
             yield Fault("W111", symbol.span, label, note, fix=fix)
-        elif symbol.kind in ("column", "derive", "count", "sum"):
+        elif symbol.kind in ("column", "derive", "count", "sum", "min", "max", "fold"):
             yield Fault("W111", symbol.span, label)
         elif symbol.kind == "group":
             yield Fault("W111", symbol.span, say("no cell names this group"))
@@ -30,7 +33,7 @@ def unused_declarations(names: Names) -> Iterator[Fault]:
         unnamed = [
             v.name for v in enum.values if not (v.default or names.is_read(names.symbol(v.name)))
         ]
-        if unnamed:
+        if unnamed and enum.name.text not in ranked:
             yield _unnamed(file, unnamed)
 
 
@@ -44,6 +47,42 @@ def _unnamed(file: tree.File, values: list[tree.Name]) -> Fault:
     label = say("no cell names {names}", names=listed(name.text for name in values))
     note = say("If it is meant to fall to the `-` and `not:` rows, mark it `default`.")
     return Fault("W111", span, label, note, fix=Fix("mark_default", marked))
+
+
+def two_readings(names: Names) -> Iterator[Fault]:
+    for word, column in names.two_readings:
+        row = next(row for row in column.rows if row.cells[column.position].text == word.text)
+        label = say("this reads the value named `{name}`", name=word.text)
+        note = say(
+            "`{name}` is also a value of the column's enum. Write `{quoted}` for that, or"
+            " rename one of the two.",
+            name=word.text,
+            quoted=f'"{word.text}"',
+        )
+        yield Fault("W206", row.cell_span(column.position), label, note)
+
+
+def lost_percent_signs(grid: tree.Grid, types: Sequence[Type | None]) -> Iterator[Fault]:
+    """In a column of rates, a bare `5` is 500%. That is seldom meant beside other percentages."""
+    for at in (at for at, type_ in enumerate(types) if type_ and type_.kind == "rate"):
+        numbers = {
+            cell.text: [
+                x for x in (*cell.values, *(b.value for b in cell.bounds)) if x.type == "NUMBER"
+            ]
+            for cell in grid.distinct_cells(at)
+        }
+        has_percent = any(token.unit for tokens in numbers.values() for token in tokens)
+        for row in grid.rows:
+            for token in numbers.pop(row.cells[at].text, ()):
+                if not token.unit and token.number and (has_percent or abs(token.number) > 1):
+                    value = spell_value(token.number, Type("rate"))
+                    label = say("`{text}` is {value}", text=token.text, value=value)
+                    note = say(
+                        "Write `{value}` if that is meant, or else `{text}%`.",
+                        value=value,
+                        text=token.text,
+                    )
+                    yield row.locate(Fault("W207", token.span, label, note), at)
 
 
 def unused_sequences(names: Names) -> Iterator[Fault]:

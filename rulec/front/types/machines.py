@@ -18,11 +18,10 @@ def read_machine(scope: Scope) -> Machine | None:
     written, *others = scope.file.machines
     for other in others:
         scope.findings.report(second("E050", "machine", other.name.span, written.name.span))
-    if scope.file.folds:
+    folds = (name for name, each in scope.origin.reductions.items() if each.keyword == "fold")
+    if fold := next(folds, None):
         fault = Fault("E054", written.name.span, say("a rule with a `fold` cannot be a machine"))
-        scope.findings.report(
-            fault.also(scope.file.folds[0].column.span, say("the `fold` is here"))
-        )
+        scope.findings.report(fault.also(scope.spans.values[fold], say("the `fold` is here")))
     return scope.attempt((), _machine, scope, written)
 
 
@@ -132,7 +131,7 @@ def _once(scope: Scope, line: tree.Claim, carried: str) -> Once:
     if type_.kind == "string":
         for token in cell.values:
             constant(scope, token, type_)  # no table proof follows to refuse a bare word
-    if type_.is_list or is_expanded(type_, cell):
+    if type_.is_list or is_expanded(scope, type_, cell):
         raise Fault("E053", cell.span, say("`once` tests one answer against literals"))
     once = Once(word.text, input_cell(scope, type_, cell))
     scope.origin.once_cells.append(cell.text)

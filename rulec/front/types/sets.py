@@ -81,7 +81,7 @@ def _needs_expanding(
 ) -> bool:
     for at, name in enumerate(table.inputs):
         tested, cells = value_named(scope, name), written.grid.distinct_cells(at)
-        if tested.divisor or any(is_expanded(tested.type, cell) for cell in cells):
+        if tested.divisor or any(is_expanded(scope, tested.type, cell) for cell in cells):
             return True
     return not all(
         is_direct(scope, cell.name, output.written_as)

@@ -35,13 +35,14 @@ from rulec.front.context.terms import compare
 from rulec.front.desugar import graduated, input_cells, policies
 from rulec.front.desugar.answers import Answers
 from rulec.front.desugar.expansion import Expansion
+from rulec.front.desugar.optionals import present
 from rulec.front.resolve.items import formula_in
 from rulec.front.resolve.symbols import formulas_under
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.types.bands import sliced_column
-from rulec.front.types.cells import any_present, is_direct, is_expanded
-from rulec.front.types.expressions import Typer, present, value_named
+from rulec.front.types.cells import any_present, computed_limits, is_direct, is_expanded
+from rulec.front.types.expressions import Typer, value_named
 from rulec.origin.formulas import Formula
 
 
@@ -76,7 +77,7 @@ class Expander:
             for at, cell in enumerate(row.cells):
                 written = self._grid.rows[row.number - 1].cells[at]
                 type_ = value_named(scope, table.inputs[at]).type
-                if not is_expanded(type_, written):
+                if not is_expanded(scope, type_, written):
                     continue
                 if (key := (at, written.text, self._present(row))) not in known:
                     with self._in_cell(row, at) as typer:
@@ -114,17 +115,16 @@ class Expander:
         if isinstance(cell, Prefixes):
             return dict([input_cells.leading_digits(typer.expansion, name, value, cell.prefixes)])
         further: dict[str, Cell] = {}
-        for limit in written.limits:
+        limits = computed_limits(self._scope, value.type, written)
+        for limit in limits:
             end = typer.typed(limit.formula, value.type)
             ours, theirs = in_one_unit(value, end, self._scope.units)
             if not alike(ours.type, theirs.type):
                 raise mismatch(end.type, value.type, limit.formula.span)
             column = input_cells.difference(typer.expansion, name, ours, theirs)
             further[column] = _both(further.get(column), Bounds((Bound(limit.op, Fraction(0)),)))
-        self.formulas[written.text] = tuple(
-            typer.formula(limit.formula) for limit in written.limits
-        )
-        self.limits[written.text] = tuple(limit.op for limit in written.limits)
+        self.formulas[written.text] = tuple(typer.formula(limit.formula) for limit in limits)
+        self.limits[written.text] = tuple(limit.op for limit in limits)
         return further
 
     def _present(self, row: Row) -> frozenset[str]:

@@ -19,6 +19,7 @@ from rulec.front.syntax.lexer import Token
 from rulec.front.types.bands import price_type, sliced_column
 from rulec.front.types.cells import input_cell, output_cell
 from rulec.front.types.declarations import cited
+from rulec.front.types.lints import lost_percent_signs
 from rulec.front.types.sets import OpenSets, add_to_set
 from rulec.front.types.table_formulas import OutputColumn
 from rulec.front.types.written_types import resolve_type
@@ -58,6 +59,12 @@ def add_table(scope: Scope, sets: OpenSets, written: tree.Tabular) -> None:
     flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
     scope.origin.tables[table.name] = _written_table(written, policy, flags)
     scope.origin.items.append(("table", table.name))
+    scope.findings.extend(
+        fault.finding
+        for fault in lost_percent_signs(
+            grid, [*types, *(each and each.written_as for each in cells)]
+        )
+    )
     attempt(add_to_set, scope, sets, written, table, list(filter(None, cells)))
 
 
@@ -90,7 +97,7 @@ def _under_policy(
     if policy in ("unique", "first"):
         return output
     adds = type_.is_numeric and type_.kind not in ("temperature", "sound")
-    if policy != "collect" and not (type_.is_ordered if policy in ("min", "max") else adds):
+    if policy != "collect" and not (scope.has_order(type_) if policy in ("min", "max") else adds):
         label = say("`{policy}` does not apply to `{type}`", policy=policy, type=spell_type(type_))
         raise Fault("E103", span, label)
     if policy != "graduated":

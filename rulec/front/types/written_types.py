@@ -13,7 +13,7 @@ from rulec.front.context.scope import Scope
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed, nearest
 from rulec.front.syntax.lexer import UNIT_NAME, Token
-from rulec.origin.written import DeclaredUnit
+from rulec.origin.written import DeclaredUnit, SharedFile
 from rulec.report.finding import say
 
 _MOST_DIGITS = 18
@@ -31,18 +31,36 @@ def declare_units(scope: Scope) -> None:
                 add_unit(scope, _declared(scope, written))
 
 
+def import_unit(scope: Scope, line: tree.SharedImport, shared: SharedFile) -> None:
+    """The unit on which its dimension is based comes with it."""
+    theirs, name = shared.units[scope.names.symbol(line.theirs).name], line.name
+    _check_unit_name(name)
+    if any(own.name.text == theirs.base != name.text for own in scope.file.units):
+        label = say("this is an amount of `{name}`, which is also declared here", name=theirs.base)
+        raise Fault("E034", line.theirs.span, label, say("Import that unit too."))
+    for each, size in ((theirs.base, Fraction(1)), (name.text, theirs.size)):
+        unit = Unit(each, "quantity", theirs.base, size)
+        if scope.units.get(each, unit) != unit:
+            raise Fault("E034", name.span, say("`{name}` is already a unit", name=each))
+        add_unit(scope, unit)
+
+
 def add_unit(scope: Scope, unit: Unit) -> None:
     scope.units[unit.name] = unit
     scope.origin.units[unit.name] = DeclaredUnit(unit.base, unit.size)
 
 
-def _declared(scope: Scope, written: tree.Unit) -> Unit:
-    name = written.name
-    scope.names.symbol(name)
+def _check_unit_name(name: Token | tree.Name) -> None:
     if name.text in UNITS:
         raise Fault("E034", name.span, say("`{name}` is already a unit", name=name.text))
     if not re.fullmatch(UNIT_NAME, name.text) or name.text[0] in "万億兆":
         raise Fault("E058", name.span, say("a unit's name is a letter, then letters and digits"))
+
+
+def _declared(scope: Scope, written: tree.Unit) -> Unit:
+    name = written.name
+    scope.names.symbol(name)
+    _check_unit_name(name)
     if written.amount is None:
         return Unit(name.text, "quantity", name.text, Fraction(1))
     other = unit_of(written.amount, scope.units)
@@ -75,7 +93,7 @@ def _base_type(scope: Scope, written: tree.Type) -> Type:
         raise Fault("E103", written.span, say("A step is written as in `rate[step 0.1%]`."))
     if written.words or (written.steps and base not in ("rate", "number")):
         raise Fault("E103", written.span, say("`{type}` takes no brackets", type=base))
-    return Type("enum", enum=enum.name) if enum else Type(cast(Kind, base))
+    return Type("enum", enum=base) if enum else Type(cast(Kind, base))
 
 
 def _width(written: tree.Type) -> int:

@@ -19,6 +19,7 @@ from rulec.core.expressions import (
     Number,
     Order,
     Quotient,
+    Rank,
     Ref,
     Relation,
     Remainder,
@@ -125,6 +126,8 @@ class Forms:
                 form, name = self.of(operand), self._fresh(node, Fraction(1))
                 self._system.define_by(solve.Root(name, form))
                 return Form.of(name)
+            case Rank(operand):
+                return self.of(operand)
             case Remap():
                 raise AssertionError("a Remap is always a whole definition")
 

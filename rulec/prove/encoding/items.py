@@ -9,14 +9,16 @@ from typing import assert_never
 from rulec import intsets
 from rulec.core.expressions import Absent, Compare, Constant, Literal, Number, Ref, Remap
 from rulec.core.rule import (
+    AnyOutput,
     Computation,
     Count,
     Definition,
+    Extreme,
     Fold,
     Input,
-    ListOutput,
     Output,
     Reduction,
+    Spread,
     Sum,
 )
 from rulec.core.tables import Column, DefinitionSet, Table
@@ -62,11 +64,14 @@ class Encoder:
             left, right = (self._form(name) for name in (constraint.left, constraint.right))
             self.system.require(facts(left, constraint.op, right))
 
-    def add_items(self, items: Iterable[Computation]) -> None:
+    def add_items(self, items: Iterable[Computation | Spread]) -> None:
         for item in items:
             if isinstance(item, DefinitionSet):
                 if not self.has(item.outputs[0].name):
                     self.add_set(item)
+            elif isinstance(item, Spread):
+                if not self.has(item.name):
+                    self.declare(item.name, item.type)
             elif not self.has(item.name):
                 self.add_definition(item)
 
@@ -77,14 +82,14 @@ class Encoder:
                 step = Fraction(1)
             case Sum():
                 step = self._numbering(total.column).step
-            case Fold():
+            case Fold() | Extreme():
                 scale = self.words.extents[total.name].scale if total.type.is_ordered else 1
                 step = Fraction(1, scale)
             case _:
                 assert_never(total)
         return self.declare(total.name, total.type, step)
 
-    def add_outputs(self, outputs: Iterable[Output | ListOutput]) -> None:
+    def add_outputs(self, outputs: Iterable[AnyOutput]) -> None:
         for output in (output for output in outputs if isinstance(output, Output)):
             name = rounded(output.name) + self._suffix(output.value)
             if output.rounding and not output.type.optional and name not in self.system.variables:

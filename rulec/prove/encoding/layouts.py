@@ -13,7 +13,7 @@ from typing import TypeAlias, assert_never
 from rulec import intsets
 from rulec.core.dataflow import Dataflow, names_per_element
 from rulec.core.expressions import ACCUMULATOR, Expression, Literal, Ref
-from rulec.core.rule import Count, Fold, Input, Rule, Sum, Tally, Walk
+from rulec.core.rule import Count, Extreme, Fold, Input, Rule, Sum, Tally, Walk
 from rulec.core.types import Value
 from rulec.evaluate import Call
 from rulec.prove.encoding.expressions import Forms
@@ -97,7 +97,7 @@ class Layout:
         self.system, self._words, self._patterns = Model(), words, patterns
         rule, elements = words.rule, words.rule.elements
         fields = {_TIMES, *(field.name for field in rule.fields)}
-        self._per_element = fields | names_per_element(rule)
+        self._per_element = fields | names_per_element(rule).keys()
         changed = fields if elements and differing == elements.name else {differing or ""}
         self._changed = Dataflow(rule.items()).downstream(changed)
         if any(fold.name in self._changed for fold in rule.folds()):
@@ -125,11 +125,12 @@ class Layout:
 
     def call(self, point: Mapping[str, int], side: int = 0) -> Call:
         rule = self._words.rule
-        elements: list[dict[str, Value]] = []
+        lists: dict[str, tuple[dict[str, Value], ...]] = {each.name: () for each in rule.lists}
         for at, (fewest, _) in enumerate(self._patterns[side] if self._patterns else ()):
             times = point.get(_TIMES + self.suffix(_TIMES, side, at), fewest)
-            elements += [dict(self._values(rule.fields, point, side, at))] * times
-        return Call(dict(self._values(rule.inputs, point, side, 0)), tuple(elements))
+            for each in rule.lists:
+                lists[each.name] += (dict(self._values(each.fields, point, side, at)),) * times
+        return Call(dict(self._values(rule.inputs, point, side, 0)), lists)
 
     def _values(
         self, declared: Sequence[Input], point: Mapping[str, int], side: int, element: int
@@ -171,7 +172,9 @@ class Layout:
                     self._add_tally(whole, reduction, copies[: len(pattern)])
                 case Fold() if len(rule.folds()) == 1:
                     _add_fold(whole, reduction, len(pattern))
-                case Fold():  # there is one variable for an accumulator, so these are left free
+                case (
+                    Fold() | Extreme()
+                ):  # there is one variable for an accumulator, so these are left free
                     whole.add_total(reduction)
                 case _:
                     assert_never(reduction)
@@ -208,7 +211,7 @@ def _add_fold(encoder: Encoder, fold: Fold, length: int) -> None:
     if length == 0:
         system.define_by_cases(name, [_assignment(encoder, forms, name, fold.empty)])
     elif length == 1:
-        scale = encoder.words.extents[ACCUMULATOR].scale if fold.type.is_ordered else 1
+        scale = encoder.words.extents[fold.accumulator].scale if fold.type.is_ordered else 1
         encoder.declare(ACCUMULATOR, fold.type, Fraction(1, scale))
         column = encoder.variable(fold.column)
 

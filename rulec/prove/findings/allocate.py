@@ -79,7 +79,10 @@ def _written_arguments(space: Space, call: Allocate, origin: Origin) -> tuple[Fo
 
 def _calls(origin: Origin) -> Iterator[tuple[Formula, ...]]:
     pending = [*origin.constraints, *(each.formula for each in origin.definitions.values())]
-    for formulas in (origin.arms, *(table.formulas for table in origin.tables.values())):
+    for formulas in (
+        *(each.arms for each in origin.reductions.values()),
+        *(table.formulas for table in origin.tables.values()),
+    ):
         pending += (formula for each in formulas.values() for formula in each)
     while pending:
         if isinstance(formula := pending.pop(), Operation):

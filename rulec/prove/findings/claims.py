@@ -96,6 +96,8 @@ def _unmet(space: Space, obligation: Obligation, origin: Origin, span: Span) -> 
             grid = Literal(Number(Fraction(1, 100)), written.type)
             extent = extent_of(Quotient("up", above, below, grid), space.words.extents)
             fix = Fix("widen_range", _range_text(extent, written.type))
+        case "E117" | "E140" | "E210":
+            label, notes = say("`{condition}` can be false", condition=text), []
         case "E132":
             label = say("`{divisor}` can be zero", divisor=text)
         case "E139":

@@ -142,7 +142,11 @@ def _over_budget(subject: Located, proof: SetProof) -> Finding:
 
 
 def _dead_arms(space: Space, spans: Spans) -> Iterator[Finding]:
-    for column, arm in ((fold.column, arm) for fold in space.rule.folds() for arm in fold.arms):
+    folds = {
+        written_name(fold.name): fold for fold in space.rule.folds() if fold.name in spans.arms
+    }
+    for fold, arm in ((fold, arm) for fold in folds.values() for arm in fold.arms):
+        column = fold.column
         if isinstance(space.find([Equals(column, arm.case)]), Impossible):
             label = say("`{column}` is never `{value}`", column=column, value=arm.case)
-            yield Finding("W115", (spans.arms[arm.case].labelled(label),))
+            yield Finding("W115", (spans.arms[fold.name][arm.case].labelled(label),))

@@ -172,7 +172,7 @@ class Explorer:
     def _with(self, held: Box, call: Call) -> Found:
         numbering = self.space.system.numbering
         values = {n: numbering(n).value(intsets.nearest(runs, 0)) for n, runs in held.items()}
-        call = Call(call.inputs | values, call.elements)
+        call = Call(call.inputs | values, call.lists)
         return Found(call, self.space.evaluator.attempt(call))
 
     def explore_samples(self, graphs: Sequence[Graph], most: int) -> Iterator[Graph]:

@@ -102,8 +102,7 @@ class Subject:
                     yield live + general
 
     def columns_of(self, found: Found) -> dict[str, Value]:
-        outcome = found.outcome
-        values = outcome.element_values[0] if self.per_element else outcome.values
+        values = self.space.values_of(found.outcome)
         return {name: values[name] for name in self.choice.domains if name in values}
 
     def columns_at(self, answer: Found | Unknown, region: Box) -> dict[str, Value]:
