@@ -167,7 +167,7 @@ def _with_calls(scope: Scope, rule: WrittenRule) -> WrittenRule:
     # After an error, whatever the broken part was meant to use would seem unused.
     if not scope.findings.errors:
         warnings = chain(warnings, lints.two_readings(scope.names))
-        warnings = chain(warnings, lints.unused_declarations(scope.names, scope.ranked))
+        warnings = chain(warnings, lints.unused_declarations(scope))
         if not scope.example_findings:
             warnings = chain(warnings, lints.unused_sequences(scope.names))
         rule = replace(rule, machine=machine, examples=examples, scenarios=scenarios)

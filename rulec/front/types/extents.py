@@ -8,7 +8,7 @@ from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import Convert, Ref, Remainder, Text, subexpressions
 from rulec.core.extents import Extent, extent_of, extents, within
 from rulec.core.names import written_name
-from rulec.core.rule import Definition, Item, Range, Rule, Spread, Sum, values_bound
+from rulec.core.rule import Count, Definition, Item, Range, Rule, Spread, Sum, values_bound
 from rulec.core.spelling import spell_value
 from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.evaluate import accepts
@@ -27,12 +27,12 @@ def narrow_ranges(scope: Scope, rule: Rule, items: list[Item]) -> list[Item]:
     if not any(isinstance(item, Sum) or _excludes_an_end(scope, item) for item in items):
         return items
     known = extents(rule)
-    longest = {x.name: rule.longest_list(w.over) for w in rule.walks() for x in w.reductions}
+    lists = {each.name: walk.over for walk in rule.walks() for each in walk.reductions}
     narrowed = []
     for item in items:
         with scope.findings.caught():
             if isinstance(item, Sum):
-                item = _settled(scope, item, known[item.column], longest[item.name])
+                item = _settled(scope, rule, item, known[item.column], lists[item.name])
             elif isinstance(item, Definition) and _excludes_an_end(scope, item):
                 item = replace(item, claim=_inside(scope, item.name, known[item.name].scale))
             elif isinstance(item, Spread):
@@ -41,8 +41,10 @@ def narrow_ranges(scope: Scope, rule: Rule, items: list[Item]) -> list[Item]:
     return narrowed
 
 
-def _settled(scope: Scope, item: Sum, column: Extent, longest: int | None) -> Sum:
-    name, span = item.name, scope.spans.values[item.name]
+def _settled(scope: Scope, rule: Rule, item: Sum, column: Extent, over: str) -> Sum:
+    name, span, longest = item.name, scope.spans.values[item.name], rule.longest_list(over)
+    if name in scope.unbounded or column.low < 0:
+        scope.bounding.update(x.name for x in rule.reductions(over) if isinstance(x, Count))
     advice = say("Bound the length of the list, as in `count n over LIST range >=0 <=1000`.")
     if name in scope.unbounded:
         if longest is None:

@@ -1,10 +1,11 @@
 """Warns of what is declared but never used, and of aliases that clash in a target language."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from rulec.core.spelling import spell_value
 from rulec.core.types import Type
+from rulec.front.context.scope import Scope
 from rulec.front.resolve import Names
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, covering, listed
@@ -13,10 +14,11 @@ from rulec.report.finding import Fix, say
 _Words = Mapping[str, frozenset[str]]  # by language
 
 
-def unused_declarations(names: Names, ranked: Container[str]) -> Iterator[Fault]:
-    """Whatever reads the order of an enum, one of `ranked`, reads all of its values."""
-    file = names.file
+def unused_declarations(scope: Scope) -> Iterator[Fault]:
+    """Whatever reads the order of an enum reads all of its values."""
+    names, file = scope.names, scope.file
     excused = {given.name.span for given in file.inputs + file.fields if given.contract_only}
+    excused |= {scope.spans.values[name] for name in scope.bounding}
     for symbol in names.symbols:
         if names.is_read(symbol) or symbol.span in excused:
             continue
@@ -33,7 +35,7 @@ def unused_declarations(names: Names, ranked: Container[str]) -> Iterator[Fault]
         unnamed = [
             v.name for v in enum.values if not (v.default or names.is_read(names.symbol(v.name)))
         ]
-        if unnamed and enum.name.text not in ranked:
+        if unnamed and enum.name.text not in scope.ranked:
             yield _unnamed(file, unnamed)
 
 

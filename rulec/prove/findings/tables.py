@@ -145,7 +145,7 @@ def _dead_arms(space: Space, spans: Spans) -> Iterator[Finding]:
     folds = {
         written_name(fold.name): fold for fold in space.rule.folds() if fold.name in spans.arms
     }
-    for fold, arm in ((fold, arm) for fold in folds.values() for arm in fold.arms):
+    for fold, arm in ((each, arm) for each in folds.values() for arm in each.arms):
         column = fold.column
         if isinstance(space.find([Equals(column, arm.case)]), Impossible):
             label = say("`{column}` is never `{value}`", column=column, value=arm.case)
