@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
-from itertools import count, product, repeat, starmap
-from math import prod
+from itertools import count, islice, product, repeat, starmap
+from math import inf, prod
 from operator import getitem
 from typing import Any, NamedTuple, TypeVar
 
@@ -42,6 +43,7 @@ from rulec.vectors.places import Place, written_operations
 from rulec.vectors.probes import Probes
 from rulec.vectors.running import Runner
 from rulec.vectors.samples import Samples
+from rulec.vectors.tabulation import Tabulation
 from rulec.vectors.vector import Code, Coding, Key, Memo, Vector, answered
 
 _RETRIES = 8  # searches from other starting points, after one ends on a call that will not do
@@ -50,7 +52,8 @@ _BASES = 61
 _FEW_CALLS = 1000
 _LEFT_OUT = object()  # refused as any other wrong value is
 _FOR_ENCODING = 8  # steps for each part of the rule
-_QUICK, _FOR_FACTORS = 10_000, 100_000  # steps for one value of a computed column
+# Steps for one value of a computed column.
+_QUICK, _FOR_FACTORS, _FOR_A_SMALL_SUM = 10_000, 100_000, 60_000
 _RECENT = 512  # vectors that are kept, so as not to run them again
 _MIRRORED: dict[Order, Order] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _Found = TypeVar("_Found")
@@ -183,7 +186,7 @@ class Finder:
         """As `find`, for conditions that say that a call is in the region and clear of the rivals.
 
         The prover is slow to hit one value of a long sum or a wide product, so if it has no quick
-        answer there, factoring and bisection come before its full search.
+        answer there, factoring, bisection and tabulation come before its full search.
         """
         exact = [
             (name, runs[0][0])
@@ -195,18 +198,29 @@ class Finder:
             return self.find(conditions)
         found = self.find(conditions, self.space.with_budget(_QUICK))
         for name, ordinal in exact:
-            if isinstance(found, Unknown):
-                found = self._by_factors(name, grid.numberings[name].value(ordinal), conditions)
-            if isinstance(found, Unknown) and self.samples.land(name, ordinal, region):
-                self._donors.cache_clear()
-                found = self.within(grid, region, rivals)
+            value = number(grid.numberings[name].value(ordinal))
+            for search in (
+                partial(self._by_factors, name, value, conditions),
+                partial(self._by_tabulation, name, value, conditions, _FOR_A_SMALL_SUM),
+                partial(self._by_landing, name, ordinal, grid, region, rivals),
+                partial(self._by_tabulation, name, value, conditions, inf),
+            ):
+                found = search() if isinstance(found, Unknown) else found
         return self.find(conditions) if isinstance(found, Unknown) else found
 
-    def _by_factors(self, name: str, value: Value, conditions: Sequence[Condition]) -> Witnesses:
+    def _by_landing(
+        self, name: str, ordinal: int, grid: Grid, region: Box, rivals: int
+    ) -> Witnesses:
+        if not self.samples.land(name, ordinal, region):
+            return Unknown()
+        self._donors.cache_clear()
+        return self.within(grid, region, rivals)
+
+    def _by_factors(self, name: str, value: Fraction, conditions: Sequence[Condition]) -> Witnesses:
         space = self.space.with_budget(self.space.budget.share(_FOR_FACTORS).left)
         verdict: Impossible | Unknown = Impossible([])
         try:
-            for case in self._factoring.cases(name, number(value), space.budget):
+            for case in self._factoring.cases(name, value, space.budget):
                 if not case:
                     return Unknown()
                 found = self.find([*conditions, *starmap(Equals, case.items())], space)
@@ -215,6 +229,23 @@ class Finder:
                 verdict = found if isinstance(found, Unknown) else verdict
         except OverBudget:
             return Unknown()
+        return verdict
+
+    def _by_tabulation(
+        self, name: str, value: Fraction, conditions: Sequence[Condition], steps: float
+    ) -> Witnesses:
+        tabulation = Tabulation.of(self.rule, self.grids, name)
+        if not (points := tabulation and tabulation.points(value, self.space.budget.share(steps))):
+            return Unknown()
+        verdict: Impossible | Unknown = Impossible([])
+        for point in islice(points, _GUESSES):
+            fixed = [
+                Equals(n, self.coding.value(n, self.coding.example(n, point[n]))) for n in point
+            ]
+            found = self.find([*conditions, *fixed], self.space.with_budget(_QUICK))
+            if isinstance(found, list):
+                return found
+            verdict = Unknown()  # the rest of its stretches was not tried
         return verdict
 
     @cached_property

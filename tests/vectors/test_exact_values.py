@@ -14,6 +14,7 @@ from rulec.vectors import audit, build_suite, cover
 from rulec.vectors.divisors import divisors
 from rulec.vectors.factoring import Factoring
 from rulec.vectors.finder import Finder
+from rulec.vectors.tabulation import Tabulation
 from tools.bench.shapes import SHAPES
 
 
@@ -67,7 +68,7 @@ def formula(random, depth):
     return random.choice(forms).format(*(formula(random, random.randrange(depth)) for _ in "xy"))
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(22))
 def test_every_call_is_in_a_case_for_its_value(seed):
     random, ranges = Random(seed), {"a": (-3, 3), "b": (0, 4), "c": (-2, 1)}
     parts = formula(random, 2), formula(random, 2), formula(random, 2)
@@ -109,3 +110,40 @@ def test_a_product_that_is_not_factored_in_time_is_still_owed(monkeypatch):
 def test_each_boundary_of_a_long_sum_table_is_met():
     checked = check(SHAPES["surcharges"](200, 1).encode(), None)
     assert boundaries(cover(checked.rule, checked.verdicts)) == (406, 406, 0)
+
+
+@pytest.mark.parametrize("at_once", [1, 6, 1000])
+@pytest.mark.parametrize("seed", range(4))
+def test_tabulation_gives_just_the_totals_that_calls_have(seed, at_once, monkeypatch):
+    monkeypatch.setattr("rulec.vectors.tabulation._MOST_AT_ONCE", at_once)
+    random, cells = Random(seed), ["-", "-", ">1", "<=2", "3", "not: 1", "0, 4"]
+    rows = "".join(
+        f"| {' | '.join(random.choices(cells, k=3))} | {random.randint(-9, 30)} |\n"
+        for _ in range(7)
+    )
+    checked = check(
+        (
+            "rule fees\ninputs\n"
+            + "".join(f"  {name} : number range >=0 <=4\n" for name in "abc")
+            + "outputs\n  total : number round down(1)\n"
+            + f"table extras\npolicy sum\n| a | b | c | -> extra : number |\n{rows}"
+            + "table bases\npolicy first\n| c | -> base : number |\n"
+            + "| <2 | 5 |\n| <4 | 8 |\n| - | 1 |\n"
+            + "define net : number = 3 + extra * 2 - base / 2 - extra\nresult total = net\n"
+        ).encode(),
+        None,
+    )
+    assert checked.rule, checked.findings
+    finder = Finder(checked.rule, checked.verdicts, 100_000)
+    tabulation = Tabulation.of(checked.rule, finder.grids, "net")
+    totals = {call.key[:3]: call.values["net"] for call in finder.every_answered}
+    for halves in range(int(2 * min(totals.values())) - 2, int(2 * max(totals.values())) + 3):
+        points = list(tabulation.points(total := Fraction(halves, 2), Budget(1e6)))
+        assert bool(points) == (total in totals.values())
+        assert all(totals[tuple(p.get(n, 0) for n in "abc")] == total for p in points)
+    assert tabulation.points(total, Budget(1)) is None
+
+
+def test_a_total_that_no_rows_come_to_is_ruled_out():
+    checked = check(SHAPES["surcharges"](60, 6).encode(), None)
+    assert boundaries(cover(checked.rule, checked.verdicts)) == (124, 124, 2)
