@@ -120,7 +120,7 @@ class FoldLowering:
                 inner = loop.nested()
                 self._arm(inner, arm, keys.get(arm.case))
                 chosen = accepts(Members((Text(arm.case),)), loop.values[self.fold.column])
-                loop.emit_if(chosen, inner, arm_note(arm, origin))
+                loop.emit_if(chosen, inner, arm_note(self.fold, arm, origin))
         self._conclude(after, empty)
 
     def _stored(self, block: Block, expression: Expression, step: Fraction) -> Value:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from rulec.core import refusals
 from rulec.core.codec import meaning_digest
-from rulec.core.expressions import ACCUMULATOR, OPPOSITE, Binary
+from rulec.core.expressions import OPPOSITE, Binary
 from rulec.core.extents import extents
 from rulec.core.names import is_internal
 from rulec.core.rule import (
@@ -190,7 +190,7 @@ class _Lowering:
                 case Count() | Sum():
                     lower_tally(reduction, alias, before, loop, after)
                 case Fold():
-                    steps = self._step(ACCUMULATOR), self._step(reduction.name)
+                    steps = self._step(reduction.accumulator), self._step(reduction.name)
                     FoldLowering(reduction, alias, *steps).lower(
                         before, loop, after, self.rule.origin
                     )

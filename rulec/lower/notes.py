@@ -4,7 +4,7 @@ import re
 
 from rulec.core.expressions import names_in
 from rulec.core.names import INTERNAL_ROWS, is_internal, written_name
-from rulec.core.rule import RESULT, Arm, Definition
+from rulec.core.rule import RESULT, Arm, Definition, Fold
 from rulec.core.spelling import spell_expression
 from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.lower.calendar import PARTS
@@ -90,6 +90,7 @@ class Notes:
         return f"table {name}: | {' | '.join([*as_read.tables[0].inputs, '-> ' + outputs])} |"
 
 
-def arm_note(arm: Arm, origin: Origin) -> str:
-    parts = map(spell_formula, origin.arms.get(arm.case, ())) if arm.value else ()
+def arm_note(fold: Fold, arm: Arm, origin: Origin) -> str:
+    written = origin.reductions.get(written_name(fold.name))
+    parts = map(spell_formula, written.arms.get(arm.case, ())) if written and arm.value else ()
     return f"on {arm.case}: {arm.action.replace('stop_', 'stop ')} {' by '.join(parts)}".rstrip()
