@@ -3,7 +3,6 @@ after syntax and after declarations, but for the tables that do not depend on it
 """
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -115,9 +114,7 @@ def _check(
     if isinstance(declared, Checked):
         return declared
     digest = _digest(module)
-    named = {
-        Path(os.path.normpath(each.path)).as_posix(): _digest(each) for each in module.reached()
-    }
+    named = {path: _digest(each) for path, each in module.paths().items()}
     inherited = [] if is_applied else list(warnings_of_callees(module, files.warnings))
     del module  # a large table's syntax tree takes more memory than its proofs
     space, spans, rule = declared.space, declared.analysis.spans, declared.contracts.rule

@@ -77,10 +77,10 @@ def test_a_walk_goes_on_until_all_of_its_reductions_have_stopped(rule):
     [walk], [fold] = rule.body, rule.folds()
     arms = [replace(arm, action="next", value=None) if arm.answers else arm for arm in fold.arms]
     patient = replace(fold, name="patient", arms=tuple(arms))
-    both = replace(rule, body=(Walk(walk.each, (fold, patient)),))
+    both = replace(rule, body=(Walk(walk.over, walk.each, (fold, patient)),))
     call = Call(
         {"floor": Fraction(0), "bonus": Fraction(1)},
-        tuple({"price": Fraction(price)} for price in (3, 9, 7)),
+        {walk.over: tuple({"price": Fraction(price)} for price in (3, 9, 7))},
     )
     assert len(Evaluator(rule).run(call).trace) == 2
     values = Evaluator(both).run(call).values

@@ -69,6 +69,14 @@ def amount(token: Token, type_: Type, whole: bool = True, units: Units = NONE) -
     return value
 
 
+def check_percent(token: Token, type_: Type) -> None:
+    """For a step, a grid or an end of a range, where nothing else would show a lost `%`."""
+    if type_.kind == "rate" and token.type == "NUMBER" and token.number and not token.unit:
+        meant = token.number / 100 if abs(token.number) >= 1 else token.number
+        note = say("Write the unit, as in `{text}`.", text=spell_value(meant, type_))
+        raise not_of_type(token, type_, note)
+
+
 def _decimal_step(value: Fraction) -> Fraction | None:
     steps = (Fraction(1, 10**places) for places in range(1, 19))
     return next((step for step in steps if value % step == 0), None)
@@ -150,6 +158,8 @@ def read_limits(
     if not type_.is_ordered:
         label = say("`{type}` has no order, so it takes no range", type=spell_type(type_))
         raise Fault("E103", written.span, label)
+    for bound in written.bounds:
+        check_percent(bound.value, type_)
     unwritten = unwritten or limits_of_type(type_)
     ends = [(amount(bound.value, type_, whole, units), bound.op) for bound in written.bounds]
     low = max((value for value, op in ends if op[0] == ">"), default=unwritten.low)

@@ -41,6 +41,7 @@ def resolve_declarations(
     for output in file.outputs:
         symbol = resolver.declare(output.name, "output")
         value = Value(symbol, "output", symbol.span, resolver.type(output.type))
+        resolver.range(output.range, value.enum)
         if resolver.outputs.setdefault(symbol.name, value) is value:
             _check_not_a_value(resolver, output.name)
     for constraint in file.constraints:
@@ -75,6 +76,8 @@ def _import(resolver: Resolver, line: tree.SharedImport, shared: Resolver | None
     if first := resolver.imported.get(symbol):
         resolver.fail(line.theirs, partial(duplicate, symbol.name, line.theirs.span, first))
         return
+    if line.renamed:
+        resolver.renamed[symbol] = resolver.new_symbol(line.renamed, line.kind)
     groups = {name: g for name, g in shared.namespaces["group"].items() if g.owner is symbol}
     for name, brought in ((line.name.text, symbol), *groups.items()):
         resolver.imported[brought] = line.name.span
@@ -135,6 +138,7 @@ def _inputs(resolver: Resolver, written: list[tree.Input], kind: Kind) -> None:
         if resolver.namespaces[kind][symbol.name] is symbol:
             _check_not_a_value(resolver, given.name)
         resolver.values.setdefault(symbol.name, value)
+        resolver.range(given.range, value.enum)
         if given.projection:
             resolver.find(given.projection.path[0], "shape", "E121", "read")
 

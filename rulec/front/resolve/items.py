@@ -21,7 +21,8 @@ def resolve_items(resolver: Resolver, named: Mapping[str, Resolver]) -> None:
         match item:
             case tree.Definition():
                 resolver.expression(item.expression)
-                resolver.define(item.name, item.keyword, resolver.type(item.type))
+                resolver.define(item.name, item.keyword, enum := resolver.type(item.type))
+                resolver.range(item.range, enum)
             case tree.Summary():
                 _summary(resolver, item)
             case tree.Fold():
@@ -52,6 +53,7 @@ def _summary(resolver: Resolver, written: tree.Summary) -> None:
             resolver.enum_value(where.value, tested, "read")
     if written.empty:
         resolver.answer(written.empty, enum)
+    resolver.range(written.range, enum)
     resolver.define(written.name, written.keyword, enum)
 
 
@@ -70,7 +72,9 @@ def _claims(resolver: Resolver) -> None:
 def column_words(grid: tree.Grid, position: int) -> Iterator[tuple[Token, Column]]:
     """Each word in the cells of a column, once."""
     column = Column(grid.columns[position].name.span, grid.rows, position)
-    words = {token.text: token for cell in grid.distinct_cells(position) for token in cell.values}
+    words = {
+        token.text: token for cell in grid.distinct_cells(position) for token in cell.lone_tokens
+    }
     return ((word, column) for word in words.values() if word.as_word().is_word)
 
 
@@ -82,17 +86,22 @@ def formula_in(names: Names, cell: tree.Cell) -> tree.Operation | None:
     return cell.formula
 
 
-def _formula_words(names: Names, grid: tree.Grid, position: int) -> Iterable[Token]:
-    """Each word and string in the formulas of a column, once."""
-    formulas = [names.formulas_in(cell) for cell in grid.distinct_cells(position)]
-    tokens = (token for each in formulas for formula in each for token in tree.tokens_in(formula))
+def _formula_words(
+    names: Names, grid: tree.Grid, position: int, tested: Symbol | None
+) -> Iterable[Token]:
+    """Each word and string in the formulas of a column, once. A lone value of `tested` is none."""
+    values = tested.members if tested else {}
+    written = (each for cell in grid.distinct_cells(position) for each in names.formulas_in(cell))
+    formulas = (each for each in written if not (isinstance(each, Token) and each.text in values))
+    tokens = (token for formula in formulas for token in tree.tokens_in(formula))
     return {token.text: token for token in tokens if token.as_word().is_word}.values()
 
 
 def _table(resolver: Resolver, written: tree.Tabular) -> None:
     grid = written.grid
-    for position, heading in enumerate(grid.inputs):
-        if enum := resolver.read(heading.name):
+    tested = {at: resolver.read(heading.name) for at, heading in enumerate(grid.inputs)}
+    for position, enum in tested.items():
+        if enum:
             for word, column in column_words(grid, position):
                 resolver.test(word, enum, column)
     enums = [_column_enum(resolver, output) for output in grid.outputs]
@@ -101,7 +110,7 @@ def _table(resolver: Resolver, written: tree.Tabular) -> None:
             resolver.answer(word, enum, column)
     for position, heading in enumerate(grid.columns):
         column = Column(heading.name.span, grid.rows, position).in_formulas()
-        for word in _formula_words(resolver.names, grid, position):
+        for word in _formula_words(resolver.names, grid, position, tested.get(position)):
             resolver.expression(word, column)
     if written.graduated and (sliced := resolver.readable(written.graduated.text)):
         resolver.use(written.graduated, sliced.symbol, "mentioned")

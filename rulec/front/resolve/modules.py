@@ -16,6 +16,7 @@ from rulec.front.resolve.resolver import Resolver
 from rulec.front.resolve.standard import SPELLINGS, STANDARD_MODULES
 from rulec.front.resolve.symbols import Names, Symbol
 from rulec.front.syntax import Parsed, parse
+from rulec.front.syntax.tree import ContractImport
 
 Reader: TypeAlias = Callable[[str], bytes]
 """Gives a file that a rule names, by its path from the rule's folder. Raises OSError."""
@@ -35,16 +36,21 @@ class Module(Struct, eq=False):
     def names(self) -> Names:
         return self.resolver.names
 
+    def paths(self) -> dict[str, "Module"]:
+        """Each file that it imports or applies, at any depth, by every path from its own folder."""
+        found: dict[str, Module] = {}
+        waiting = [("", self)]
+        for at, caller in waiting:
+            for written, module in caller.named.items():
+                path = PurePath(os.path.normpath(PurePath(at).parent / written)).as_posix()
+                if isinstance(module, Module) and path not in found:
+                    found[path] = module
+                    waiting += [(path, module)] * (not module.cycle)
+        return found
+
     def reached(self) -> list["Module"]:
-        """Each file that it imports or applies, at any depth, once."""
-        found = {self: None}
-        waiting = [self]
-        while waiting:
-            for module in waiting.pop().named.values():
-                if isinstance(module, Module) and module not in found:
-                    found[module] = None
-                    waiting.append(module)
-        return list(found)[1:]
+        """Each of those files once."""
+        return [module for module in dict.fromkeys(self.paths().values()) if module is not self]
 
 
 def _no_files(path: str) -> bytes:
@@ -61,6 +67,7 @@ class _Loader:
         self._read = read
         self._by_path: dict[str, Module] = {}
         self._by_content: dict[tuple[str, bytes], Module] = {}
+        self._by_meaning: dict[tuple[object, ...], Module] = {}
         self._open: list[Module] = []  # each is applied by the one before it
 
     def module(self, path: str, data: bytes) -> Module:
@@ -82,6 +89,11 @@ class _Loader:
             for member in (cycle := tuple(self._open[self._open.index(other) :])):
                 member.cycle = cycle
         self._open.pop()
+        if _stands_alone(module):
+            alike = self._by_meaning.setdefault((data, *module.named.values()), module)
+            if alike is not module:
+                self._by_content[os.path.normpath(path), data] = alike
+                return alike
         paths = {path.text for path in file.standard_imports} & STANDARD_MODULES.keys()
         resolve_declarations(module.resolver, {path: _standard_enum(path) for path in paths}, named)
         resolve_items(module.resolver, named)
@@ -102,6 +114,16 @@ class _Loader:
     def _reopened(self, data: bytes) -> Module | None:
         """A cycle is known by content, since it may come back under another path."""
         return next((module for module in self._open if module.data == data), None)
+
+
+def _stands_alone(module: Module) -> bool:
+    """Whether its text and the modules that it names say all that it is, in whatever folder.
+
+    Paths cannot tell that two are one file, as one may leave the first rule's folder and come back.
+    """
+    file = module.parsed.partial
+    has_contract = any(isinstance(line, ContractImport) for line in file.imports)
+    return not (module.cycle or file.sources or file.shapes or has_contract)
 
 
 @cache

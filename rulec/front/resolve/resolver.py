@@ -34,6 +34,7 @@ class Resolver:
         self.outputs: dict[str, Value] = {}
         self.enum_words: set[str] = set()
         self.imported: dict[Symbol, Span] = {}  # where each is imported
+        self.renamed: dict[Symbol, Symbol] = {}  # the name that an import gives an enum here
         self.import_failed = False
         # For each name, how many of the tables and clauses that define it are still to come.
         self.tables_to_come = Counter(c.name.text for t in file.tables for c in t.grid.outputs)
@@ -124,7 +125,9 @@ class Resolver:
         if is_built_in and (has_brackets or base.text not in enums):
             return None
         if base.text in enums:
-            return self.use(base, enums[base.text], "mentioned")
+            enum = enums[base.text]
+            self.use(base, self.renamed.get(enum, enum), "mentioned")
+            return enum
         # An import that failed was most likely meant to declare it.
         self.fail(base, Abandoned if self.import_failed else partial(unknown.type_, base, enums))
         return None
@@ -185,6 +188,10 @@ class Resolver:
         if enum and word.is_word and word.text in enum.members:
             return self.use(word, enum.members[word.text], role, column)
         return None
+
+    def range(self, written: tree.Range | None, enum: Symbol | None) -> None:
+        for bound in written.bounds if written else ():
+            self.enum_value(bound.value, enum, "mentioned")
 
     def test(self, word: Token, enum: Symbol | None, column: Column | None = None) -> None:
         """A word in a cell that tests a value: one of its enum's values, or a group."""

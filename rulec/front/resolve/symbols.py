@@ -159,7 +159,7 @@ class Names:
         position, is_in_formula = use.column.position, not use.column.heading.length
         for row in use.column.rows:
             for cell in row.cells[position : position + 1]:
-                parts = self.formulas_in(cell) if is_in_formula else cell.values
+                parts = self.formulas_in(cell) if is_in_formula else cell.lone_tokens
                 for token in (token for part in parts for token in tree.tokens_in(part)):
                     if (token if is_in_formula else token.as_word()).text == use.word.text:
                         offset = token.span.column - cell.span.column

@@ -87,6 +87,12 @@ class Cell(Syntax, frozen=True):
     formula: "Operation | None" = None
 
     @property
+    def lone_tokens(self) -> tuple[Token, ...]:
+        """What it lists, and each limit that is one token. Any of them may be an enum's value."""
+        ends = (*(bound.value for bound in self.bounds), *(limit.formula for limit in self.limits))
+        return (*self.values, *(end for end in ends if isinstance(end, Token)))
+
+    @property
     def single(self) -> Token | None:
         return self.values[0] if self.kind == "members" and len(self.values) == 1 else None
 

@@ -176,6 +176,7 @@ def _rounding(output: tree.Output, type_: Type, units: literals.Units) -> Roundi
     if type_.kind == "temperature" and written.grid.unit != type_.unit:
         note = say("A grid is a difference, which does not convert as a temperature does.")
         raise literals.not_of_type(written.grid, type_, note)
+    literals.check_percent(written.grid, type_)
     grid = literals.positive(written.grid, literals.amount(written.grid, type_, True, units))
     literals.check_on_step(written.grid, grid, type_)
     return Rounding(written.mode, grid)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from rulec.core.types import Kind, Type
 from rulec.core.units import KINDS_WITH_UNITS, UNITS, Unit, find_unit
-from rulec.front.context.literals import NUMBER, RATE, amount, positive, unit_of
+from rulec.front.context.literals import NUMBER, RATE, amount, check_percent, positive, unit_of
 from rulec.front.context.scope import Scope
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed, nearest
@@ -109,6 +109,7 @@ def _step(scope: Scope, written: tree.Type, type_: Type) -> Fraction:
     token, *others = written.steps
     if others:
         raise Fault("E103", others[0].span, say("a type has one step"))
+    check_percent(token, type_)
     is_bare = not token.unit or (type_.kind == "temperature" and token.unit != type_.unit)
     read_as = RATE if type_.kind == "rate" else NUMBER if is_bare else type_
     return positive(token, amount(token, read_as, False, scope.units))

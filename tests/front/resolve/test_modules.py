@@ -16,10 +16,10 @@ def test_a_file_is_read_once_however_often_it_is_applied():
     reads = []
     root = applying("lib/a.rule", "lib/c.rule", "./lib/c.rule")
     module = load(root, lambda path: reads.append(path) or files[path])
-    first, second, third = module.applied.values()
+    first, second, third = module.named.values()
     assert reads == ["lib/a.rule", "lib/c.rule"]
-    assert first.applied["c.rule"] is second is third
-    assert not any(each.in_cycle for each in (module, first, second))
+    assert first.named["c.rule"] is second is third
+    assert not any(each.cycle for each in (module, first, second))
 
 
 def test_a_cycle_is_found_though_its_paths_never_repeat(tmp_path):
@@ -27,12 +27,12 @@ def test_a_cycle_is_found_though_its_paths_never_repeat(tmp_path):
     (tmp_path / "d/a.rule").write_bytes(applying("../d/b.rule", name="a"))
     (tmp_path / "d/b.rule").write_bytes(applying("../d/a.rule", name="b"))
     (unusable,) = (f for f in check_file(tmp_path / "d/a.rule").findings if f.code == "E044")
-    assert "It applies itself" in word(unusable.notes[-1], "en")
+    assert "`a` → `b` → `a`" in word(unusable.notes[-1], "en")
 
 
 def test_a_file_that_leads_to_a_cycle_is_not_in_it():
     module = load(applying("a.rule"), {"a.rule": applying("a.rule", name="a")}.__getitem__)
-    assert (module.in_cycle, module.applied["a.rule"].in_cycle) == (False, True)
+    assert (len(module.cycle), len(module.named["a.rule"].cycle)) == (0, 1)
 
 
 def test_an_endless_chain_of_files_ends_in_a_finding():

@@ -122,7 +122,7 @@ def test_the_uses_of_a_symbol(kind, name, lines):
 )
 def test_the_uses_of_an_applied_files_symbol(kind, name, lines):
     module = loaded()
-    assert lines_that_use(module, module.applied["lib/sizing.rule"], kind, name) == lines
+    assert lines_that_use(module, module.named["lib/sizing.rule"], kind, name) == lines
 
 
 def test_values_that_a_binding_matches_by_spelling_are_namesakes():
@@ -141,7 +141,7 @@ def test_the_rest_of_a_file_with_errors_is_resolved():
 def test_part_of_a_qualified_name_is_found_in_decomposed_text():
     name = unicodedata.normalize("NFD", "ガス")
     module = loaded(CALLER.replace("sized", name))
-    label = module.applied["lib/sizing.rule"].names.namespaces["table"]["size:cubes"]
+    label = module.named["lib/sizing.rule"].names.namespaces["table"]["size:cubes"]
     assert [written_at(module, span) for span in module.names.references(label)] == ["cubes"]
 
 

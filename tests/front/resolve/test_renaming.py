@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from rulec.check import files_beside
 from rulec.core.codec import to_json
 from rulec.front.driver import analyze
-from rulec.front.resolve import Module, load
+from rulec.front.resolve import load
 from rulec.front.syntax.pins import pin_of
 from tests.front.syntax.annotated import cases_in
 from tests.front.syntax.mutations import CORPUS
@@ -24,7 +24,7 @@ SUFFIX = re.compile(rb"_q\d+q")
 
 
 def modules_of(module):
-    return [module, *{each for each in module.applied.values() if isinstance(each, Module)}]
+    return [module, *module.reached()]
 
 
 def suffixes(modules):
@@ -55,10 +55,10 @@ def renamed(module, chosen):
 
 
 def meaning(module):
-    """The core, and the findings but for those on aliases."""
+    """The core, and the findings but for those on how names are spelled."""
     analysis = analyze(module)
     findings = analysis.findings + analysis.example_findings
-    found = [(f.code, f.spans[0].line) for f in findings if f.code != "W121"]
+    found = [(f.code, f.spans[0].line) for f in findings if f.code not in ("W121", "W206")]
     return found, SUFFIX.sub(b"", to_json(analysis.rule and replace(analysis.rule, origin=None)))
 
 
@@ -66,6 +66,7 @@ def assert_renaming_keeps_the_meaning(module):
     modules = modules_of(module)
     chosen = suffixes(modules)
     texts = {each.path: renamed(each, chosen) for each in modules}
+    texts |= {path: texts[each.path] for path, each in module.paths().items()}
     for callee in modules[1:]:
         old, new = pin_of(callee.data), pin_of(texts[callee.path])
         texts[""] = texts[""].replace(old.encode(), new.encode())

@@ -1,0 +1,72 @@
+"""Rules that build on each other: their examples are model-labelled, and hold the meaning."""
+
+from pathlib import Path
+
+import pytest
+
+from rulec.check import check, check_file, stages
+from rulec.core.rule import Walk
+from rulec.front.syntax.formatter import format_rule
+from rulec.report.wording import word
+
+FOLDER = Path(__file__).parents[1] / "composition"
+RULES = sorted(FOLDER.rglob("*.rule"))
+each_rule = pytest.mark.parametrize("path", RULES, ids=lambda path: path.stem)
+
+
+@each_rule
+def test_it_is_proved_without_a_warning(path):
+    assert check_file(path).findings == ()
+
+
+@each_rule
+def test_it_is_in_the_canonical_layout(path):
+    assert format_rule(path.read_bytes()) == path.read_bytes()
+
+
+def test_an_item_that_reads_a_field_and_a_total_runs_on_a_later_pass():
+    rule = check_file(FOLDER / "per_line.rule").rule
+    first, second = (part for part in rule.body if isinstance(part, Walk))
+    assert [each.name for each in first.reductions] == ["nets", "taxes", "gross"]
+    assert "part" in [each.name for each in second.each]
+
+
+def layered(levels):
+    """Each rule applies the one below it twice."""
+    files = {"r0.rule": "rule r0\ninputs\n  x : bool\noutputs\n  y : bool\ndefine y : bool = x"}
+    for level in range(1, levels + 1):
+        lines = [f"rule r{level}\ninputs\n  x : bool\noutputs\n  y : bool"]
+        lines += [f'apply {n} = "r{level - 1}.rule" latest\n  x = x\n  y -> y{n}' for n in "ab"]
+        files[f"r{level}.rule"] = "\n".join([*lines, "define y : bool = ya and yb"])
+    return {path: text.encode() for path, text in files.items()}
+
+
+def test_a_file_that_is_reached_twice_is_checked_once(monkeypatch):
+    files, analyze, seen = layered(3), stages.analyze, []
+    monkeypatch.setattr(stages, "analyze", lambda m, f: seen.append(m.path) or analyze(m, f))
+    checked = check(files["r3.rule"], files.__getitem__)
+    assert checked.findings == ()
+    assert seen == ["", "r2.rule", "r1.rule", "r0.rule"]
+    assert list(checked.evidence.files) == seen[1:]
+
+
+def test_rules_that_double_at_each_level_are_refused_at_the_limit():
+    files = layered(40)
+    (finding, *_) = check(files["r40.rule"], files.__getitem__).findings
+    assert "E202" in {finding.code} or "E202" in word(finding.notes[-1], "en")
+
+
+def test_a_shared_enum_is_one_type_by_whatever_path_it_is_reached(tmp_path):
+    heading = 'import enum zone from "{}"\ninputs\n  z : zone\noutputs\n  same : zone\n'
+    texts = {
+        "post/zones.rule": "enums zones\nenum zone = home | away",
+        "tax/echo.rule": f"rule echo\n{heading.format('../post/zones.rule')}result same = z",
+        "post/fee.rule": f"rule fee\n{heading.format('zones.rule')}"
+        'apply e = "../tax/echo.rule" latest\n  z = z',
+    }
+    for name, text in texts.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    checked = check_file(tmp_path / "post/fee.rule")
+    assert [enum.name for enum in checked.rule.enums] == ["zone"]
+    assert set(checked.evidence.files) == {"zones.rule", "../post/zones.rule", "../tax/echo.rule"}
