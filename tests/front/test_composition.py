@@ -7,7 +7,6 @@ import pytest
 from rulec.check import check, check_file, stages
 from rulec.core.rule import Walk
 from rulec.front.syntax.formatter import format_rule
-from rulec.report.wording import word
 
 FOLDER = Path(__file__).parents[1] / "composition"
 RULES = sorted(FOLDER.rglob("*.rule"))
@@ -52,8 +51,7 @@ def test_a_file_that_is_reached_twice_is_checked_once(monkeypatch):
 
 def test_rules_that_double_at_each_level_are_refused_at_the_limit():
     files = layered(40)
-    (finding, *_) = check(files["r40.rule"], files.__getitem__).findings
-    assert "E202" in {finding.code} or "E202" in word(finding.notes[-1], "en")
+    assert {each.code for each in check(files["r40.rule"], files.__getitem__).findings} == {"E202"}
 
 
 def test_a_shared_enum_is_one_type_by_whatever_path_it_is_reached(tmp_path):

@@ -63,9 +63,12 @@ def _shared(path: Token, module: Module | OSError, check: CheckNamed) -> SharedF
 def usable_callees(scope: Scope, module: Module, check: CheckNamed) -> dict[str, Callee]:
     """By the name of the `apply`."""
     callees = {}
-    for apply in scope.file.applies:
+    applies = [
+        each for each in scope.file.applies if scope.attempt((), scope.names.symbol, each.name)
+    ]
+    for apply in () if module.resolver.is_too_large else applies:
         with scope.findings.caught():
-            scope.spans.applications[apply.name.text] = scope.names.symbol(apply.name).span
+            scope.spans.applications[apply.name.text] = apply.name.span
             applied = module.named[apply.path.unquoted]
             if isinstance(applied, OSError):
                 raise _unusable(apply, _unreadable(applied))

@@ -17,7 +17,7 @@ from rulec.front.context.conversion import Typed, plain
 from rulec.front.context.literals import NUMBER
 from rulec.front.context.scope import Scope, absent_quotient
 from rulec.front.context.terms import compare, number
-from rulec.front.desugar.expansion import Expansion, Guard
+from rulec.front.desugar.expansion import Expansion, Premise
 from rulec.front.desugar.values import note_quotient, rounded_as, rounding_of
 from rulec.origin.spans import TableSpans
 
@@ -51,12 +51,12 @@ class Answers:
     def cell(self, expansion: Expansion, compute: Callable[[Expansion], Typed]) -> OutputCell:
         """`compute` is evaluated only if a row with this cell fires."""
         count = len(self._cases) + 1
-        guard = Guard(compare(Ref(self.case), "=", count))
-        value = compute(expansion.under(guard))
+        premise = Premise(compare(Ref(self.case), "=", count))
+        value = compute(expansion.under(premise))
         name, type_ = self.column.name, plain(value.type)
         if value.type.optional:  # only a quotient is no plain copy
             raise absent_quotient(expansion.span)
-        if not (guard.is_used or value.divisor):
+        if not (premise.is_used or value.divisor):
             if isinstance(value.expression, Literal):
                 return value.expression.constant
             return expansion.name(value.expression, type_, owner=name)

@@ -27,7 +27,7 @@ class HeldNeedsName(Exception):
 
 
 @dataclass
-class Guard:
+class Premise:
     """A condition without which a part is not evaluated."""
 
     test: Expression
@@ -41,11 +41,11 @@ class Expansion:
     owner: str  # the written name that internal names start with
     alias: str  # the owner's
     span: Span
-    guards: tuple[Guard, ...] = ()
+    premises: tuple[Premise, ...] = ()
     names_products: bool = False  # the prover knows little of one, unless it has a name to share
 
-    def under(self, guard: Guard) -> "Expansion":
-        return replace(self, guards=(*self.guards, guard))
+    def under(self, premise: Premise) -> "Expansion":
+        return replace(self, premises=(*self.premises, premise))
 
     def at(self, span: Span) -> "Expansion":
         """A span in a cell counts from 0, so the whole cell stands for it."""
@@ -100,21 +100,21 @@ class Expansion:
             return self.name(product, type_)
         return self.scope.shared.get((product, type_), product)
 
-    def guard(self, with_arms: bool = True) -> Expression | None:
-        guards = [guard for guard in self.guards if with_arms or not guard.is_arm]
-        for guard in guards:
-            guard.is_used = True
-        return joined([guard.test for guard in guards], both) if guards else None
+    def premise(self, with_arms: bool = True) -> Expression | None:
+        premises = [premise for premise in self.premises if with_arms or not premise.is_arm]
+        for premise in premises:
+            premise.is_used = True
+        return joined([premise.test for premise in premises], both) if premises else None
 
     def oblige(
         self, holds: Expression, code: Any, subject: Formula, is_evident: bool = False
     ) -> None:
         """Has the prover show that a condition holds wherever this part is evaluated.
 
-        One that the intervals show needs no guard.
+        One that the intervals show needs no premise.
         """
-        if not is_evident and (guard := self.guard()):
-            holds = If(guard, holds, TRUE, BOOL)
+        if not is_evident and (premise := self.premise()):
+            holds = If(premise, holds, TRUE, BOOL)
         self._check_not_held(holds)
         if (key := (choose(holds, 0, 1), BOOL)) not in self.scope.shared:
             self.scope.shared[key] = self.claim(holds, Obligation(code, subject))

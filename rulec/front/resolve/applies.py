@@ -98,7 +98,8 @@ def _take_in(resolver: Resolver, apply: tree.Apply, callee: Resolver) -> None:
         if first.symbol.name in values:
             first = first._replace(symbol=Symbol("define", RESULT, RESULT, first.span))
         values[first.symbol.name] = first
-    if len(resolver.values) + len(values) > MAX_NAMES:
+    if callee.is_too_large or len(resolver.values) + len(values) > MAX_NAMES:
+        resolver.is_too_large = True
         resolver.fail(apply.name, partial(too_much_applied, apply.name.span))
         return
     for name, value in values.items():

@@ -36,6 +36,7 @@ class Resolver:
         self.imported: dict[Symbol, Span] = {}  # where each is imported
         self.renamed: dict[Symbol, Symbol] = {}  # the name that an import gives an enum here
         self.import_failed = False
+        self.is_too_large = False  # with all that it applies
         # For each name, how many of the tables and clauses that define it are still to come.
         self.tables_to_come = Counter(c.name.text for t in file.tables for c in t.grid.outputs)
 

@@ -26,7 +26,7 @@ from rulec.front.context.literals import BOOL
 from rulec.front.context.scope import Scope
 from rulec.front.context.terms import both, either, negated, number
 from rulec.front.desugar import arithmetic
-from rulec.front.desugar.expansion import Expansion, Guard
+from rulec.front.desugar.expansion import Expansion, Premise
 from rulec.front.desugar.optionals import present
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed
@@ -100,9 +100,9 @@ class Typer:
             if op == "size":
                 self.leaves[parts[0].span] = Ref(parts[0].text)
                 return functions.size(self.scope, parts[0], self.heading)
-            if op == "spread" and (self.expansion.guards or self.present):
+            if op == "spread" and (self.expansion.premises or self.present):
                 # It is worked out for the whole list, whichever elements read it.
-                bare = replace(self.expansion, guards=())
+                bare = replace(self.expansion, premises=())
                 return replace(self, expansion=bare, present=frozenset())._typed(written)
             parts = parts[:-1] if op in dates.WITH_MODE else parts
         elif op in ("if", "and", "or", "not"):
@@ -172,7 +172,7 @@ class Typer:
         return found.expression
 
     def _under(self, test: Expression) -> "Typer":
-        return replace(self, expansion=self.expansion.under(Guard(test)))
+        return replace(self, expansion=self.expansion.under(Premise(test)))
 
     def _conditional(self, written: tree.Operation, wanted: Type | None) -> Typed:
         op, (first, *others) = written.operator.text, written.operands

@@ -11,7 +11,7 @@ from rulec.front.context.literals import BOOL
 from rulec.front.context.scope import Scope, Value, only_once, unrounded
 from rulec.front.context.terms import FALSE, TRUE
 from rulec.front.desugar.enums import ranked
-from rulec.front.desugar.expansion import Expansion, Guard, HeldNeedsName
+from rulec.front.desugar.expansion import Expansion, Premise, HeldNeedsName
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.types.cells import enum_value, no_order
@@ -126,11 +126,11 @@ class _Folder:
         )
         self._add(replace(fold, name=held.name))
         self._add(Fold(ended.name, BOOL, fold.column, tuple(arms), FALSE, TRUE))
-        answer = If(ended, self._exhausted(held, Guard(ended)), held, plain(fold.type))
+        answer = If(ended, self._exhausted(held, Premise(ended)), held, plain(fold.type))
         self._scope.add_item(Definition("define", fold.name, fold.type, answer))
 
-    def _expansion(self, span: Span, *guards: Guard) -> Expansion:
-        return Expansion(self._scope, self._name.text, self._name.alias, span, guards)
+    def _expansion(self, span: Span, *premises: Premise) -> Expansion:
+        return Expansion(self._scope, self._name.text, self._name.alias, span, premises)
 
     def _column(self) -> Type:
         word = self._written.column
@@ -142,16 +142,20 @@ class _Folder:
 
     def _arm(self, written: tree.Arm, column: Type | None) -> Arm:
         members = self._scope.enum_symbols[column.enum].members if column else {}
-        guards = []
+        premises = []
         if column and written.case.text in members:
             literal = Literal(Text(members[written.case.text].name), plain(column))
-            guards.append(Guard(Compare("=", Ref(self._written.column.text), literal), is_arm=True))
+            premises.append(
+                Premise(Compare("=", Ref(self._written.column.text), literal), is_arm=True)
+            )
         value = key = None
         if written.value:
-            value = self._value(Typer(self._expansion(written.value.span, *guards)), written.value)
+            value = self._value(
+                Typer(self._expansion(written.value.span, *premises)), written.value
+            )
             self._kept += [value[0].type] * (written.action != "stop_with")
         if written.key:
-            key = self._key(Typer(self._expansion(written.key.span, *guards)), written.key)
+            key = self._key(Typer(self._expansion(written.key.span, *premises)), written.key)
         if column is None:
             raise Abandoned
         case = enum_value(self._scope, written.case, column)
@@ -184,13 +188,13 @@ class _Folder:
         self._kept.append(found.type)
         return found.expression
 
-    def _exhausted(self, held: Ref, *guards: Guard) -> Expression:
+    def _exhausted(self, held: Ref, *premises: Premise) -> Expression:
         """The accumulator keeps the tax flag of its value, so the line must suit each such flag."""
         written, answer = self._ending("exhausted"), self._answer
         flags = (flagged(answer, type_) for type_ in self._kept if answer.kind == "money")
         for type_ in dict.fromkeys([answer, *flags]):
             typer = Typer(
-                self._expansion(written.span, *guards), given={ACCUMULATOR: Typed(held, type_)}
+                self._expansion(written.span, *premises), given={ACCUMULATOR: Typed(held, type_)}
             )
             found, formula = self._value(typer, written)
         self._formulas["exhausted"] = (formula,)

@@ -19,14 +19,14 @@ def allocate(given: Operands) -> Typed:
     """The prover shows its conditions. Where it is not evaluated, it shares out nothing."""
     _check_operands(given)
     expansion, total = given.expansion, given.values[0]
-    grain, guard = _grain(given), expansion.guard(with_arms=False)
+    grain, premise = _grain(given), expansion.premise(with_arms=False)
     counted = total if grain == 1 else Typed(scaled(total.expression, 1 / grain), NUMBER)
     names = []
     for value, idle in zip((counted, *given.agreed(*given.values[1:])), (0, 0, 1), strict=True):
         type_ = plain(value.type)
         node = (
-            choose(guard, value.expression, number(idle, type_), type_)
-            if guard
+            choose(premise, value.expression, number(idle, type_), type_)
+            if premise
             else value.expression
         )
         names.append(expansion.name(node, type_))
