@@ -51,7 +51,7 @@ class CompiledRule:
     @staticmethod
     def of(evaluator: Evaluator) -> "CompiledRule | None":
         """None for a rule with a list, or with rows that may contradict each other."""
-        return None if evaluator.rule.elements or evaluator.has_guards else CompiledRule(evaluator)
+        return None if evaluator.rule.lists or evaluator.has_guards else CompiledRule(evaluator)
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator, self._rule = evaluator, evaluator.rule
@@ -71,7 +71,7 @@ class CompiledRule:
         for item in self._rule.items():
             if isinstance(item, Definition):
                 value = self.formula(item.expression)
-                is_condition = item.keyword == "constraint"
+                is_condition = item.keyword in ("constraint", "guard")
                 self.named[item.name] = self._kept(_required(value) if is_condition else value)
             else:
                 assert isinstance(item, DefinitionSet), item
@@ -126,6 +126,9 @@ class CompiledRule:
             case ex.Remap(operand, pairs):
                 images, old = dict(pairs), self.named[operand.name].compute
                 return Formula(lambda state: images.get(old(state)), 0)
+            case ex.Rank(operand, names):
+                ranks, word = {n: at for at, n in enumerate(names)}, self.formula(operand).compute
+                return Formula(lambda state: ranks[word(state)], 1)
             case ex.If():
                 return _chosen(*map(self.formula, ex.operands(node)))
             case ex.Convert(operand, factor):

@@ -62,7 +62,7 @@ def _stepped(finder: Finder, grid: Grid) -> Iterator[str]:
     """The ordered columns. What stands in for a quotient is left to the criterion `condition`."""
     quotients = finder.rule.origin.quotients
     for name in grid.domains if grid.written else ():
-        if grid.numberings[name].is_ordered and written_name(name) not in quotients:
+        if name in grid.ordered and written_name(name) not in quotients:
             yield name
 
 
@@ -80,7 +80,7 @@ class _Column:
         for low, high in dict.fromkeys((min(step), max(step)) for step in self.unmet):
             self.beside.setdefault(low, []).append(high)
             self.beside.setdefault(high, []).append(low)
-        self.is_of_whole_call = name in finder.coding.inputs and not finder.rule.elements
+        self.is_of_whole_call = name in finder.coding.inputs and not finder.rule.lists
         self._is_alone = grid.is_unique and not finder.verdicts.undecided_pairs
         # Then the other cells hold on both sides of a step, or on neither.
         self._moves_alone = name in finder.given and not any(
@@ -278,10 +278,8 @@ class _Column:
         assert self._part
         samples, name = self._finder.samples, self.name
         others = {column: region[column] for column in self._part.columns if column in region}
-        needs_element = self._finder.is_per_element(self._grid)
-        inside, outside = (
-            samples.within(others | {name: intsets.only(n)}, needs_element) for n in step
-        )
+        over = self._finder.list_of(self._grid)
+        inside, outside = (samples.within(others | {name: intsets.only(n)}, over) for n in step)
         pairs = np.hstack([samples.pairs, samples.pairs[::-1]])
         pairs = pairs[:, inside[pairs[0]] & outside[pairs[1]]]
         pairs = pairs[:, np.argsort(samples.of(samples.circuit.length)[pairs[0]], kind="stable")]

@@ -11,36 +11,45 @@ from fractions import Fraction
 from functools import cache, partial
 from itertools import product
 from math import prod
-from typing import Any, NamedTuple, TypeAlias, assert_never, get_args
+from typing import Literal, NamedTuple, TypeAlias, assert_never, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rulec import intsets
 from rulec.core import expressions as ex
 from rulec.core.dataflow import names_reported
 from rulec.core.names import is_internal
-from rulec.core.rule import Arm, Count, Definition, Fold, Output, Sum, Tally
+from rulec.core.rule import (
+    Arm,
+    Computation,
+    Count,
+    Definition,
+    EachOutput,
+    Extreme,
+    Fold,
+    ListOutput,
+    Spread,
+    Sum,
+    Tally,
+    Walk,
+)
 from rulec.core.tables import DefinitionSet, OutputCell
+from rulec.core.transform import map_operands
 from rulec.core.types import Type, Value
 from rulec.prove import Space
 from rulec.rationals import gcd
+from rulec.vectors import list_steps
 from rulec.vectors.effort import Effort
 from rulec.vectors.grid import Grid
+from rulec.vectors.list_steps import DISTINCT_ELEMENTS, Array
 
-Array: TypeAlias = NDArray[Any]
 Compute: TypeAlias = Callable[..., Array]
 
-DISTINCT_ELEMENTS = 3
 ABSENT = -np.inf  # of an ordered type; the others have an ordinal for it
 _CALLS, ZERO = 0, 1  # the first two steps
 _FOR_AN_ARRAY, _FOR_A_NUMBER = 0.6, 0.0003  # steps of the budget
 _FEW_STRETCHES = 256  # combinations, for which a table's rows are looked up in advance
 _NUDGES = 1, 3, 10, 100, 10_000
-_OPERATIONS: dict[str, Compute] = {
-    "+": np.add, "-": np.subtract, "min": np.minimum, "max": np.maximum,
-    "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal, "=": np.equal,
-}  # fmt: skip
 
 
 class Step(NamedTuple):
@@ -55,11 +64,20 @@ class Fault(NamedTuple):
     step: int
     variants: Sequence[Compute]  # each is given the right result, and then what the step reads
     case: int  # a step: the fault should be seen for each of that step's results
+    is_in_all: bool = False  # else a per-element result is wrong only for the first element
+
+
+class Limit(NamedTuple):
+    """A comparison by which a call may be refused."""
+
+    excess: int  # a step: one side less the other
+    is_reached: int  # a step: whether the call passes every earlier check
+    over: str | None
 
 
 class Circuit:
     """A step is named by its index. The first is the matrix of calls, which has a row of ordinals
-    for each input; then for each field one for each element; and last the elements' repeats.
+    for each input; then for each field one for each element; and last each list's repeats.
     """
 
     def __init__(self, space: Space, grids: Iterable[Grid], effort: Effort) -> None:
@@ -72,51 +90,43 @@ class Circuit:
         self.cell_ends: set[tuple[int, int]] = set()  # the thresholds that come from tables
         self.roundings: list[int] = []
         self.radicands: list[int] = []
-        self.observed: list[int] = []  # the outputs, and the rows that fire
+        self.limits: list[Limit] = []
+        # The outputs, and the rows that fire. Each has a step that says for which elements it shows.
+        self.observed: dict[int, int] = {}
         self.named: dict[str, int] = {}
         self.ordinals = cache(self._ordinals)
         self._nodes: dict[int, tuple[ex.Expression, int]] = {}
         self._probed: dict[ex.Expression, int] = {}
         self._outputs = {name for output in rule.outputs for name in names_reported(output)}
-        self._checks: list[int] = []
+        self._differences: list[int] = []  # one for each comparison
+        self.answers = self._always = self._add(
+            lambda zero: zero == 0, ZERO
+        )  # by the checks so far
 
         for at, given in enumerate(rule.inputs):
             self._add_input(given.name, at)
         for at, given in enumerate(rule.fields):
             start = len(rule.inputs) + at * DISTINCT_ELEMENTS
             self._add_input(given.name, slice(start, start + DISTINCT_ELEMENTS))
-        self._repeats = self.length = ZERO
-        if rule.elements:
-            self._repeats = self._add(lambda calls: calls[-DISTINCT_ELEMENTS:], _CALLS)
-            self.length = self._add(lambda repeats: repeats.sum(0), self._repeats)
-        if (longest := rule.longest_list()) is not None:
-            self._require(self.length, "<=", self._constant(Fraction(longest)))
+        self.repeat_rows: dict[str, slice] = {}
+        self.repeats: dict[str, int] = {}
+        self.lengths: dict[str, int] = {}
+        start = len(rule.inputs) + len(rule.fields) * DISTINCT_ELEMENTS
+        for declared in rule.lists:
+            self._add_list(declared.name, slice(start, start := start + DISTINCT_ELEMENTS))
+        self.length = self._add(lambda *each: sum(each), ZERO, *self.lengths.values())
         for constraint in rule.constraints:
             self._require(self.named[constraint.left], constraint.op, self.named[constraint.right])
-        for item in rule.items():
-            match item:
-                case Definition(keyword="derive") if is_internal(item.name):
-                    pass  # it only states what has been proved
-                case Definition():
-                    self.named[item.name] = self.step_of(item.expression)
-                    self._checks += [self.named[item.name]] * (item.keyword == "constraint")
-                case DefinitionSet():
-                    self._add_set(self._grids[item.name])
-                case Count() | Sum():
-                    self._add_tally(item)
-                case Fold():
-                    self._add_fold(item)
-                case _:
-                    assert_never(item)
+        for part in rule.body:
+            if isinstance(part, Walk):
+                self._add_walk(part)
+            else:
+                self._add_computation(part, None, self._always)
         for output in rule.outputs:
+            shows = self.repeats[output.over] if isinstance(output, EachOutput) else self._always
+            to = None if isinstance(output, ListOutput) else output.rounding
             for step in (self.named[name] for name in names_reported(output)):
-                rounding = output.rounding if isinstance(output, Output) else None
-                self.observed.append(
-                    self._rounded(step, rounding.mode, rounding.grid) if rounding else step
-                )
-        self.answers = self._add(
-            lambda zero, *all_: np.all([zero == 0, *all_], 0), ZERO, *self._checks
-        )
+                self.observed[self._rounded(step, to.mode, to.grid) if to else step] = shows
 
     def run(self, values: list[Array]) -> list[Array]:
         """Adds the results of the remaining steps to those of the first few."""
@@ -211,6 +221,8 @@ class Circuit:
                 return step
             case ex.Remap(operand, pairs):
                 return self._remap(operand.name, dict(pairs))
+            case ex.Rank(operand):
+                return self.step_of(operand)
             case ex.If():
                 return self._branch(*map(self.step_of, ex.operands(node)))
             case ex.Convert(operand, factor):
@@ -276,13 +288,14 @@ class Circuit:
                 self.thresholds.append((self._add(np.subtract, a, b), 0))
             case _:
                 assert_never(op)
-        return self._add(_OPERATIONS[op], a, b, unit=self._unit(a))
+        return self._add(_operation(op), a, b, unit=self._unit(a))
 
     def _compare(self, a: int, relation: ex.Relation, b: int) -> int:
         a, b = self._aligned(a, b, lambda _: True)
         difference = self._add(np.subtract, a, b)
+        self._differences.append(difference)
         self.thresholds += (difference, 0), (difference, 1)
-        return self._add(lambda a, b: _OPERATIONS[relation](a, b).astype(float), a, b)
+        return self._add(lambda a, b: _operation(relation)(a, b).astype(float), a, b)
 
     def _aligned(self, a: int, b: int, may_be_off: Callable[[int], bool]) -> tuple[int, int]:
         unit, steps = gcd([self._unit(a), self._unit(b)]), []
@@ -334,10 +347,10 @@ class Circuit:
             return step
         return self._add(lambda x: np.where(x == ABSENT, absent, np.floor(x * top / bottom)), step)
 
-    def _add_set(self, grid: Grid) -> None:
+    def _add_set(self, grid: Grid, shows: int) -> None:
         given = {each.name for each in (*self._space.rule.inputs, *self._space.rule.fields)}
         for name, edges in grid.edges.items():
-            if name not in given and grid.numberings[name].is_ordered:
+            if name not in given and name in grid.ordered:
                 present = grid.numberings[name].present
                 inner = (e for e in edges if intsets.within(((e - 1, e),), present))
                 ends = [(self.ordinals(name), edge) for edge in inner]
@@ -345,7 +358,7 @@ class Circuit:
                 self.cell_ends.update(ends)
         fired = self._add(_row_finder(grid), ZERO, *map(self.ordinals, grid.domains))
         self.named[grid.choice.variable] = fired
-        self.observed.append(fired)
+        self.observed[fired] = shows
         for at, column in enumerate(grid.group.outputs):
             step = self._column(fired, [row.outputs[at] for _, row in grid.tried], column.type)
             self.named[column.name] = step
@@ -364,31 +377,146 @@ class Circuit:
             step = self._either(self._add(copies.take, fired), source, step)
         return step
 
-    def _add_tally(self, tally: Tally) -> None:
+    def _add_computation(self, item: Computation, over: str | None, shows: int) -> None:
+        match item:
+            case Definition(keyword="derive") if is_internal(item.name):
+                pass  # it only states what has been proved
+            case Definition(keyword="constraint" | "guard"):
+                start = len(self._differences)
+                passes = self.named[item.name] = self.step_of(item.expression)
+                self.limits += (Limit(d, self.answers, over) for d in self._differences[start:])
+                if over:
+                    passes = self._add(list_steps.all_pass, passes, self._walked(over))
+                self._check(passes)
+            case Definition():
+                self.named[item.name] = self.step_of(item.expression)
+            case DefinitionSet():
+                self._add_set(self._grids[item.name], shows)
+            case _:
+                assert_never(item)
+
+    def _add_list(self, name: str, rows: slice) -> None:
+        self.repeat_rows[name] = rows
+        self.repeats[name] = self._add(lambda calls: calls[rows], _CALLS)
+        self.lengths[name] = self._add(lambda repeats: repeats.sum(0), self.repeats[name])
+        if (longest := self._space.rule.longest_list(name)) is not None:
+            self._require(self.lengths[name], "<=", self._constant(Fraction(longest)))
+
+    def _walked(self, over: str, ends: Sequence[int] = ()) -> int:
+        """A list's repeats for one reader, whose loop may miss some elements.
+
+        It may also go by the length of another list, or stop at one of these other lengths.
+        """
+        ends = [*ends, *(step for name, step in self.lengths.items() if name != over)]
+        step = self._add(lambda repeats, *_: repeats, self.repeats[over], *ends)
+        wrong: list[Compute] = [lambda n, *_, cut=cut: cut(n) for cut in list_steps.CUTS]
+        wrong += (lambda n, *r, at=at: list_steps.at_most(n, r[at + 1]) for at in range(len(ends)))
+        self.faults += (Fault(step, [each], ZERO, is_in_all=True) for each in wrong)
+        return step
+
+    def _add_walk(self, walk: Walk) -> None:
+        shows = repeats = self.repeats[walk.over]
+        if self._space.rule.may_end_early(walk):
+            shows = self._add(list_steps.first_only, repeats)
+        for item in walk.each:
+            if isinstance(item, Spread):
+                self._add_spread(item, repeats)
+            else:
+                self._add_computation(item, walk.over, shows)
+        folds = (each for each in walk.reductions if isinstance(each, Fold))
+        stops = {
+            fold.name: self._add(
+                list_steps.until, self._among(fold, repeats, "stop", "stop_with"), repeats
+            )
+            for fold in folds
+        }
+        for reduction in walk.reductions:
+            walked = self._walked(walk.over, [s for n, s in stops.items() if n != reduction.name])
+            match reduction:
+                case Count() | Sum():
+                    self._add_tally(reduction, walked)
+                case Extreme():
+                    self._add_extreme(reduction, walked)
+                case Fold():
+                    self._add_fold(reduction, walked)
+                case _:
+                    assert_never(reduction)
+
+    def _add_spread(self, spread: Spread, repeats: int) -> None:
+        total = self._add(np.rint, self._in_unit(self.named[spread.total], Fraction(1)))
+        weight, whole = self.named[spread.weight], self.named[spread.whole]
+        passes = self._add(lambda total, whole: (total == 0) | (whole != 0), total, whole)
+        is_empty = self._add(lambda n: n[0] == 0, repeats)
+        self.faults.append(Fault(passes, [lambda right, *_: right | True], is_empty))
+        self.faults.append(Fault(passes, [lambda _, __, whole: whole != 0], is_empty))
+        self._check(passes)
+        step = self.named[spread.name] = self._add(list_steps.shares, total, weight, whole, repeats)
+        for wrong in list_steps.WRONG_SHARES:
+            self.faults.append(Fault(step, [lambda _, *r, f=wrong: f(*r)], ZERO, is_in_all=True))
+        weightless = self._add(lambda w, n: list_steps.pattern((w == 0) & (n > 0)), weight, repeats)
+        self._nudge(step, weightless)
+
+    def _add_tally(self, tally: Tally, repeats: int) -> None:
         share = self.named[tally.column]
         if isinstance(tally, Count):
             type_ = self._space.words.types[tally.column]
             counted = self._number(tally.counted.value, type_, self._unit(share))
             share = self._add(lambda column: column == counted, share)
-        unit = self._unit(share)
-        total = self._add(
-            lambda x, n: (np.maximum(x, 0) * n).sum(0), share, self._repeats, unit=unit
-        )
+        total = self._add(lambda x, n: (x * n).sum(0), share, repeats, unit=self._unit(share))
         self._nudge(total)
+        is_reached, start = self.answers, len(self._differences)
         self._require(total, ">=", self._constant(tally.range.low))
         self._require(total, "<=", self._constant(tally.range.high))
+        if isinstance(tally, Sum) and tally.is_signed:
+            self.limits += (Limit(d, is_reached, None) for d in self._differences[start:])
+            for part in np.minimum, np.maximum:
+                self.faults.append(
+                    Fault(total, [lambda _, x, n, f=part: (f(x, 0) * n).sum(0)], ZERO)
+                )
         self.named[tally.name] = total
 
-    def _add_fold(self, fold: Fold) -> None:
-        labels, case = self._space.system.numbering(fold.column).labels, self.named[fold.column]
-        by_case: dict[Value, Arm] = {arm.case: arm for arm in fold.arms}
-        arms = [by_case.get(label, Arm("", "next")) for label in labels]
+    def _add_extreme(self, extreme: Extreme, repeats: int) -> None:
+        sign = 1 if extreme.op == "max" else -1
+        column, empty = self.named[extreme.column], self.step_of(extreme.empty)
+        column, empty = self._aligned(column, empty, lambda _: False)
+        where = self.named[extreme.where] if extreme.where else self._always
+        counts = self._add(lambda n, where: (n > 0) & (where != 0), repeats, where)
+        self.faults.append(Fault(counts, [lambda _, n, __: n > 0], ZERO, is_in_all=True))
+        compute = partial(list_steps.extreme, sign)
+        step = self._add(compute, column, counts, empty, unit=self._unit(column))
+        self.named[extreme.name], op = step, _operation(extreme.op)
+        starts: list[Compute] = [  # from `empty` or zero, and not from the first element
+            lambda right, _, __, empty: op(right, empty),
+            lambda right, _, counts, __: np.where(counts.any(0), op(right, 0), right),
+        ]
+        self.faults += (Fault(step, [each], ZERO) for each in starts)
+        # For each place of the best element or elements, and for none, with or without others.
+        places = self._add(
+            lambda x, c, best, n: list_steps.pattern(c & (x == best)) + (n > 0).sum(0) / 4,
+            *(column, counts, step, repeats),
+        )
+        self._nudge(step, places)
 
-        def among(*actions: str) -> int:
-            """For each element, whether it is in the list and its arm is one of these."""
-            wanted = np.array([arm.action in actions for arm in arms])
-            pick = partial(np.take, wanted, mode="wrap")
-            return self._add(lambda c, n: pick(c.astype(int)) & (n > 0), case, self._repeats)
+    def _among(self, fold: Fold, repeats: int, *actions: str) -> int:
+        """For each element, whether it is in the list and its arm is one of these."""
+        wanted = np.array([arm.action in actions for arm in self._arms(fold)])
+        pick = partial(np.take, wanted, mode="wrap")
+        return self._add(
+            lambda c, n: pick(c.astype(int)) & (n > 0), self.named[fold.column], repeats
+        )
+
+    def _arms(self, fold: Fold) -> list[Arm]:
+        """By the ordinal of their case."""
+        by_case: dict[Value, Arm] = {arm.case: arm for arm in fold.arms}
+        labels = self._space.system.numbering(fold.column).labels
+        return [by_case.get(label, Arm("", "next")) for label in labels]
+
+    def _add_fold(self, fold: Fold, repeats: int) -> None:
+        arms, case, among = (
+            self._arms(fold),
+            self.named[fold.column],
+            partial(self._among, fold, repeats),
+        )
 
         def by_arm(parts: Sequence[ex.Expression | None]) -> int:
             step = ZERO
@@ -399,33 +527,36 @@ class Circuit:
             return step
 
         def best(chosen: int, key: int, otherwise: int) -> int:
-            """The value of the first chosen element of those with the greatest key."""
-            step = self._add(_best, chosen, key, value, unit=self._unit(value))
-            last = [lambda _, *reads: _best(*(np.flip(np.atleast_2d(x), 0) for x in reads))]
+            step = self._add(list_steps.best, chosen, key, value, unit=self._unit(value))
+            last = [lambda _, *r: list_steps.best(*(np.flip(np.atleast_2d(x), 0) for x in r))]
             self.faults.append(Fault(step, last, ZERO))
             return self._either(self._add(lambda each: each.any(0), chosen), step, otherwise)
 
-        stops = among("stop", "stop_with")
-        reached = self._add(lambda stops: np.cumsum(stops, 0) == stops, stops)
+        reached = self._add(lambda stops: np.cumsum(stops, 0) == stops, among("stop", "stop_with"))
+        self.faults.append(Fault(reached, [lambda right, _: right | True], ZERO, is_in_all=True))
 
         def met(*actions: str) -> int:
             return self._add(np.logical_and, reached, among(*actions))
 
         taken, unique = met("take_first", "take_unique"), met("take_unique")
-        self._checks.append(self._add(_none_twice, taken, unique, self._repeats))
+        self._check(self._add(list_steps.none_twice, taken, unique, repeats))
         value, key = by_arm([arm.value for arm in arms]), by_arm([arm.key for arm in arms])
         self._nudge(key := self._in_unit(key, self._unit(key)), case)
         empty = self.step_of(fold.empty)
-        self.named[ex.ACCUMULATOR] = best(taken, ZERO, best(met("keep_max"), key, empty))
-        answer = best(met("stop_with"), ZERO, self.step_of(fold.exhausted))
-        self.named[fold.name] = self._either(self.length, answer, empty)
+        self.named[fold.accumulator] = best(taken, ZERO, best(met("keep_max"), key, empty))
+        exhausted = self.step_of(_with_accumulator(fold.exhausted, fold))
+        length = self._add(lambda repeats: repeats.sum(0), repeats)
+        self.named[fold.name] = self._either(length, best(met("stop_with"), ZERO, exhausted), empty)
 
     def _either(self, condition: int, a: int, b: int) -> int:
         a, b = self._aligned(a, b, lambda _: False)
         return self._add(np.where, condition, a, b, unit=self._unit(a))
 
+    def _check(self, passes: int) -> None:
+        self.answers = self._add(np.logical_and, self.answers, passes)
+
     def _require(self, a: int, relation: ex.Relation, b: int) -> None:
-        self._checks.append(self._compare(a, relation, b))
+        self._check(self._compare(a, relation, b))
 
     def _nudge(self, step: int, case: int = ZERO) -> None:
         for sign in 1, -1:
@@ -456,6 +587,35 @@ class Circuit:
     def _add(self, compute: Compute, *reads: int, unit: Fraction = Fraction(1)) -> int:
         self.steps.append(Step(compute, reads, unit))
         return len(self.steps) - 1
+
+
+def _operation(op: ex.Function | ex.Relation | Literal["+", "-"]) -> Compute:
+    match op:
+        case "+":
+            return np.add
+        case "-":
+            return np.subtract
+        case "min":
+            return np.minimum
+        case "max":
+            return np.maximum
+        case "<":
+            return np.less
+        case "<=":
+            return np.less_equal
+        case ">":
+            return np.greater
+        case ">=":
+            return np.greater_equal
+        case "=":
+            return np.equal
+
+
+def _with_accumulator(node: ex.Expression, fold: Fold) -> ex.Expression:
+    """Two folds may have equal expressions that read different accumulators."""
+    if node == ex.Ref(ex.ACCUMULATOR):
+        return ex.Ref(fold.accumulator)
+    return map_operands(node, partial(_with_accumulator, fold=fold))
 
 
 def cost_of(steps: int, calls: int) -> float:
@@ -489,15 +649,6 @@ def _carried_wrongly(mode: ex.Mode, size: float, divisor: float, _: Array, value
 
 def _other_arm(_: Array, test: Array, then: Array, otherwise: Array) -> Array:
     return np.where(test, otherwise, then)
-
-
-def _best(chosen: Array, key: Array, value: Array) -> Array:
-    first = np.where(chosen, key, -np.inf).argmax(0)
-    return np.asarray(np.broadcast_to(value, chosen.shape)[first, np.arange(len(first))])
-
-
-def _none_twice(taken: Array, unique: Array, repeats: Array) -> Array:
-    return np.asarray(~(unique & (np.cumsum(taken * repeats, 0) > 1)).any(0))
 
 
 def _row_finder(grid: Grid) -> Compute:

@@ -19,6 +19,7 @@ from rulec.core.expressions import (
     Literal,
     Number,
     Quotient,
+    Rank,
     Ref,
     Remainder,
     Remap,
@@ -54,8 +55,8 @@ def step_of(space: Space, node: Expression) -> Fraction:
             return gcd(step_of(space, each) for each in (one, other))
         case Convert(operand, factor):
             return step_of(space, operand) * factor
-        case Allocate() | Remainder() | Root() | Literal() | Compare() | Remap():
-            return Fraction(1)  # the first three are whole, and the others are no numbers
+        case Allocate() | Rank() | Remainder() | Root() | Literal() | Compare() | Remap():
+            return Fraction(1)  # the first four are whole, and the others are no numbers
 
 
 def may_change_by(space: Space, name: str, moved: Set[str], amount: Fraction) -> bool:

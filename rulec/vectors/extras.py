@@ -4,7 +4,7 @@ functions."""
 import random
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import islice, permutations, product
+from itertools import combinations_with_replacement, islice, permutations, product
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from rulec.vectors.notable import is_leap_day, notable_days
 from rulec.vectors.vector import Code, Key
 
 _PAIRED_VALUES = 5  # of each input, in every combination with those of each other; a prime
-_LONGEST_LIST = 5
+_LONGEST_LIST, _SEVERAL = 5, 3
 _MOST_CELLS = 2000  # of a set, whose ends and near misses are tried; a larger set is sampled
 _MOST_EXCLUDED = 8  # values that a cell does not take, which are tried one by one
 _MOST_DATE_PAIRS = 6
@@ -35,13 +35,14 @@ def combinations(finder: Finder) -> Iterator[Key]:
     longest = max(map(len, values), default=1)
     rows = [[v[at] if at < len(v) else chance.choice(v) for v in values] for at in range(longest)]
     rows += _pairwise(values)
+    places = {name: at for at, name in enumerate(finder.given)}
     for row in rows:
-        others = chance.choices(rows, k=chance.randrange(_LONGEST_LIST))
-        elements = [
-            tuple(each[len(coding.inputs) :]) for each in (row, *others) if coding.list_name
-        ]
-        for length in dict.fromkeys([len(elements), min(len(elements), 1)]):
-            key = finder.constrained((*row[: len(coding.inputs)], tuple(elements[:length])))
+        lists = []
+        for fields in coding.fields_of.values():
+            others = chance.choices(rows, k=chance.randrange(_LONGEST_LIST))
+            lists.append(tuple(tuple(each[places[n]] for n in fields) for each in (row, *others)))
+        for kept in dict.fromkeys([tuple(lists), tuple(each[:1] for each in lists)]):
+            key = finder.constrained((*row[: len(coding.inputs)], *kept))
             if (refusal := finder.vector(key).refusal) is None or refusal.kind == "contradiction":
                 yield key
                 break
@@ -75,7 +76,7 @@ def around_squares(finder: Finder) -> Iterator[Key]:
     for step, offset in product(list(samples.circuit.radicands), (-1, 0, 1)):
         values = samples.of(step)
         is_there = np.rint(np.sqrt(np.abs(values))) ** 2 + offset == values
-        if len(found := np.flatnonzero(samples.within({}, False) & is_there)):
+        if len(found := np.flatnonzero(samples.within({}) & is_there)):
             yield from map(samples.key, found[[values[found].argmin(), values[found].argmax()]])
 
 
@@ -85,7 +86,7 @@ def around_strings(finder: Finder, chosen: Sequence[Key]) -> Iterator[Key]:
     for name, strings in ((name, each.strings) for name, each in coding.numberings.items()):
         listed = strings.marks[intsets.size(strings.by_prefix) :] if strings else []
         left = dict.fromkeys(listed[:: len(listed) // _MOST_STRINGS + 1])
-        for key in (key for key in chosen if left and (name in coding.inputs or key[-1])):
+        for key in (key for key in chosen if left and coding.has(key, name)):
             if (text := coding.code(key, name)) in left:
                 nearly = f"{text}0", f"{text} ", f" {text}", text[:-1], text.swapcase(), f"{text}\n"
                 keys = [coding.changed(key, {name: each}) for each in nearly]
@@ -95,16 +96,16 @@ def around_strings(finder: Finder, chosen: Sequence[Key]) -> Iterator[Key]:
                     yield from keys
 
 
-def breaking_constraints(finder: Finder) -> Iterator[Key]:
-    """For each general constraint, a call that it is the first to refuse.
-
-    Those at its boundaries come from `propagation`, as a limit that is one off would admit them.
-    """
-    conditions = finder.rule.conditions()
-    for at, condition in enumerate(conditions):
-        question = Question({condition.name: intsets.only(0)}, needs_tree=False)
-        answer = finder.space.with_budget(_STEPS).ask(question, waived=conditions[at:])
-        yield from [finder.coding.key(answer.call)] if isinstance(answer, Found) else ()
+def list_lengths(finder: Finder) -> Iterator[Key]:
+    """Each list empty, with one element and with several, against each length of each other."""
+    if not finder.rule.lists:
+        return
+    samples = finder.samples
+    lengths = [samples.of(step) for step in samples.circuit.lengths.values()]
+    found = samples.shortest(samples.within({}))
+    for one, other in combinations_with_replacement(lengths, 2):
+        kinds = np.minimum(one, _SEVERAL) * (_SEVERAL + 1) + np.minimum(other, _SEVERAL)
+        yield from map(samples.key, found[np.unique(kinds[found], return_index=True)[1]])
 
 
 def around_cells(finder: Finder) -> Iterator[Key]:
@@ -132,7 +133,7 @@ def around_cells(finder: Finder) -> Iterator[Key]:
                 elif isinstance(found, Unknown) and space.budget.left > 0 and not is_search_futile:
                     rows = intsets.between(at + (not wins), at if wins else len(grid.ids) - 1)
                     question = Question({**region, grid.choice.variable: rows}, needs_tree=False)
-                    answer = space.with_budget(_STEPS).ask(question, finder.is_per_element(grid))
+                    answer = space.with_budget(_STEPS).ask(question, bool(finder.list_of(grid)))
                     yield from [finder.coding.key(answer.call)] if isinstance(answer, Found) else ()
 
 

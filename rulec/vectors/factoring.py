@@ -120,6 +120,7 @@ class Factoring:
                 | ex.Compare()
                 | ex.Default()
                 | ex.Quotient()
+                | ex.Rank()
                 | ex.Remainder()
                 | ex.Remap()
                 | ex.Root()

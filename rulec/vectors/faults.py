@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from rulec.core.expressions import Order
+from rulec.core.names import written_name
 from rulec.core.rule import Elements, Input, Rule, Sum
 from rulec.core.types import FIRST_DAY, LAST_DAY, Type
 from rulec.evaluate.arithmetic import number
@@ -25,8 +26,9 @@ def faulty_calls(rule: WrittenRule, admitted: list[Vector]) -> Iterator[tuple[st
         left, right = inputs[constraint.left], inputs[constraint.right]
         for broken in _crossings(left, right, constraint.op):
             yield f"{left.name} is not {constraint.op} {right.name}", base | broken
-    if elements := rule.elements:
-        yield from _list_faults(rule, elements, [call_object(rule, v.call) for v in admitted])
+    sent = [call_object(rule, vector.call) for vector in admitted] if rule.lists else []
+    for elements in rule.lists:
+        yield from _list_faults(rule, elements, sent)
         yield from _overfull_lists(rule, elements.name, admitted)
 
 
@@ -109,16 +111,19 @@ def _list_faults(
     for field in elements.fields:
         for why, element in _with_fault(rule, field, base[name][-1]):
             yield why, base | {name: [*base[name][:-1], element]}
-    if (longest := rule.longest_list()) is not None and longest < _LONGEST_LIST:
+    if (longest := rule.longest_list(name)) is not None and longest < _LONGEST_LIST:
         yield f"{name} is too long", base | {name: base[name][:1] * (longest + 1)}
 
 
 def _overfull_lists(rule: Rule, name: str, admitted: list[Vector]) -> Iterator[tuple[str, _Object]]:
     """For each sum, the element that adds most to it, just often enough to pass its upper end."""
-    listing = [vector for vector in admitted if vector.call.elements]
-    for tally in rule.tallies():
+    listing = [vector for vector in admitted if vector.call.lists[name]]
+    for tally in rule.reductions(name):
         if isinstance(tally, Sum) and listing:
             amount, at = max((number(v.values[tally.column]), at) for at, v in enumerate(listing))
             if amount > 0 and (times := tally.range.high // amount + 1) <= _LONGEST_LIST:
                 sent = call_object(rule, listing[at].call)
-                yield f"{tally.name} is too large", sent | {name: sent[name][:1] * times}
+                yield (
+                    f"{written_name(tally.name)} is too large",
+                    sent | {name: sent[name][:1] * times},
+                )

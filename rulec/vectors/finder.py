@@ -53,7 +53,7 @@ _FEW_CALLS = 1000
 _LEFT_OUT = object()  # refused as any other wrong value is
 _FOR_ENCODING = 8  # steps for each part of the rule
 # Steps for one value of a computed column.
-_QUICK, _FOR_FACTORS, _FOR_A_SMALL_SUM = 10_000, 100_000, 60_000
+_QUICK, _FOR_FACTORS, _FOR_A_SMALL_SUM, _TO_LAND = 10_000, 100_000, 60_000, 300_000
 _RECENT = 512  # vectors that are kept, so as not to run them again
 _MIRRORED: dict[Order, Order] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _Found = TypeVar("_Found")
@@ -63,7 +63,7 @@ class Part(NamedTuple):
     """Computed columns of a set that share inputs, with the columns that are among those inputs."""
 
     columns: tuple[str, ...]
-    inputs: tuple[str, ...]  # and fields; the list's name stands for all of it
+    inputs: tuple[str, ...]  # and fields; a list's name stands for all of it
 
 
 class Finder:
@@ -102,11 +102,11 @@ class Finder:
     def every_answered(self) -> list[Vector] | None:
         """All the calls that have an answer, if the rule has only a few."""
         numberings = self.coding.numberings.values()
-        if self.rule.elements or any(each.strings for each in numberings):
+        if self.rule.lists or any(each.strings for each in numberings):
             return None
         if prod(intsets.size(each.domain) for each in numberings) > _FEW_CALLS:
             return None
-        keys = product(*(intsets.members(each.domain) for each in numberings), [()])
+        keys = product(*(intsets.members(each.domain) for each in numberings))
         return [vector for vector in map(self.vector, keys) if not vector.refusal]
 
     def base(self) -> Key:
@@ -115,14 +115,19 @@ class Finder:
 
     @cached_property
     def _bases(self) -> list[Key]:
-        answering = self.samples.shortest(self.samples.within({}, bool(self.rule.elements)))
+        found = self.samples.within({})
+        for over in self.coding.lists:  # with an element in each list, as far as may be
+            found = both if (both := found & self.samples.within({}, over)).any() else found
+        answering = self.samples.shortest(found)
         return list(map(self.samples.key, answering[:_BASES] if len(answering) else range(_BASES)))
 
     def near(self) -> dict[str, Value]:
         """A value for each input and field, which the prover keeps to where it is free to."""
-        inputs, elements = self.coding.call(self.base())
+        inputs, lists = self.coding.call(self.base())
         lowest = {name: of.value(of.present[0][0]) for name, of in self.coding.numberings.items()}
-        return lowest | inputs | (elements[0] if elements else {})
+        return (
+            lowest | inputs | {n: v for each in lists.values() if each for n, v in each[0].items()}
+        )
 
     def called(self, call: Call) -> Vector:
         return self.vector(self.coding.key(call))
@@ -132,10 +137,12 @@ class Finder:
 
     def read(self, sent: Mapping[str, Any]) -> Key:
         """As `read_call`, but a value that was sent before is not read again."""
-        if not self.rule.elements and not self.rule.constraints:
+        if not self.rule.lists and not self.rule.constraints:
             with suppress(TypeError):  # a list or an object, which cannot be looked up
                 values = [*map(sent.get, self.coding.inputs, repeat(_LEFT_OUT))]
-                return *map(getitem, self._readers, zip(map(type, values), values, strict=True)), ()
+                return tuple(
+                    map(getitem, self._readers, zip(map(type, values), values, strict=True))
+                )
         return self.coding.key(read_call(self.rule, sent))
 
     def _read_input(self, given: Input, sent: tuple[type, object]) -> Code:
@@ -144,8 +151,8 @@ class Finder:
     def completed(self, call: Call) -> Vector | None:
         """An example's call with values for what it left out, if that leaves it with an answer."""
         for spare in (self.near() for _ in range(_RETRIES)):
-            elements = tuple(spare | element for element in call.elements)
-            if not (vector := self.called(Call(spare | call.inputs, elements))).refusal:
+            lists = {over: tuple(spare | e for e in each) for over, each in call.lists.items()}
+            if not (vector := self.called(Call(spare | call.inputs, lists))).refusal:
                 return vector
         return None
 
@@ -211,7 +218,12 @@ class Finder:
     def _by_landing(
         self, name: str, ordinal: int, grid: Grid, region: Box, rivals: int
     ) -> Witnesses:
-        if not self.samples.land(name, ordinal, region):
+        samples, others = self.samples, {c: runs for c, runs in region.items() if c != name}
+        suits, budget = (
+            samples.within(others, self.list_of(grid)),
+            self.space.budget.share(_TO_LAND),
+        )
+        if not samples.land(samples.circuit.ordinals(name), ordinal, suits, budget):
             return Unknown()
         self._donors.cache_clear()
         return self.within(grid, region, rivals)
@@ -288,12 +300,13 @@ class Finder:
                 donor, ordinals = found[attempt % len(found)]
                 key = self.grafted(key, donor, part)
                 narrowed |= ordinals
-            if coding.fields and not key[-1] and not coding.fields.keys().isdisjoint(free):
+            if not all(coding.has(key, column) for column in free):
                 return
             point = grid.point(narrowed, rivals, {c: coding.ordinal(key, c) for c in free})
             if isinstance(point, dict):
-                if attempt % 2 and not start and self.is_per_element(grid):
-                    key = *key[:-1], key[-1][:1] + key[-1]  # a total may need the old first element
+                if attempt % 2 and not start and (over := self.list_of(grid)):
+                    elements = coding.code(key, over)  # a total may need the old first one
+                    key = coding.changed(key, {over: elements[:1] + elements})
                 key = coding.changed(key, {c: coding.example(c, point[c]) for c in free})
                 yield self.constrained(key, region)
             elif attempt + 1 >= max((len(found) for _, found in donors), default=0):
@@ -309,7 +322,9 @@ class Finder:
         return parts
 
     def _has_plain_columns(self, grid: Grid) -> bool:
-        return not (self.rule.constraints or self.rule.conditions() or self.rule.elements) and all(
+        return not (
+            self.rule.constraints or self.rule.conditions() or self.rule.guards() or self.rule.lists
+        ) and all(
             column in self.coding.inputs and not grid.numberings[column].strings
             for column in grid.domains
         )
@@ -340,7 +355,7 @@ class Finder:
     ) -> list[tuple[Key, Box]]:
         """Samples whose columns are as wanted, from as many stretches of them as may be."""
         region = {c: runs for c, runs in zip(part.columns, wanted, strict=True) if runs is not None}
-        found = self.samples.shortest(self.samples.within(region, self.is_per_element(grid)))
+        found = self.samples.shortest(self.samples.within(region, self.list_of(grid)))
         ordinals = [self.samples.of(self.samples.circuit.ordinals(c))[found] for c in part.columns]
         hashed = np.zeros(len(found), np.int64)
         for column, values in zip(part.columns, ordinals, strict=True):
@@ -357,8 +372,9 @@ class Finder:
             for at in dict.fromkeys([*spread, *range(min(len(found), 3))])
         ]
 
-    def is_per_element(self, grid: Grid) -> bool:
-        return grid.group.outputs[0].name in self.space.per_element
+    def list_of(self, grid: Grid) -> str | None:
+        """The list for each of whose elements the set is run."""
+        return self.space.per_element.get(grid.group.outputs[0].name)
 
     def _parts(self, grid: Grid) -> list[Part]:
         groups: list[tuple[set[str], set[str]]] = []
@@ -375,19 +391,20 @@ class Finder:
         ]
 
     def _fields_within(self, inputs: set[str]) -> set[str]:
-        return set(self.coding.fields if self.coding.list_name in inputs else ())
+        return {name for over in inputs for name in self.coding.fields_of.get(over, ())}
 
     def _behind(self, name: str) -> list[str]:
-        """The inputs and fields on which a value depends, and the list if it depends on a walk."""
-        upstream, whole = self.upstream(name), self.coding.list_name
-        if whole and any(reduction.name in upstream for reduction in self.rule.reductions()):
-            return [*(n for n in self.coding.inputs if n in upstream), whole, *self.coding.fields]
-        return [given for given in self.given if given in upstream]
+        """The inputs and fields on which a value depends, and each list that it sums up."""
+        upstream = self.upstream(name)
+        found = [given for given in self.coding.inputs if given in upstream]
+        for over, fields in self.coding.fields_of.items():
+            is_whole = any(each.name in upstream for each in self.rule.reductions(over))
+            found += [over, *fields] if is_whole else [each for each in fields if each in upstream]
+        return found
 
     def _inputs_behind(self, name: str) -> list[str]:
-        """The inputs on which a value depends, with the list standing for its fields."""
-        whole, fields = self.coding.list_name, self.coding.fields
-        return list(dict.fromkeys(whole if whole and n in fields else n for n in self.behind(name)))
+        """The inputs on which a value depends, with a list standing for its fields."""
+        return list(dict.fromkeys(self.coding.list_of.get(n, n) for n in self.behind(name)))
 
     def attempt(self, search: Callable[[], _Found]) -> _Found | Unknown:
         """Every search for an obligation begins here."""

@@ -4,45 +4,74 @@ import itertools
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
+from rulec.core.names import written_name
 from rulec.core.types import Value
 from rulec.prove import Found
 from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder
-from rulec.vectors.vector import Vector
+from rulec.vectors.vector import Key, Vector
 
 _LONGEST = 2
+_GUESSES = 4
 
 
 class FoldTransitions(Criterion):
+    """Folds over the same column share their obligations."""
+
     name = "fold_transition"
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
-        self._fold = next(iter(finder.rule.folds()), None)
-        cases = [arm.case for arm in self._fold.arms] if self._fold else []
-        lengths = range(_LONGEST + 1) if self._fold else ()
-        self._lists = [run for n in lengths for run in itertools.product(cases, repeat=n)]
-        self._seen: set[tuple[Value, ...]] = set()
-        self.size = len(self._lists)
+        cases = {fold.column: [arm.case for arm in fold.arms] for fold in finder.rule.folds()}
+        self._lists = {
+            column: [run for n in range(_LONGEST + 1) for run in itertools.product(each, repeat=n)]
+            for column, each in cases.items()
+        }
+        self._seen: set[tuple[str, tuple[Value, ...]]] = set()
+        self.size = sum(map(len, self._lists.values()))
 
     def observe(self, vector: Vector) -> None:
-        *inputs, elements = vector.key
-        if self._fold and len(elements) <= _LONGEST:
-            # Each is run alone, because a fold that stops never looks at the next element.
-            alone = (self._finder.vector((*inputs, (element,))) for element in elements)
-            self._seen.add(tuple(single.values.get(self._fold.column) for single in alone))
+        self._seen.update((column, self._cases(column, vector)) for column in self._lists)
 
     observe_contradiction = observe
 
-    def unmet(self) -> Iterator[Obligation]:
-        for cases in self._lists:
-            if cases not in self._seen:
-                what = say("a list with the verdicts [{verdicts}]", verdicts=", ".join(cases))
-                yield Obligation(what, partial(self._search, cases))
+    def _cases(self, column: str, vector: Vector) -> tuple[Value, ...]:
+        coding = self._finder.coding
+        elements = coding.code(vector.key, over := coding.list_of[column])
+        if len(elements) > _LONGEST:
+            return (None,)
+        found = [each.get(column) for each in vector.outcome.element_values[over]]
+        # A walk that ends early never looks at the rest, so each of those is run alone.
+        alone = (coding.changed(vector.key, {over: (each,)}) for each in elements[len(found) :])
+        return *found, *(self._finder.vector(key).values.get(column) for key in alone)
 
-    def _search(self, cases: tuple[str, ...]) -> Witnesses:
-        assert self._fold
-        near = [self._finder.near() for _ in range(_LONGEST)]
-        answer = self._finder.space.find_list(self._fold.column, cases, near)
-        return [self._finder.called(answer.call)] if isinstance(answer, Found) else answer
+    def unmet(self) -> Iterator[Obligation]:
+        for column, lists in self._lists.items():
+            for cases in (each for each in lists if (column, each) not in self._seen):
+                what = say("a list with the verdicts [{verdicts}]", verdicts=", ".join(cases))
+                if len(self._lists) > 1:
+                    what = say("{name}: {list}", name=written_name(column), list=what)
+                yield Obligation(what, partial(self._search, column, cases))
+
+    def _search(self, column: str, cases: tuple[str, ...]) -> Witnesses:
+        finder = self._finder
+        for vector in map(finder.vector, self._guesses(column, cases)):
+            if not vector.refusal and self._cases(column, vector) == cases:
+                return [vector]
+        near = [finder.near() for _ in range(_LONGEST)]
+        answer = finder.space.find_list(column, cases, near)
+        return [finder.called(answer.call)] if isinstance(answer, Found) else answer
+
+    def _guesses(self, column: str, cases: tuple[str, ...]) -> Iterator[Key]:
+        """Samples whose distinct elements each stand once, and have these cases."""
+        samples, over = self._finder.samples, self._finder.coding.list_of[column]
+        found = samples.within({}) & (samples.of(samples.circuit.lengths[over]) == len(cases))
+        repeats = samples.values[samples.circuit.repeats[over]]
+        ordinals = np.broadcast_to(samples.values[samples.circuit.named[column]], repeats.shape)
+        numbering = self._finder.space.system.numbering(column)
+        for at, case in enumerate(cases):
+            found &= (repeats[at] == 1) & (ordinals[at] == numbering.ordinal(case))
+        return map(samples.key, samples.shortest(found)[:_GUESSES])

@@ -15,7 +15,7 @@ from rulec.core import expressions as ex
 from rulec.core.dataflow import Dataflow
 from rulec.core.extents import extent_of
 from rulec.core.names import is_internal
-from rulec.core.rule import Definition, Output, Rule
+from rulec.core.rule import Definition, ListOutput, Rule
 from rulec.core.spelling import spell_value
 from rulec.core.tables import numbers_in
 from rulec.front.context import terms
@@ -63,7 +63,7 @@ def _rounded_value(
 
 def _rounded_outputs(finder: Finder) -> Iterator[tuple[Site, Fraction]]:
     for output in finder.rule.outputs:
-        if isinstance(output, Output) and (to := output.rounding):
+        if not isinstance(output, ListOutput) and (to := output.rounding):
             is_hidden = output.type.optional and _holds_quotients(finder.rule, output.value)
             if not is_hidden:  # the core has such a column only after its rounding
                 yield _rounded_value(finder, output.name, output.value, to.mode, to.grid)
@@ -188,7 +188,7 @@ class Conditions(SiteCriterion):
 
     def _in_operation(self, place: Place, formula: Operation) -> Iterator[tuple[Site, list[Case]]]:
         probes, op, (first, *others) = self._finder.probes, formula.operator, formula.operands
-        if op in COMPARISONS and probes.of(first).type.is_ordered:
+        if op in COMPARISONS and any(map(probes.has_order, formula.operands)):
             yield self._compared(place, first, others[0])
         elif op in COMPARISONS:
             yield self._tested(place, formula)

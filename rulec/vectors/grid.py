@@ -5,7 +5,7 @@ a call only once some inputs give the computed columns those values.
 """
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from operator import and_
@@ -31,6 +31,7 @@ class Grid:
         dead: set[RowId],
         after: "Grid | None",
         choice: RowChoice | None = None,
+        ordered_enums: Container[str] = (),
     ) -> None:
         self.number: int = after.number + 1 if after else 0
         self.start: int = after.start + len(after.ids) if after else 0  # rows of earlier sets
@@ -43,6 +44,11 @@ class Grid:
         self.choice = choice or space.system.rows[fired_row(group.name)]
         self.boxes, self.domains = self.choice.boxes, self.choice.domains
         self.numberings = {column: space.system.numbering(column) for column in self.domains}
+        self.ordered = {
+            column
+            for column, numbering in self.numberings.items()
+            if numbering.is_ordered or space.words.types[column].enum in ordered_enums
+        }
         self.is_unique = len(group.tables) == 1 and group.tables[0].policy == "unique"
         self.steps_out = cache(self._steps_out)
         self._meeting = lru_cache(_MOST_MASKS)(lambda c, runs: self.choice.index.meeting({c: runs}))
@@ -147,5 +153,6 @@ class Grid:
             (inside, outside)
             for low, high in intsets.intersect(runs, numbering.present)
             for inside, outside in ((low, low - 1), (high, high + 1))
-            if numbering.is_ordered and intsets.intersect(numbering.present, intsets.only(outside))
+            if column in self.ordered
+            and intsets.intersect(numbering.present, intsets.only(outside))
         ]

@@ -6,7 +6,7 @@ from operator import getitem
 from typing import Any
 
 from rulec.core.names import written_name
-from rulec.core.rule import Input, ListOutput, Output
+from rulec.core.rule import AnyOutput, Input
 from rulec.core.types import Answer
 from rulec.evaluate.wire import dump, outputs_object, wire_value
 from rulec.vectors.finder import Finder
@@ -59,11 +59,11 @@ class Lines:
     def _input(self, given: Input, code: Code) -> str:
         return self._member(given, self._finder.coding.value(given.name, code))
 
-    def _output(self, output: Output | ListOutput, result: object) -> str:
+    def _output(self, output: AnyOutput, result: object) -> str:
         compiled = self._finder.runner.compiled
         assert compiled
         return self._member(output, compiled.outputs[output.name].answer(result))
 
-    def _member(self, port: Input | Output | ListOutput, value: Answer) -> str:
+    def _member(self, port: Input | AnyOutput, value: Answer) -> str:
         sent = wire_value(value, port.type)
         return f"{self._names[port.name]}:{sent if type(sent) is int else dump(sent)}"

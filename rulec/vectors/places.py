@@ -8,7 +8,6 @@ from typing import NamedTuple
 from rulec.core import expressions as ex
 from rulec.core.rule import RESULT
 from rulec.core.tables import RowId
-from rulec.core.types import Type
 from rulec.front.context.terms import both, negated
 from rulec.origin.formulas import Formula, Operation
 from rulec.origin.unexpanded import answer_formula, limits, names_in_formulas
@@ -32,7 +31,7 @@ def written_operations(
     rule: WrittenRule, grids: list[Grid], probes: Probes
 ) -> Iterator[tuple[Place, Operation]]:
     """All but constants, and those of constraints, which no answered call can make false."""
-    for place, formula in (*_in_definitions(rule), *_in_folds(rule), *_in_cells(rule, grids)):
+    for place, formula in (*_in_definitions(rule), *_in_reductions(rule), *_in_cells(rule, grids)):
         yield from dict.fromkeys(_within(probes, place, formula))
 
 
@@ -56,15 +55,16 @@ def _in_definitions(rule: WrittenRule) -> Iterator[tuple[Place, Formula]]:
         yield Place(rule.outputs[0].name if name == RESULT else name), written.formula
 
 
-def _in_folds(rule: WrittenRule) -> Iterator[tuple[Place, Formula]]:
-    for fold in rule.folds():
-        type_: Type = rule.types()[fold.column]
-        for case, formulas in rule.origin.arms.items():
-            place = Place(fold.name)
-            if any(arm.case == case for arm in fold.arms):
-                value = ex.Literal(ex.Text(case), type_)
-                place = place.under(ex.Compare("=", ex.Ref(fold.column), value))
+def _in_reductions(rule: WrittenRule) -> Iterator[tuple[Place, Formula]]:
+    types = rule.types() if rule.origin.reductions else {}
+    for name, written in rule.origin.reductions.items():
+        for case, formulas in written.arms.items():
+            place = Place(name)
+            if case in written.actions:
+                value = ex.Literal(ex.Text(case), types[written.column])
+                place = place.under(ex.Compare("=", ex.Ref(written.column), value))
             yield from ((place, formula) for formula in formulas)
+        yield from [(Place(name), written.empty)] if written.empty else ()
 
 
 def _in_cells(rule: WrittenRule, grids: list[Grid]) -> Iterator[tuple[Place, Formula]]:

@@ -4,14 +4,16 @@ The core does not say which of its nodes stands for which part. So the part is e
 the front end's own functions, and mostly comes out as a node that the core has.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Literal, cast, get_args
 
 from rulec.core import expressions as ex
 from rulec.core.extents import Extent, extent_of
 from rulec.core.names import is_internal
-from rulec.core.rule import Definition
+from rulec.core.rule import Definition, Spread
+from rulec.core.transform import map_operands
 from rulec.core.types import Type
 from rulec.evaluate.arithmetic import number, value_of
 from rulec.front.context import terms
@@ -20,9 +22,10 @@ from rulec.front.context.literals import BOOL, DATE, NUMBER
 from rulec.front.context.scope import Scope
 from rulec.front.desugar import arithmetic
 from rulec.front.desugar.calendar import Date
+from rulec.front.desugar.enums import ranked
 from rulec.front.desugar.expansion import Expansion
+from rulec.front.desugar.optionals import present
 from rulec.front.types import dates
-from rulec.front.types.expressions import present
 from rulec.origin.formulas import Figure, Formula, Operation
 from rulec.origin.written import WrittenRule
 from rulec.prove import Space
@@ -41,6 +44,7 @@ class _Checked(Scope):
 
     def __init__(self, rule: WrittenRule, space: Space) -> None:
         self.units, self.enums = rule.origin.declared_units, rule.origin.enums
+        self.ranked = set()
         self._known = space.words.extents
         items = (item for item in reversed(rule.items()) if isinstance(item, Definition))
         self.shared = {
@@ -67,23 +71,50 @@ class _Repeated(Expansion):
         """The rule has been proved."""
 
 
+def ordered_enums(rule: WrittenRule) -> set[str]:
+    return {name for name, enum in rule.origin.enums.items() if enum.is_ordered}
+
+
+def _layers(node: ex.Expression) -> Iterator[ex.Expression]:
+    """The node, and what is inside each `max` or rounding that may have been put around it."""
+    yield node
+    match node:
+        case ex.Binary("max", inner, _) | ex.Round("down", inner, _):
+            yield from _layers(inner)
+
+
+def _unscaled(node: ex.Expression) -> tuple[ex.Expression, Fraction]:
+    if isinstance(node, ex.Convert):
+        inner, factor = _unscaled(node.operand)
+        return inner, factor * node.factor
+    return node, Fraction(1)
+
+
 class Probes:
     def __init__(self, rule: WrittenRule, space: Space) -> None:
         self._rule, self._types = rule, space.words.types
         self._expansion = _Repeated(_Checked(rule, space), "", "", Span(0, 0, 0))
         self._units = rule.origin.declared_units
+        self._ordered_enums = ordered_enums(rule)
         self.of = cache(self._typed)
 
     def test(self, formula: Formula) -> ex.Expression:
         return self.of(formula).expression
 
+    def has_order(self, formula: Formula) -> bool:
+        type_ = self.of(formula).type
+        return type_.is_ordered or (type_.enum in self._ordered_enums)
+
     def excess(self, a: Typed, b: Typed) -> ex.Expression:
         """A number with the sign of the first less the second."""
+        a, b = (ranked(self._expansion.scope, each) for each in self._of_one_enum(a, b))
         return self._added(a, "-", b).expression
 
     def extreme(self, op: ex.Function, values: list[Typed]) -> Typed:
         def join(a: Typed, b: Typed) -> Typed:
-            return arithmetic.extreme(self._expansion, op, *in_one_unit(a, b, self._units))
+            return arithmetic.extreme(
+                self._expansion, op, *in_one_unit(*self._of_one_enum(a, b), self._units)
+            )
 
         return terms.joined(values, join)
 
@@ -113,7 +144,7 @@ class Probes:
     def _named(self, name: str) -> Typed:
         if parts := self._rule.origin.quotients.get(name):
             return Typed(ex.Ref(parts[0]), self._types[parts[0]], ex.Ref(parts[1]))
-        if name not in self._types:
+        if name == ex.ACCUMULATOR:
             raise Opaque
         return present(self._expansion.scope, Typed(ex.Ref(name), self._types[name]))
 
@@ -176,7 +207,34 @@ class Probes:
             return Typed(ex.Root(whole.expression), NUMBER)
         if op in ("incl_tax", "excl_tax"):
             return value
+        if op == "spread":
+            return self._share(*values)
+        if op == "allocate":
+            raise Opaque
+        raise NotImplementedError(f"coverage has no expansion of `{op}`")
+
+    def _share(self, total: Typed, weight: Typed) -> Typed:
+        """That of the Spread which has these operands. It shares out a count of grains."""
+        amount, factor = _unscaled(self._unfolded(total.expression))
+        for item in (item for item in self._rule.items() if isinstance(item, Spread)):
+            if self._unfolded(weight.expression) in _layers(self._unfolded(ex.Ref(item.weight))):
+                for count, scale in map(_unscaled, _layers(self._unfolded(ex.Ref(item.total)))):
+                    if count == amount:
+                        share = terms.scaled(ex.Ref(item.name), factor / scale, plain(total.type))
+                        return Typed(share, total.type)
         raise Opaque
+
+    def _unfolded(self, node: ex.Expression) -> ex.Expression:
+        """With what each internal name stands for."""
+        if isinstance(node, ex.Ref):
+            return self._unfolded(self._internal[node]) if node in self._internal else node
+        is_of_names = isinstance(node, ex.Allocate | ex.Default | ex.Remap)
+        return node if is_of_names else map_operands(node, self._unfolded)
+
+    @cached_property
+    def _internal(self) -> dict[ex.Ref, ex.Expression]:
+        items = (it for it in self._rule.items() if isinstance(it, Definition))
+        return {ex.Ref(it.name): it.expression for it in items if is_internal(it.name)}
 
     def _constant(self, node: ex.Expression) -> Fraction:
         """Of a modulus, which may be a definition's name."""

@@ -10,8 +10,9 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from rulec.vectors.circuit import Array, Compute, Fault
+from rulec.vectors.circuit import Compute, Fault
 from rulec.vectors.finder import Finder
+from rulec.vectors.list_steps import Array
 from rulec.vectors.vector import Key
 
 _MOST_WORK = 250_000_000  # numbers worked out
@@ -65,9 +66,7 @@ class _Propagation:
                 right = values[step][..., among]
                 operands = [wrong[r] if r in wrong else values[r][..., among] for r in reads]
                 result = variant(right, *operands) if step == fault.step else compute(*operands)
-                if (
-                    step == fault.step and result.ndim == 2
-                ):  # in the first element, whose case it is
+                if step == fault.step and result.ndim == 2 and not fault.is_in_all:
                     result = np.vstack([result[:1], right[1:]])
                 self._work += _WORK_OF_A_STEP + result.size
                 circuit.charge(3, result.size)
@@ -79,8 +78,6 @@ class _Propagation:
         answers = values[circuit.answers][among]
         differs = np.zeros_like(answers)
         for step in wrong.keys() & circuit.observed:
-            changes = wrong[step] != values[step][..., among]
-            differs |= (
-                changes[0] & (values[circuit.length][among] > 0) if changes.ndim == 2 else changes
-            )
+            shows = values[circuit.observed[step]][..., among] > 0
+            differs |= np.atleast_2d((wrong[step] != values[step][..., among]) & shows).any(0)
         return np.asarray(differs & answers | (wrong.get(circuit.answers, answers) != answers))

@@ -50,7 +50,7 @@ class Runner:
                 if self._runs == self._next_checked:
                     self._check(vector)
                 return vector
-        self.charge_evaluation(len(key[-1]))
+        self.charge_evaluation(sum(len(key[at]) for at in self.coding.lists.values()))
         return _Evaluated(self, key)
 
     def charge_evaluation(self, elements: int) -> None:
@@ -82,7 +82,7 @@ class _Compiled(Vector):
     @property
     def outcome(self) -> Outcome:
         trace = [self._runner.rows[row] for row in self.trace]
-        return Outcome(Values(self.values), [], dict(self.outputs), trace)
+        return Outcome(Values(self.values), {}, dict(self.outputs), trace)
 
     @property
     def values(self) -> Mapping[str, Value]:
@@ -112,8 +112,8 @@ class _Evaluated(Vector):
         self._values = outcome.values
         if outcome.element_values:
             self._values = Values(outcome.values)
-            for seen in reversed(outcome.element_values):  # each walk has a first element
-                self._values |= seen
+            for elements in filter(None, outcome.element_values.values()):
+                self._values |= elements[0]
 
     @property
     def call(self) -> Call:

@@ -12,11 +12,14 @@ import numpy as np
 
 from rulec import intsets
 from rulec.core.dataflow import names_read
+from rulec.core.rule import Tally
 from rulec.intsets import Box, IntSet
 from rulec.prove import Space
-from rulec.vectors.circuit import DISTINCT_ELEMENTS, Array, Circuit, cost_of
+from rulec.solve import Budget
+from rulec.vectors.circuit import Circuit, cost_of
 from rulec.vectors.effort import Effort
 from rulec.vectors.grid import Grid
+from rulec.vectors.list_steps import DISTINCT_ELEMENTS, Array
 from rulec.vectors.notable import notable_days
 from rulec.vectors.vector import Coding, Key
 
@@ -27,7 +30,6 @@ _ROUNDS = 10
 _BISECTING_ROUNDS = 1, 4, 9
 _PARENTS = 8
 _MOST_GOALS = 256
-_TO_LAND = 300_000  # steps of the budget, for one value
 _FOR_AN_INPUT = 12  # array operations that move it
 _MOST_AT_ONCE, _LANDED = 8192, 32
 _SWEPT, _SCANNED = 2048, 20_000
@@ -48,10 +50,12 @@ class Samples:
             _landmarks(name, domains[at], grids) + days.get(name, [])
             for at, name in enumerate(self._names)
         ]
-        if space.rule.elements:
-            most = min(space.rule.longest_list() or LONGEST_LIST, LONGEST_LIST // 2)
-            domains += [((0, most if space.rule.tallies() else 2),)] * DISTINCT_ELEMENTS
+        for over in coding.lists:
+            most = min(space.rule.longest_list(over) or LONGEST_LIST, LONGEST_LIST // 2)
+            is_totalled = any(isinstance(each, Tally) for each in space.rule.reductions(over))
+            domains += [((0, most if is_totalled else 2),)] * DISTINCT_ELEMENTS
             landmarks += [[0, 0, 1, 1, 1, 1, 2]] * DISTINCT_ELEMENTS
+        self._repeats = list(self.circuit.repeat_rows.values())
         self._landmarks = [np.array(each, float) for each in landmarks]
         ends = np.array([(runs[0][0], runs[-1][1]) for runs in domains], float).reshape(-1, 2, 1)
         self._low, self._high = ends[:, 0], ends[:, 1]
@@ -71,12 +75,15 @@ class Samples:
         values = self.circuit.run(self.values)[step]
         return values[0] if values.ndim == 2 else values
 
-    def within(self, region: Box, needs_element: bool) -> Array:
-        """For each sample, whether it has an answer and its named values have these ordinals."""
-        found = self.of(self.circuit.answers) & (self.of(self.circuit.length) >= needs_element)
+    def within(self, region: Box, over: str | None = None) -> Array:
+        """For each sample, whether it has an answer, these ordinals, and an element in `over`."""
+        found = self.of(self.circuit.answers) & self.has_element(over)
         for name, runs in region.items():
             found &= contained(self.of(self.circuit.ordinals(name)), runs)
         return found
+
+    def has_element(self, over: str | None) -> Array:
+        return self.of(self.circuit.lengths[over]) > 0 if over else np.ones(self.count, bool)
 
     def shortest(self, found: Array) -> Array:
         """The samples for which this holds, those with the shortest lists first."""
@@ -92,24 +99,34 @@ class Samples:
             coding.example(name, intsets.nearest(coding.numberings[name].domain, ordinal))
             for name, ordinal in zip(self._names, numbers, strict=False)
         ]
-        inputs, fields = codes[: len(coding.inputs)], codes[len(coding.inputs) :]
-        elements: list[Key] = []
-        for at, repeats in enumerate(numbers[len(codes) :]):
-            elements += [tuple(fields[at::DISTINCT_ELEMENTS])] * repeats
-        return *inputs, tuple(elements)
+        parts: list[object] = [*codes[: len(coding.inputs)]]
+        start, repeats = len(coding.inputs), iter(numbers[len(codes) :])
+        for names in coding.fields_of.values():
+            fields = codes[start : (start := start + DISTINCT_ELEMENTS * len(names))]
+            elements: list[Key] = []
+            for at in range(DISTINCT_ELEMENTS):
+                elements += [tuple(fields[at::DISTINCT_ELEMENTS])] * next(repeats)
+            parts.append(tuple(elements))
+        return tuple(parts)
 
     def add_keys(self, keys: Iterable[Key]) -> Array:
         """Adds the calls whose lists are plain enough, and gives their indices."""
-        coding, columns = self._coding, []
-        for key in keys:
-            runs = [(each, len(list(same))) for each, same in groupby(key[-1])]
-            if len(runs) <= DISTINCT_ELEMENTS:
-                blank = tuple(coding.numberings[name].domain[0][0] for name in coding.fields)
-                runs += [(blank, 0)] * (DISTINCT_ELEMENTS - len(runs)) * bool(coding.list_name)
-                column = [coding.ordinal(key, name) for name in coding.inputs]
-                column += [coding.ordinal(((e,),), n) for n in coding.fields for e, _ in runs]
-                columns.append(column + [repeats for _, repeats in runs])
+        columns = [column for column in map(self._column, keys) if column is not None]
         return self.add(np.array(columns, float).reshape(len(columns), len(self._low)).T)
+
+    def _column(self, key: Key) -> list[int] | None:
+        coding, repeats = self._coding, list[int]()
+        column = [coding.ordinal(key, name) for name in coding.inputs]
+        for over, names in coding.fields_of.items():
+            runs = [(each, len(list(same))) for each, same in groupby(coding.code(key, over))]
+            if len(runs) > DISTINCT_ELEMENTS:
+                return None
+            blank = tuple(coding.numberings[name].domain[0][0] for name in names)
+            runs += [(blank, 0)] * (DISTINCT_ELEMENTS - len(runs))
+            alone = [coding.changed(key, {over: (element,)}) for element, _ in runs]
+            column += [coding.ordinal(each, name) for name in names for each in alone]
+            repeats += [times for _, times in runs]
+        return column + repeats
 
     def add(self, calls: Array) -> Array:
         start = self.count
@@ -234,22 +251,19 @@ class Samples:
             low, high = np.where(below, middle, low), np.where(below, high, middle)
         return at(low), at(high)
 
-    def land(self, name: str, ordinal: int, region: Box) -> bool:
-        """Adds calls on which a computed value has this ordinal, and says whether it found any.
+    def land(self, step: int, ordinal: int, suits: Array, budget: Budget) -> bool:
+        """Adds calls on which a step has this result, and says whether it found any.
 
-        A bisection ends where the value jumps past the ordinal. If it jumps by about n, one
-        bisection in n lands on it, so ever more are run, between calls in the rest of the region.
+        A bisection ends where the value jumps past it. If it jumps by about n, one
+        bisection in n lands on it, so ever more are run, between the samples that suit.
         """
-        circuit, step = self.circuit, self.circuit.ordinals(name)
-        suits = self.within({c: runs for c, runs in region.items() if c != name}, False)
-        below = self.of(step) < ordinal
+        circuit, below = self.circuit, self.of(step) < ordinal
         sides = [self.values[0][:, suits & side] for side in (below, ~below)]
         if not all(side.size for side in sides):
             return False
         bits = int((self._high - self._low).sum()).bit_length()
         steps = bits * (len(circuit.steps) + _FOR_AN_INPUT * len(self._low))
-        # It draws on the prover's steps, as any hard question does.
-        count, budget = self.batch, self._effort.prover.share(_TO_LAND)
+        count = self.batch
         while cost_of(steps, count) <= budget.left:
             budget.spend(cost_of(steps, count))
             start, end = (side[:, self.pick(np.arange(side.shape[1]), count)] for side in sides)
@@ -281,11 +295,11 @@ class Samples:
         )
         for row, landmarks in zip(drawn, self._landmarks, strict=True):
             row[:] = np.where(self._random(count) < 0.3, self.pick(landmarks, count), row)
-        if self._coding.list_name:  # most lists are short
+        for rows in self._repeats:  # most lists are short
             repeats = np.floor(self._random((DISTINCT_ELEMENTS, count)) * 1.5 + 0.7)
-            np.copyto(drawn[-DISTINCT_ELEMENTS:], repeats, where=self._random(count) < 0.7)
-            # Elements that agree in some fields, so that a fold's keys tie.
-            fields = drawn[len(self._coding.inputs) : -DISTINCT_ELEMENTS]
+            np.copyto(drawn[rows], repeats, where=self._random(count) < 0.7)
+        if self._repeats:  # elements that agree in some fields, so that they tie
+            fields = drawn[len(self._coding.inputs) : len(self._names)]
             firsts = np.repeat(fields[::DISTINCT_ELEMENTS], DISTINCT_ELEMENTS, 0)
             np.copyto(fields, firsts, where=self._random(fields.shape) < 0.25)
         return drawn
@@ -313,9 +327,8 @@ class Samples:
 
     def _tidied(self, calls: Array) -> Array:
         """A list whose first element is left out is empty."""
-        if self._coding.list_name:
-            calls[-DISTINCT_ELEMENTS:] = calls[-DISTINCT_ELEMENTS:].clip(0, self._high[-1])
-            calls[-DISTINCT_ELEMENTS:] *= calls[-DISTINCT_ELEMENTS] > 0
+        for rows in self._repeats:
+            calls[rows] = calls[rows].clip(0, self._high[rows]) * (calls[rows.start] > 0)
         return calls
 
     def _in_rows(self, grids: Sequence[Grid]) -> list[Array]:

@@ -18,7 +18,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from rulec.core import expressions as ex
-from rulec.core.dataflow import names_bound
 from rulec.core.extents import extent_of
 from rulec.core.rule import Definition, Walk
 from rulec.core.tables import Bound, Bounds
@@ -30,10 +29,10 @@ from rulec.prove import Accepts, Condition, Congruent, Equals, Fires, Impossible
 from rulec.rationals import gcd
 from rulec.report.finding import Prose
 from rulec.solve import Budget
-from rulec.vectors.circuit import Array
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.differences import step_of
 from rulec.vectors.finder import Finder
+from rulec.vectors.list_steps import Array
 from rulec.vectors.places import Place
 from rulec.vectors.vector import Key, Vector
 
@@ -192,7 +191,7 @@ class SiteCriterion(Criterion):
         fired = [self._finder.runner.places[row] for row in rows]
         names = [*ex.names_in(site.expression), *ex.names_in(guard or TRUE)]
         names += (grid.group.outputs[0].name for grid, _ in fired)
-        found = samples.within({}, not space.per_element.isdisjoint(names))
+        found = samples.within({}, next(filter(None, map(space.per_element.get, names)), None))
         if guard:
             found &= samples.of(circuit.probe(guard)) != 0
         if fired:
@@ -207,27 +206,23 @@ class SiteCriterion(Criterion):
     @cached_property
     def _named(self) -> Space:
         rule, per_element = self._finder.rule, self._finder.space.per_element
-        body, last = list(rule.body), []
-        walks = [
-            (at, {name for item in part.each for name in names_bound(item)})
-            for at, part in enumerate(body)
-            if isinstance(part, Walk)
-        ]
-        computed = per_element - self._finder.given.keys()
+        body, last = list(rule.body), list[Definition | Walk]()
+        # An element keeps its values, so the last walk over its list can read them all.
+        walks = {part.over: at for at, part in enumerate(body) if isinstance(part, Walk)}
         for number, (site, _) in enumerate(self._sites):
             guard = site.place.guard
             parts = (_name(number), NUMBER, site.expression), (_guard_name(number), BOOL, guard)
             for name, type_, node in parts:
                 if node is None or (isinstance(node, ex.Ref) and node is not guard):
                     continue
-                added, read = Definition("define", name, type_, node), set(ex.names_in(node))
-                if read.isdisjoint(per_element):
-                    last.append(added)
+                added = Definition("define", name, type_, node)
+                over = next(filter(None, map(per_element.get, ex.names_in(node))), None)
+                if over is None or over not in walks:
+                    last.append(Walk(over, (added,), ()) if over else added)
                     continue
-                at = max(at for at, bound in walks if read & computed <= bound)
-                walk = body[at]
+                walk = body[walks[over]]
                 assert isinstance(walk, Walk)
-                body[at] = replace(walk, each=(*walk.each, added))
+                body[walks[over]] = replace(walk, each=(*walk.each, added))
         return Space(replace(rule, body=(*body, *last)), self._finder.verdicts)
 
 

@@ -20,7 +20,7 @@ from rulec.report.finding import Prose, say
 from rulec.report.progress import working_on
 from rulec.report.wording import word
 from rulec.solve import DEFAULT_BUDGET
-from rulec.vectors import extras
+from rulec.vectors import extras, guards
 from rulec.vectors.criteria import call_criteria, show
 from rulec.vectors.faults import faulty_calls
 from rulec.vectors.finder import Finder
@@ -131,10 +131,16 @@ class Suite:
             ("rows fire alone and together", firing_together),
             ("the turn of a month or a year", extras.around_days),
             ("a square, or next to one", extras.around_squares),
-            ("a constraint is broken", extras.breaking_constraints),
+            ("a constraint is broken", guards.breaking_constraints),
+            ("at a limit on calls, or next to it", guards.around_limits),
+            ("lists of several lengths", extras.list_lengths),
             ("nearly a listed string", lambda _: extras.around_strings(finder, [*self._chosen])),
             ("a combination of extreme values", extras.combinations),
             ("a small fault in a formula would show", lambda _: revealing(finder, [*self._chosen])),
+            (
+                "a later element is refused",
+                lambda _: guards.in_later_elements(finder, [*self._chosen]),
+            ),
         ):
             yield why, (finder.vector(key) for key in find(finder) if key not in self._chosen)
 

@@ -17,8 +17,9 @@ from rulec.core import expressions as ex
 from rulec.core.rule import Definition, Rule
 from rulec.rationals import gcd
 from rulec.solve import Budget
-from rulec.vectors.circuit import Array, cost_of
+from rulec.vectors.circuit import cost_of
 from rulec.vectors.grid import Grid
+from rulec.vectors.list_steps import Array
 
 _MOST_AT_ONCE = 200_000  # combinations in one array
 _MOST_IN_A_TABLE = 4096
@@ -104,7 +105,7 @@ class Tabulation:
             )
             totals = np.broadcast_to(sum(sorted(parts, key=np.size)), self._shape[split:])
             for hit in np.flatnonzero(totals == wanted):
-                places = (*outer, *np.unravel_index(hit, totals.shape))
+                places = [*outer, *map(int, np.unravel_index(hit, totals.shape))]
                 axes = zip(self._edges.items(), places, strict=True)
                 yield {name: starts[at] for (name, starts), at in axes}
 

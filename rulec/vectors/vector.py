@@ -14,7 +14,7 @@ Code: TypeAlias = int | str
 """A string is its own code, and any other value's is its ordinal."""
 
 Key: TypeAlias = tuple[Any, ...]
-"""The code of each input, and last the list, as a tuple of codes for each element."""
+"""The code of each input, and then each list, as a tuple of codes for each element."""
 
 _K = TypeVar("_K")
 _V = TypeVar("_V")
@@ -26,29 +26,37 @@ class Coding:
     def __init__(self, space: Space) -> None:
         rule = space.rule
         self.inputs = {given.name: at for at, given in enumerate(rule.inputs)}
-        self.fields = {given.name: at for at, given in enumerate(rule.fields)}
-        self.list_name = rule.elements.name if rule.elements else None
+        self.lists = {each.name: at for at, each in enumerate(rule.lists, len(rule.inputs))}
+        self.fields_of = {each.name: [f.name for f in each.fields] for each in rule.lists}
+        self.fields = {n: at for names in self.fields_of.values() for at, n in enumerate(names)}
+        self.list_of = space.per_element
         self.numberings = {n: space.system.numbering(n) for n in (*self.inputs, *self.fields)}
         self._values = {n: cache(partial(_value, of)) for n, of in self.numberings.items()}
-        self._places = self.inputs | {self.list_name: len(self.inputs)}
+        self._places = self.inputs | self.lists
 
     def call(self, key: Key) -> Call:
         values = self._values
         inputs = {name: values[name](key[at]) for name, at in self.inputs.items()}
-        if not key[-1]:
-            return Call(inputs)
-        distinct = {
-            codes: {name: values[name](codes[at]) for name, at in self.fields.items()}
-            for codes in dict.fromkeys(key[-1])
-        }
-        return Call(inputs, tuple(map(distinct.__getitem__, key[-1])))
+        lists = {}
+        for over, at in self.lists.items():
+            distinct = {
+                codes: {n: values[n](c) for n, c in zip(self.fields_of[over], codes, strict=True)}
+                for codes in dict.fromkeys(key[at])
+            }
+            lists[over] = tuple(map(distinct.__getitem__, key[at]))
+        return Call(inputs, lists)
 
     def value(self, name: str, code: Code) -> Value:
         return self._values[name](code)
 
     def key(self, call: Call) -> Key:
-        elements = (tuple(self.encode(n, each[n]) for n in self.fields) for each in call.elements)
-        return *(self.encode(name, call.inputs[name]) for name in self.inputs), tuple(elements)
+        lists = (
+            tuple(
+                tuple(self.encode(n, each[n]) for n in names) for each in call.lists.get(over, ())
+            )
+            for over, names in self.fields_of.items()
+        )
+        return *(self.encode(name, call.inputs[name]) for name in self.inputs), *lists
 
     def encode(self, name: str, value: Value) -> Code:
         numbering = self.numberings[name]
@@ -65,7 +73,14 @@ class Coding:
         return next((s for s in longer if strings.ordinal(s) == ordinal), strings.example(ordinal))
 
     def code(self, key: Key, name: str) -> Any:
-        return key[-1][0][self.fields[name]] if name in self.fields else key[self._places[name]]
+        """Of an input or a field; or a list's elements."""
+        if name in self.fields:
+            return key[self.lists[self.list_of[name]]][0][self.fields[name]]
+        return key[self._places[name]]
+
+    def has(self, key: Key, name: str) -> bool:
+        """False for a value of the elements of an empty list."""
+        return name not in self.list_of or bool(key[self.lists[self.list_of[name]]])
 
     def ordinal(self, key: Key, name: str) -> int:
         code, strings = self.code(key, name), self.numberings[name].strings
@@ -77,15 +92,16 @@ class Coding:
         for name, code in codes.items():
             if name not in self.fields:
                 parts[self._places[name]] = code
-            elif elements := parts[-1]:
+            elif elements := parts[place := self.lists[self.list_of[name]]]:
                 first, at = elements[0], self.fields[name]
-                parts[-1] = (*first[:at], code, *first[at + 1 :]), *elements[1:]
+                parts[place] = (*first[:at], code, *first[at + 1 :]), *elements[1:]
         return tuple(parts)
 
     def without(self, key: Key, name: str) -> Hashable:
         """What a call shares with each that is one input apart from it, by this input or field."""
         if name in self.fields:
-            return name, self.changed((*key[:-1], key[-1][:1]), {name: None})
+            over = self.list_of[name]
+            return name, self.changed(key, {over: self.code(key, over)[:1], name: None})
         at = self._places[name]
         return key[:at] + (None,) + key[at + 1 :]  # noqa: RUF005 - twice as fast as unpacking
 
