@@ -84,7 +84,8 @@ def lost_percent_signs(grid: tree.Grid, types: Sequence[Type | None]) -> Iterato
                         value=value,
                         text=token.text,
                     )
-                    yield row.locate(Fault("W207", token.span, label, note), at)
+                    code = "E103" if has_percent and abs(token.number) > 1 else "W207"
+                    yield row.locate(Fault(code, token.span, label, note), at)
 
 
 def unused_sequences(names: Names) -> Iterator[Fault]:

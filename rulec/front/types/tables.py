@@ -59,12 +59,8 @@ def add_table(scope: Scope, sets: OpenSets, written: tree.Tabular) -> None:
     flags = tuple("" if o.declared.tax else o.written_as.tax for o in outputs if o)
     scope.origin.tables[table.name] = _written_table(written, policy, flags)
     scope.origin.items.append(("table", table.name))
-    scope.findings.extend(
-        fault.finding
-        for fault in lost_percent_signs(
-            grid, [*types, *(each and each.written_as for each in cells)]
-        )
-    )
+    for fault in lost_percent_signs(grid, [*types, *(each and each.written_as for each in cells)]):
+        scope.findings.report(fault)
     attempt(add_to_set, scope, sets, written, table, list(filter(None, cells)))
 
 
