@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
 from itertools import count, islice, product, repeat, starmap
@@ -12,10 +13,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from rulec import intsets
+from rulec.check.examples import example_call
 from rulec.core.dataflow import Dataflow
 from rulec.core.expressions import Order, relates
-from rulec.core.rule import Input
-from rulec.core.tables import Verdicts
+from rulec.core.rule import Input, Rule, Spread
+from rulec.core.tables import Anything, Verdicts
 from rulec.core.types import Value
 from rulec.evaluate import Call
 from rulec.evaluate.arithmetic import number
@@ -24,6 +26,7 @@ from rulec.intsets import Box, IntSet
 from rulec.origin.formulas import Operation
 from rulec.origin.written import WrittenRule
 from rulec.prove import (
+    Accepts,
     Answer,
     Condition,
     Equals,
@@ -39,8 +42,9 @@ from rulec.vectors.criterion import Witnesses
 from rulec.vectors.effort import Effort
 from rulec.vectors.factoring import Factoring
 from rulec.vectors.grid import Grid
+from rulec.vectors.lemmas import with_lemmas
 from rulec.vectors.places import Place, written_operations
-from rulec.vectors.probes import Probes
+from rulec.vectors.probes import Probes, ordered_enums
 from rulec.vectors.running import Runner
 from rulec.vectors.samples import Samples
 from rulec.vectors.tabulation import Tabulation
@@ -72,10 +76,11 @@ class Finder:
         self.space = Space(rule, verdicts, self.effort.prover)
         self.given = {given.name: given for given in (*rule.inputs, *rule.fields)}
         self.coding, self.dataflow = Coding(self.space), Dataflow(rule.items())
-        dead = set(verdicts.dead_rows)
+        dead, ordered = set(verdicts.dead_rows), ordered_enums(rule)
         self.grids: list[Grid] = []
         for group in rule.sets():
-            self.grids.append(Grid(self.space, group, dead, self.grids[-1] if self.grids else None))
+            after = self.grids[-1] if self.grids else None
+            self.grids.append(Grid(self.space, group, dead, after, ordered_enums=ordered))
         self.runner = Runner(self.space, self.coding, self.grids, self.effort)
         self.vector = lru_cache(_RECENT)(self.runner.run)
         self._readers = [Memo(partial(self._read_input, given)) for given in rule.inputs]
@@ -83,12 +88,29 @@ class Finder:
         self.inputs_behind = cache(self._inputs_behind)
         self.parts, self.behind = cache(self._parts), cache(self._behind)
         self._encoded: set[str] = set()  # inputs for which the prover has a model of two calls
+        self._knowing: dict[int, tuple[Rule, Space]] = {}  # by the identity of that rule
         self._is_plain = cache(self._has_plain_columns)
         self._donors, self._turns = cache(self._find_donors), count()
 
     @cached_property
     def samples(self) -> Samples:
-        return Samples(self.space, self.coding, self.grids, self.effort)
+        return Samples(self.space, self.coding, self.grids, self.effort, self._seeds())
+
+    def _seeds(self) -> Iterator[Key]:
+        """Calls that should have an answer: the examples, and one from the prover."""
+        lowest = self._lowest()
+        for inputs, lists in map(example_call, self.rule.examples):
+            filled = {over: tuple(lowest | e for e in each) for over, each in lists.items()}
+            yield self.coding.key(Call(lowest | inputs, filled))
+        for over in None, *self.coding.lists:
+            anything = [
+                Accepts(name, Anything()) for name in self.coding.fields_of.get(over or "", ())
+            ]
+            if isinstance(answer := self.space.with_budget(_QUICK).find(anything), Found):
+                yield self.coding.key(answer.call)
+
+    def _lowest(self) -> dict[str, Value]:
+        return {name: of.value(of.present[0][0]) for name, of in self.coding.numberings.items()}
 
     @cached_property
     def probes(self) -> Probes:
@@ -115,19 +137,14 @@ class Finder:
 
     @cached_property
     def _bases(self) -> list[Key]:
-        found = self.samples.within({})
-        for over in self.coding.lists:  # with an element in each list, as far as may be
-            found = both if (both := found & self.samples.within({}, over)).any() else found
-        answering = self.samples.shortest(found)
+        answering = self.samples.shortest(self.samples.with_elements())
         return list(map(self.samples.key, answering[:_BASES] if len(answering) else range(_BASES)))
 
     def near(self) -> dict[str, Value]:
         """A value for each input and field, which the prover keeps to where it is free to."""
         inputs, lists = self.coding.call(self.base())
-        lowest = {name: of.value(of.present[0][0]) for name, of in self.coding.numberings.items()}
-        return (
-            lowest | inputs | {n: v for each in lists.values() if each for n, v in each[0].items()}
-        )
+        firsts = {n: v for each in lists.values() if each for n, v in each[0].items()}
+        return self._lowest() | inputs | firsts
 
     def called(self, call: Call) -> Vector:
         return self.vector(self.coding.key(call))
@@ -412,7 +429,21 @@ class Finder:
 
     def find(self, conditions: Sequence[Condition], space: Space | None = None) -> Witnesses:
         """`space` may be that of the rule with more values defined."""
-        return self._retried(lambda near: (space or self.space).find(conditions, near), answered)
+        space = space or self.space
+        found = self._retried(partial(space.find, conditions), answered)
+        if isinstance(found, Unknown) and (knowing := self._with_lemmas(space)):
+            return self._retried(partial(knowing.find, conditions), answered)
+        return found
+
+    def _with_lemmas(self, space: Space) -> Space | None:
+        if not any(isinstance(item, Spread) for item in self.rule.items()):
+            return None
+        if id(space.rule) not in self._knowing:
+            knowing = Space(with_lemmas(space, self.rule.origin.declared_units), self.verdicts)
+            self._knowing[id(space.rule)] = space.rule, knowing
+        knowing = copy(self._knowing[id(space.rule)][1])
+        knowing.budget = space.budget
+        return knowing
 
     def find_pair(
         self,

@@ -129,7 +129,7 @@ class Probes:
             return self._named(formula.name)
         op, operands = formula.operator, formula.operands
         if op == "size" and isinstance(listed := operands[0], ex.Ref):
-            return self._size(listed.name)
+            return self._named(self._rule.origin.collected[listed.name].size)
         values = [*map(self.of, operands)]
         if op in ("if", "and", "or", "not", *COMPARISONS):
             return self._condition(op, values)
@@ -147,12 +147,6 @@ class Probes:
         if name == ex.ACCUMULATOR:
             raise Opaque
         return present(self._expansion.scope, Typed(ex.Ref(name), self._types[name]))
-
-    def _size(self, name: str) -> Typed:
-        """The lists of one table share a size, which goes by the first."""
-        groups = (table.as_read for table in self._rule.origin.tables.values() if table.as_read)
-        columns = next(g.outputs for g in groups if any(each.name == name for each in g.outputs))
-        return self._named(f"{columns[0].name}.size")
 
     def _condition(self, op: str, values: list[Typed]) -> Typed:
         tests = [value.expression for value in values]

@@ -29,6 +29,7 @@ _FEWEST_CALLS, _MOST_CALLS = 256, 1024
 _ROUNDS = 10
 _BISECTING_ROUNDS = 1, 4, 9
 _PARENTS = 8
+_FEW, _BREEDING_ROUNDS = 16, 6
 _MOST_GOALS = 256
 _FOR_AN_INPUT = 12  # array operations that move it
 _MOST_AT_ONCE, _LANDED = 8192, 32
@@ -38,7 +39,15 @@ _SWEPT, _SCANNED = 2048, 20_000
 class Samples:
     """`values` has an array for each step, and a sample is an index along their last axis."""
 
-    def __init__(self, space: Space, coding: Coding, grids: Sequence[Grid], effort: Effort) -> None:
+    def __init__(
+        self,
+        space: Space,
+        coding: Coding,
+        grids: Sequence[Grid],
+        effort: Effort,
+        seeds: Iterable[Key],
+    ) -> None:
+        """The seeds are read only if few random calls have an answer."""
         self._space, self._coding, self.circuit = space, coding, Circuit(space, grids, effort)
         self._effort = effort
         self._random = np.random.RandomState(0).random_sample  # NumPy never changes this stream
@@ -64,7 +73,21 @@ class Samples:
         self.values: list[Array] = []
         self.pairs: Array = np.zeros((2, 0), int)  # of samples that are one input apart
         self.add(np.hstack([self._drawn(2 * self.batch), *self._in_rows(grids)]))
+        if len(self._fullest()) < self.batch // _FEW:
+            self.add_keys(seeds)
+            for _ in range(_BREEDING_ROUNDS):
+                self.add_changed(self._fullest()[::-1], self.batch)
         self._approach()
+
+    def _fullest(self) -> Array:
+        return np.flatnonzero(self.with_elements())
+
+    def with_elements(self) -> Array:
+        """For each sample, whether it has an answer, and elements in as many lists as may be."""
+        found = self.within({})
+        for over in self._coding.lists:
+            found = both if (both := found & self.has_element(over)).any() else found
+        return found
 
     @property
     def count(self) -> int:

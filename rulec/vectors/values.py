@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from rulec.core.expressions import Absent, Ref
 from rulec.core.names import is_internal, written_name
-from rulec.core.rule import Definition, Output, Rule
+from rulec.core.rule import Definition, ListOutput, Output, Rule
 from rulec.core.tables import Bound, Bounds, Members, RowId
 from rulec.core.types import Answer
 from rulec.evaluate.arithmetic import round_to
@@ -65,6 +65,8 @@ class ValuePairs(Criterion):
         """Whether two of these and those seen, one input apart and won by the row, differ in it."""
         finder, place = self._finder, computed.row and self._finder.runner.places[computed.row]
         for vector in (v for v in vectors if not place or finder.winner(place[0], v) == place[1]):
+            if not finder.coding.has(vector.key, computed.column):
+                continue
             value = self._value(computed, vector)
             for name in finder.inputs_behind(computed.operand):
                 if seen.setdefault(finder.coding.without(vector.key, name), value) != value:
@@ -100,7 +102,8 @@ class ValuePairs(Criterion):
 
     def _another(self, computed: _Computed, known: Vector) -> Witnesses:
         """A call won by the row whose rounded value is not that of this one."""
-        output, value = computed.output, self._value(computed, known)
+        output = computed.output
+        value = output and self._value(computed, known)
         numbering = self._finder.space.system.numbering(computed.operand)
         if not (output and output.rounding and isinstance(value, Fraction)):
             return Unknown()
@@ -167,6 +170,8 @@ def _computed_outputs(rule: Rule) -> Iterator[_Computed]:
         return
     defined = {item.name for item in rule.items() if isinstance(item, Definition)}
     for output in rule.outputs:
-        if isinstance(output, Output) and output.value in defined:
+        if not isinstance(output, ListOutput) and output.value in defined:
             what = say("two values of {name}", name=output.name)
-            yield _Computed(what, None, output.value, output.value, output)
+            # A longer list always gives another answer, so its first value is what must move.
+            whole = output if isinstance(output, Output) else None
+            yield _Computed(what, None, output.value, output.value, whole)
