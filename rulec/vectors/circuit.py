@@ -91,7 +91,7 @@ class Circuit:
         self.roundings: list[int] = []
         self.radicands: list[int] = []
         self.limits: list[Limit] = []
-        # The outputs, and the rows that fire. Each has a step that says in which elements.
+        # The outputs, and the rows that fire. For each, a step that says in which elements.
         self.observed: dict[int, int] = {}
         self.named: dict[str, int] = {}
         self.ordinals = cache(self._ordinals)

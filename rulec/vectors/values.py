@@ -149,7 +149,8 @@ def _copying_cells(finder: Finder) -> Iterator[_Computed]:
     for grid in finder.grids:
         for place, column in enumerate(grid.group.outputs):
             # The column may only number its cells, which another table then gives.
-            lookup = lookups.get((column.name,)) if is_internal(column.name) else None
+            may_number = is_internal(column.name) and not column.type.optional
+            lookup = lookups.get((column.name,)) if may_number else None
             cells = {row.cells[0]: row.outputs[0] for _, row in lookup.tried()} if lookup else {}
             name = lookup.outputs[0].name if lookup else column.name
             if lookup and is_internal(name) and len(lookup.outputs) > 1:
