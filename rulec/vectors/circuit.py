@@ -114,7 +114,7 @@ class Circuit:
         start = len(rule.inputs) + len(rule.fields) * DISTINCT_ELEMENTS
         for declared in rule.lists:
             self._add_list(declared.name, slice(start, start := start + DISTINCT_ELEMENTS))
-        self.length = self._add(lambda *each: sum(each), ZERO, *self.lengths.values())
+        self.length = self._add(lambda zero, *each: sum(each, zero), ZERO, *self.lengths.values())
         for constraint in rule.constraints:
             self._require(self.named[constraint.left], constraint.op, self.named[constraint.right])
         for part in rule.body:
@@ -152,14 +152,18 @@ class Circuit:
                 values[step] = np.concatenate([values[step], more[step]], -1)
         return values
 
-    def run_to(self, step: int, calls: Array) -> Array:
-        """The result of one step, for the first element. Only the steps behind it are run."""
-        needed, values = {step}, {_CALLS: calls}
-        waiting = [step]
+    def behind(self, step: int) -> set[int]:
+        """The step, and those that it needs."""
+        needed, waiting = {step}, [step]
         while waiting:
             new = set(self.steps[waiting.pop()].reads) - needed
             needed |= new
             waiting += new
+        return needed
+
+    def run_to(self, step: int, calls: Array) -> Array:
+        """The result of one step, for the first element. Only the steps behind it are run."""
+        needed, values = self.behind(step), {_CALLS: calls}
         self.charge(len(needed), calls.shape[1])
         with np.errstate(all="ignore"):
             for each in sorted(needed - {_CALLS}):
@@ -445,6 +449,8 @@ class Circuit:
     def _add_spread(self, spread: Spread, repeats: int) -> None:
         total = self._add(np.rint, self._in_unit(self.named[spread.total], Fraction(1)))
         weight, whole = self.named[spread.weight], self.named[spread.whole]
+        weightless = self._add(lambda w, n: list_steps.pattern((w == 0) & (n > 0)), weight, repeats)
+        self._nudge(weight := self._in_unit(weight, self._unit(weight)), weightless)
         passes = self._add(lambda total, whole: (total == 0) | (whole != 0), total, whole)
         is_empty = self._add(lambda n: n[0] == 0, repeats)
         self.faults.append(Fault(passes, [lambda right, *_: right | True], is_empty))
@@ -453,7 +459,6 @@ class Circuit:
         step = self.named[spread.name] = self._add(list_steps.shares, total, weight, whole, repeats)
         for wrong in list_steps.WRONG_SHARES:
             self.faults.append(Fault(step, [lambda _, *r, f=wrong: f(*r)], ZERO, is_in_all=True))
-        weightless = self._add(lambda w, n: list_steps.pattern((w == 0) & (n > 0)), weight, repeats)
         self._nudge(step, weightless)
 
     def _add_tally(self, tally: Tally, repeats: int) -> None:

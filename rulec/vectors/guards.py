@@ -13,7 +13,8 @@ from rulec.vectors.finder import Finder
 from rulec.vectors.list_steps import Array
 from rulec.vectors.vector import Key
 
-_STEPS, _STEPS_IN_ALL = 5000, 60_000  # a call that is hard to find is not worth the wait
+# A call that is hard to find is not worth the wait.
+_STEPS, _STEPS_TO_LAND, _STEPS_IN_ALL = 5000, 40_000, 200_000
 _MOST_MOVED = 6  # refused calls, for each guard
 
 
@@ -33,7 +34,7 @@ def around_limits(finder: Finder) -> Iterator[Key]:
         for excess in 0, 1, -1:
             suits = _reaching(finder, limit)
             if not (suits & (samples.of(limit.excess) == excess)).any():
-                samples.land(limit.excess, excess, suits, budget.part(_STEPS))
+                samples.land(limit.excess, excess, suits, budget.part(_STEPS_TO_LAND))
         values, suits = samples.of(limit.excess), _reaching(finder, limit)
         # A later check may refuse the nearest too, and then it shows less.
         for among in suits, suits & samples.within({}):

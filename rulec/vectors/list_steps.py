@@ -80,7 +80,7 @@ def shares(total: Array, weight: Array, whole: Array, repeats: Array) -> Array:
 
 def rounded_alone(total: Array, weight: Array, whole: Array, repeats: Array) -> Array:
     """Wrong shares, which lose the remainder."""
-    return np.where(whole, np.floor(total * weight / whole), 0) + 0 * repeats
+    return np.broadcast_to(np.where(whole, np.floor(total * weight / whole), 0), repeats.shape)
 
 
 def rest_to(place: int, total: Array, weight: Array, whole: Array, repeats: Array) -> Array:

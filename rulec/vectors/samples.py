@@ -285,8 +285,8 @@ class Samples:
         if not all(side.size for side in sides):
             return False
         bits = int((self._high - self._low).sum()).bit_length()
-        steps = bits * (len(circuit.steps) + _FOR_AN_INPUT * len(self._low))
-        count = self.batch
+        steps = bits * (len(circuit.behind(step)) + _FOR_AN_INPUT * len(self._low))
+        count = _FEWEST_CALLS
         while cost_of(steps, count) <= budget.left:
             budget.spend(cost_of(steps, count))
             start, end = (side[:, self.pick(np.arange(side.shape[1]), count)] for side in sides)

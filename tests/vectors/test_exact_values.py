@@ -136,7 +136,7 @@ def test_tabulation_gives_just_the_totals_that_calls_have(seed, at_once, monkeyp
     assert checked.rule, checked.findings
     finder = Finder(checked.rule, checked.verdicts, 100_000)
     tabulation = Tabulation.of(checked.rule, finder.grids, "net")
-    totals = {call.key[:3]: call.values["net"] for call in finder.every_answered}
+    totals = {call.key: call.values["net"] for call in finder.every_answered}
     for halves in range(int(2 * min(totals.values())) - 2, int(2 * max(totals.values())) + 3):
         points = list(tabulation.points(total := Fraction(halves, 2), Budget(1e6)))
         assert bool(points) == (total in totals.values())

@@ -8,7 +8,11 @@ from math import isqrt
 import pytest
 
 from rulec.check import check
+from rulec.core.expressions import Ref
+from rulec.front.types.functions import _FUNCTIONS
+from rulec.origin.formulas import Operation
 from rulec.vectors import audit, build_suite, cover
+from rulec.vectors.finder import Finder
 
 PERMIT = """\
 rule permit
@@ -112,3 +116,58 @@ def test_refusals_are_of_misspellings_and_at_a_constraints_boundary():
     assert sent("plot", "refused.jsonl") >= {"999", "09999", "+999", 0}
     broken = (line["in"] for line in lines("refused.jsonl") if "must hold" in line["error"])
     assert any(call["floors"] * 100 == call["area"] + 51 for call in broken)
+
+
+CALLS = {
+    **{mode: f"{mode}(n / 3, 1)" for mode in ("down", "up", "half_up", "half_down", "half_even")},
+    **{name: f"{name}(n, 4)" for name in ("min", "max", "mod")},
+    **{name: f"{name}(n)" for name in ("abs", "isqrt")},
+    **{name: f"{name}(cost) / 1EUR" for name in ("incl_tax", "excl_tax")},
+    **{name: f"{name}(on)" for name in ("year", "month", "day", "weekday")},
+    **{name: f"({name}(on) - on) / 1d" for name in ("month_start", "month_end")},
+    **{name: f"{name}(2020-01-31, on, up)" for name in ("months_between", "years_between")},
+    "add_months": "(add_months(on, n, down) - on) / 1d",
+    "size": "size(marks)",
+    "spread": "spread(n, weight)",
+    "allocate": "allocate(n, n, 9)",
+}
+CALLING = """\
+rule calling
+inputs
+  n : number range >=0 <=9
+  cost : money[EUR] range >=0EUR <=9EUR
+  on : date range >=2020-02-01 <=2024-12-31
+elements lines
+  weight : number range >=0 <=9
+outputs
+  marks : number[] round down(1)
+  is_high : bool{each}
+count all over lines range >=0 <=5
+table marking
+policy collect
+| n  | -> marks |
+| >2 | 1        |
+| >5 | 2        |
+define is_high : bool = {call} > 1
+"""
+
+
+def calling(function):
+    text = CALLING.format(call=CALLS[function], each="[]" * (function == "spread"))
+    checked = check(text.encode(), None)
+    assert checked.ok, checked.findings
+    return checked.rule, checked.verdicts
+
+
+@pytest.mark.parametrize("function", _FUNCTIONS)
+def test_a_comparison_with_any_function_but_allocate_has_conditions(function):
+    criteria = cover(*calling(function)).criteria
+    assert not any(criterion.missing for criterion in criteria)
+    conditions = next(criterion for criterion in criteria if criterion.name == "condition")
+    assert (conditions.total + conditions.dropped >= 3) == (function != "allocate")
+
+
+def test_a_function_that_coverage_does_not_know_is_an_error():
+    probes = Finder(*calling("abs"), 1000).probes
+    with pytest.raises(NotImplementedError, match="cube"):
+        probes.of(Operation("cube", (Ref("n"),)))
