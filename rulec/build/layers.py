@@ -34,7 +34,7 @@ STATUSES: dict[str, tuple[Tone, str]] = {
 """Of a layer's tasks, the one whose status comes first here speaks for the layer."""
 _MOST_MARKDOWN_BYTES = 1_000_000
 _FAILING = ("refuted", "failed", "skipped")
-_UNDECIDED_CODES = ("W114", "W127", "W202")
+_UNDECIDED_CODES = ("W114", "W127", "W202", "W210")
 
 LAYERS = ("Prover", "Python re-check", "Lean re-check", "Coverage", "Generated code", "Model check")
 _LAYER_OF = {

@@ -23,17 +23,19 @@ from rulec.front.driver import analyze
 from rulec.front.resolve import Module, Reader, load
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin, SharedFile, WrittenRule
-from rulec.prove import Evidence, Move, Space, budget_for
+from rulec.prove import Evidence, Move, Proofs, Space, budget_for
 from rulec.prove.findings import (
     check_claims,
+    check_guards,
     check_machine,
+    check_obligations,
     check_overflow,
     check_sets,
     with_rounding_example,
 )
 from rulec.report import ledger
 from rulec.report.finding import Finding, Prose
-from rulec.solve import DEFAULT_BUDGET, Tree
+from rulec.solve import DEFAULT_BUDGET
 from rulec.sources import Cited, check_sources, through_apply
 
 
@@ -61,7 +63,7 @@ class _Declared(Struct, frozen=True):
     analysis: Analysis
     space: Space
     findings: tuple[Finding, ...]
-    evidence: dict[str, dict[str, Tree]]
+    evidence: dict[str, Proofs]
     contracts: CheckedContracts  # with the rule
     cited: Cited
 
@@ -118,6 +120,9 @@ def _check(
     inherited = [] if is_applied else list(warnings_of_callees(module, files.warnings))
     del module  # a large table's syntax tree takes more memory than its proofs
     space, spans, rule = declared.space, declared.analysis.spans, declared.contracts.rule
+    if closed := check_guards(space, rule.origin, spans):
+        found = _by_position([*declared.findings, *closed])
+        return Checked(without_allowed(found, rule.origin, spans, is_whole=False), rule)
     sets = check_sets(space, rule.origin, spans, show_shadow)
     space.evaluator.guard(sets.verdicts)
     examples = [*declared.analysis.example_findings, *check_examples(rule, space.evaluator, spans)]
@@ -127,11 +132,16 @@ def _check(
     if rule.machine and not ledger.blocks("machine", findings):
         of_machine, machine = check_machine(space, rule.machine, sets.verdicts, rule.origin, spans)
         findings += of_machine
+    of_claims, claims = check_claims(space, rule.origin, spans, sets.findings)
+    findings += _by_position(of_claims)
     evidence = None
     if not _has_error(findings):
         of_runs = machine.evidence if machine else None
-        proofs = sets.evidence, declared.evidence, of_runs, declared.contracts.evidence
-        evidence = Evidence(digest, _lines(rule, spans), *proofs, named)
+        proved = declared.evidence | claims
+        trees = {name: each.trees for name, each in proved.items()}
+        lemmas = {name: each.lemmas for name, each in proved.items() if each.lemmas}
+        proofs = sets.evidence, trees, of_runs, declared.contracts.evidence
+        evidence = Evidence(digest, _lines(rule, spans), *proofs, named, lemmas)
     remarks = (*declared.contracts.remarks, *sets.remarks)
     return Checked(
         without_allowed(findings, rule.origin, spans, is_whole=evidence is not None),
@@ -163,7 +173,7 @@ def _declare(module: Module, files: _Files) -> _Declared | Checked:
         # Intervals that large are not worth reasoning about.
         return Checked(_by_position([*contracts.findings, *too_large]))
     space = Space(rule, budget=allowed)
-    broken, trees = check_claims(space, rule.origin, spans)
+    broken, trees = check_obligations(space, rule.origin, spans)
     analysed = [_explained(finding, space, spans) for finding in contracts.findings]
     findings = _by_position([*analysed, *broken])
     if _has_error(findings):

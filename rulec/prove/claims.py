@@ -1,47 +1,65 @@
 """Proves what declarations promise about values.
 
 These are a derive's range, the conditions of `allocate`, and the ranges, steps and constraints that
-an applied rule asks of its inputs.
+an applied rule asks of its inputs. Each obligation, such as a `claim`, is a derive's range too.
 """
 
 from collections.abc import Iterator
-from itertools import dropwhile
+from typing import NamedTuple
 
 from rulec import intsets
 from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import Allocate, subexpressions
-from rulec.core.rule import Definition, Fold, Rule
+from rulec.core.rule import Definition, Fold
 from rulec.intsets import Box
-from rulec.prove.space import Found, Impossible, Space
+from rulec.prove.answers import Found, Impossible
+from rulec.prove.evidence import Lemma
+from rulec.prove.lemmas import Lemmas
+from rulec.prove.space import Space
 from rulec.solve import Fact, Form, Question, Tree, Unknown, facts
 
+_ENDS = ("below", "above")
 
-def prove_claims(
-    space: Space, item: Definition | Fold
-) -> tuple[dict[str, Tree], dict[str, Found | Unknown]]:
-    """The claims that are proved and those that are not, by their keys in the certificate."""
-    trees, breaches = {}, {}
+
+class Proofs(NamedTuple):
+    """What is proved of an item and what is not, by the keys of the certificate."""
+
+    trees: dict[str, Tree]
+    breaches: dict[str, Found | Unknown]
+    lemmas: list[Lemma]
+
+
+def prove_claims(space: Space, item: Definition | Fold, is_whole: bool = False) -> Proofs:
+    """With `is_whole`, only a call that nothing refuses counts as a breach."""
     present = {}
     if isinstance(item, Definition) and item.type.optional:
         present[item.name] = space.system.numbering(item.name).present
-    # The conditions of an `allocate` in a fold hold for every element, whichever arm it takes.
-    of_element = isinstance(item, Fold) or item.name in space.per_element
     questions = {key: Question(present, broken) for key, broken in _breaches(space, item)}
     if isinstance(item, Definition) and (off_step := _off_step(space, item, present)):
         questions["step"] = off_step
+    if not questions:
+        return Proofs({}, {}, [])
+    scope = space.scope_of(item)
+    lemmas = Lemmas(space, scope, [item.name])
+    for key in (key for key in _ENDS if key in questions and not scope.lists):
+        lemmas.refutes(questions[key])
+    proofs = Proofs({}, {}, lemmas.found)
     for key, question in questions.items():
-        answer = space.insist(question, of_element, _conditions_from(space.rule, item))
+        # The conditions in a fold's arm hold for every element, whichever arm it takes.
+        is_at_end = isinstance(item, Fold) and int(key.split(":")[1]) > _in_arms(item)
+        own = scope._replace(lists=frozenset()) if is_at_end else scope
+        answer = space.insist(own, question.also({}, lemmas.facts * (key in _ENDS)), is_whole)
         if isinstance(answer, Impossible):
-            trees[key] = answer.tree
+            proofs.trees[key] = answer.tree
         else:
-            breaches[key] = answer
-    return trees, breaches
+            proofs.breaches[key] = answer
+    return proofs
 
 
-def _conditions_from(rule: Rule, item: Definition | Fold) -> list[Definition]:
-    """The constraints that a call has yet to pass when the item is worked out."""
-    onward = dropwhile(lambda part: part is not item, rule.body)
-    return [x for x in onward if isinstance(x, Definition) and x.keyword == "constraint"]
+def _in_arms(fold: Fold) -> int:
+    """How many calls of `allocate` its arms have."""
+    parts = (part for arm in fold.arms for part in (arm.value, arm.key) if part)
+    return sum(isinstance(node, Allocate) for part in parts for node in subexpressions(part))
 
 
 def _breaches(space: Space, item: Definition | Fold) -> Iterator[tuple[str, tuple[Fact, ...]]]:

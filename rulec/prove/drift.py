@@ -20,6 +20,7 @@ from rulec.core.expressions import (
     Literal,
     Mode,
     Quotient,
+    Rank,
     Ref,
     Remainder,
     Remap,
@@ -29,7 +30,7 @@ from rulec.core.expressions import (
     operands,
 )
 from rulec.core.extents import Extent, extent_of, extents, floor_root, hull
-from rulec.core.rule import Definition, Item, ListOutput, Output, Rule, Sum
+from rulec.core.rule import AnyOutput, Definition, Extreme, Item, Rule, Sum
 from rulec.core.tables import DefinitionSet
 
 Drift: TypeAlias = Fraction | None
@@ -38,7 +39,7 @@ _STILL = Fraction(0)
 
 def output_drifts(
     rule: Rule, name: str, place: Expression, error: Fraction
-) -> Iterator[tuple[Output | ListOutput, Drift]]:
+) -> Iterator[tuple[AnyOutput, Drift]]:
     """Of each output that can move, if `place` in the definition of `name` is off by `error`.
 
     The rule's intervals must hold the values both with and without the error.
@@ -59,7 +60,10 @@ class _Drifts:
     def __init__(
         self, rule: Rule, known: Mapping[str, Extent], name: str, place: Expression, error: Fraction
     ) -> None:
-        self._known, self._longest = known, rule.longest_list()
+        self._known = known
+        self._longest = {
+            x.name: rule.longest_list(w.over) for w in rule.walks() for x in w.reductions
+        }
         self.named: dict[str, Drift] = {}
         for item in rule.items():
             self._off = {place: error} if names_bound(item) == [name] else {}
@@ -73,8 +77,10 @@ class _Drifts:
             case DefinitionSet() if all(self._of(Ref(name)) == 0 for name in item.inputs):
                 columns = map(item.column, range(len(item.outputs)))
                 return [_greatest(self._of(c) for c in cs if isinstance(c, Ref)) for cs in columns]
-            case Sum() if self._longest is not None and (each := self.named[item.column]):
-                return [each * self._longest]
+            case Sum() if (most := self._longest[item.name]) and (each := self.named[item.column]):
+                return [each * most]
+            case Extreme() if self._of(Ref(item.where)) == 0:
+                return [_greatest([self._of(Ref(item.column)), self._of(item.empty)])]
             case _:
                 return [None for _ in names_bound(item)]
 
@@ -118,7 +124,7 @@ class _Drifts:
                     return None
                 exact = (first + most.magnitude / least * last) / (least - last)
                 return _on_grid(exact, mode, number_of(grid), extent_of(node, self._known))
-            case Literal() | Ref() | Compare() | Remap() | Allocate() | Remainder():
+            case Literal() | Ref() | Compare() | Remap() | Allocate() | Remainder() | Rank():
                 return None
 
 

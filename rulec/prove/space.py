@@ -4,44 +4,28 @@ A call that the solver finds is believed only after the evaluator has replayed i
 """
 
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
-from rulec.core.dataflow import names_per_element
-from rulec.core.rule import Definition, Output, Rule
+from rulec.core.dataflow import names_bound
+from rulec.core.rule import Definition, Item, Reduction, Rule
 from rulec.core.tables import RowId, Verdicts
 from rulec.core.types import Value
-from rulec.evaluate import Call, Evaluator, Outcome, Refusal
+from rulec.evaluate import Evaluator, Outcome
+from rulec.prove.answers import Answer, Found, FoundPair, Impossible
 from rulec.prove.conditions import Condition, Equals, Fires, Restriction, holds
 from rulec.prove.encoding.items import encode_rule
 from rulec.prove.encoding.layouts import Layout, Layouts
-from rulec.prove.encoding.model import Model, fired_row, rounded
+from rulec.prove.encoding.model import Model, Scope, fired_row
+from rulec.prove.encoding.patterns import Plan, plan
 from rulec.prove.encoding.weak import WeakEncoder
+from rulec.prove.replay import Replayer, is_refused, values_of
 from rulec.solve import DEFAULT_BUDGET, Budget, Form, Point, Question, Tree, Unknown, facts, search
 
 _ROWS_TO_A_BUDGET = 25_000
-_STEPS_FOR_UNSHARED = 20_000
-
-
-class Found(NamedTuple):
-    """An admitted call. `outcome.failures` says whether it has an answer."""
-
-    call: Call
-    outcome: Outcome
-
-
-class FoundPair(NamedTuple):
-    first: Found
-    second: Found
-
-
-class Impossible(NamedTuple):
-    tree: Tree  # only `ask` is sure to give one
-
-
-Answer: TypeAlias = Found | Impossible | Unknown
+_GLANCE = 20_000  # steps, for a search that another may make needless
 
 
 def budget_for(rule: Rule, steps: int) -> Budget:
@@ -60,10 +44,9 @@ class Space:
         self.evaluator = Evaluator(rule, verdicts)
         self._layouts = Layouts(rule)
         self.words, self.system = self._layouts.words, self._layouts.relaxed().system
-        self.per_element, self._conditions = names_per_element(rule), rule.conditions()
-        # Where a name's variable is filed: a rounded output and a fired row go with their values.
-        self._owners = {rounded(o.name): o.value for o in rule.outputs if isinstance(o, Output)}
-        self._owners |= {fired_row(group.name): group.outputs[0].name for group in rule.sets()}
+        self.per_element = self.words.per_element
+        self._replayer = Replayer(self.words, self.system, self.evaluator)
+        self._owners = self._replayer.owners
 
     @cached_property
     def _rows(self) -> dict[RowId, tuple[str, int]]:
@@ -84,10 +67,13 @@ class Space:
         return other
 
     def find(
-        self, conditions: Sequence[Condition], near: Mapping[str, Value] | None = None
+        self,
+        conditions: Sequence[Condition],
+        near: Mapping[str, Value] | None = None,
+        scope: Scope | None = None,
     ) -> Answer:
         """A call that meets all the conditions. Inputs that they leave free stay near `near`."""
-        answer = self._find([conditions], None, None, near or {})
+        answer = self._find([conditions], None, None, near or {}, scope or Scope())
         return answer[0] if isinstance(answer, list) else answer
 
     def find_pair(
@@ -103,7 +89,7 @@ class Space:
         They are sure to differ only if the conditions say so, or `unequal` names a value that
         must differ between them.
         """
-        answer = self._find([first, second], differing, unequal, near or {})
+        answer = self._find([first, second], differing, unequal, near or {}, Scope())
         return FoundPair(*answer) if isinstance(answer, list) else answer
 
     def find_list(
@@ -113,67 +99,112 @@ class Space:
 
         `near` gives values to stay close to, element by element.
         """
-        layout = self._layouts.with_elements(len(values))
-        wanted = Restriction(layout.system)
-        for at, value in enumerate(values):
-            wanted.add(Equals(column, value), layout.encoder(element=at).variable)
-        hint: Point = {}
-        for at, start in zip(range(len(values) or 1), near, strict=False):
-            hint |= _hint(layout, start, layout.encoder(element=at).variable)
-        result = self._search(layout, _uncertified(wanted, hint))
-        if not isinstance(result, dict):
-            return Impossible([]) if isinstance(result, list) else result
-        if (found := self._replay(layout.call(hint | result))) is None:
-            return Unknown(result)
-        over = self.rule.lists[0].name
-        for element, value in zip(found.call.elements, values, strict=True):
-            alone = self.evaluator.attempt(Call(found.call.inputs, {over: (element,)}))
-            assert alone.element_values[over][0].get(column, value) == value, (column, found.call)
-        return found
+        over = self.per_element[column]
+        scope = Scope(waived=frozenset(fold.name for fold in self.rule.folds()))
+        own = Plan([], False)
+        for (shape,) in plan(self.words, scope, (), None).shapes:
+            lists = zip(self.rule.lists, shape, strict=True)
+            shapes = (tuple((1,) * len(values) if x.name == over else p for x, p in lists),)
+            own.shapes.extend([shapes] * (shapes not in own.shapes))
+        undecided = None if len(self.rule.lists) == 1 else Unknown()
+        for layout in self._layouts.planned(own):
+            wanted, hint = Restriction(layout.system), Point()
+            for at, value in enumerate(values):
+                wanted.add(Equals(column, value), layout.encoder(element=at).variable)
+            for at, start in zip(range(len(values) or 1), near, strict=False):
+                mine = {n: v for n, v in start.items() if self.per_element.get(n, over) == over}
+                hint |= _hint(layout, mine, layout.encoder(element=at).variable)
+            result = self._search(layout, _uncertified(wanted, hint), scope)
+            if isinstance(result, dict):
+                found = self._replayer.admitted(layout.call(hint | result), Scope())
+                if found and _has_values(found.outcome, over, column, values):
+                    return found
+            if not isinstance(result, list):
+                undecided = Unknown(result) if isinstance(result, dict) else result
+        return undecided or Impossible([])
 
     def ask(
         self, question: Question, of_element: bool = False, waived: Sequence[Definition] = ()
     ) -> Answer:
-        """`find`, over the variables of `system`. The caller confirms a call on its outcome.
+        """`find`, over the variables of `system`. The call need not meet the `waived` constraints.
 
-        The call need not meet the `waived` constraints.
+        With `of_element`, the lists whose variables the question names have an element.
         """
-        result = self._search(self._layouts.relaxed(), question, waived)
-        if not isinstance(result, dict):
-            return Impossible(result) if isinstance(result, list) else result
-        for layout in self._layouts.concrete(of_element):
-            point = result if self.rule.elements is None else self._search(layout, question, waived)
-            if not isinstance(point, dict):
-                continue
-            call = layout.call(point)
-            outcome = self.evaluator.attempt(call)
-            # Of two conflicting rows the evaluator may fire the other, and so upset a count.
-            if question.rivals and self.rule.elements and _refusal(outcome):
-                break
-            return self._admitted(call, outcome, waived) or Unknown(point)
-        return Unknown(result)
+        lists = self._lists_of(_variables(question)) if of_element else frozenset()
+        scope = Scope(lists=lists, waived=frozenset(each.name for each in waived))
+        return self._ask(question, scope, is_whole=False)
 
-    def insist(
-        self, question: Question, of_element: bool = False, waived: Sequence[Definition] = ()
-    ) -> Answer:
-        """`ask`, where no answer is an error. It goes on to try each value of a small factor."""
-        answer = self.ask(question, of_element, waived)
+    def scope_of(self, item: Item) -> Scope:
+        """The calls that come as far as the item."""
+        name = names_bound(item)[0]
+        over = self.per_element.get(item.column if isinstance(item, Reduction) else name)
+        return Scope(self.words.positions[name], frozenset([over] if over else []))
+
+    def ask_at(self, scope: Scope, question: Question, is_whole: bool = False) -> Answer:
+        """A tree may serve in a certificate at that place. Nothing refuses a call that `is_whole`.
+
+        Any other call is refused later only if no better one is readily found.
+        """
+        answer = self._ask(question, scope, is_whole)
+        if isinstance(answer, Found) and is_refused(answer.outcome):
+            better = self.with_budget(_GLANCE)._call(question, Scope(lists=scope.lists))
+            return better or answer
+        return answer
+
+    def insist(self, scope: Scope, question: Question, is_whole: bool = False) -> Answer:
+        """`ask_at`, where no answer is an error. It goes on to try each value of a small factor."""
+        answer = self.ask_at(scope, question, is_whole=is_whole)
         if (
             isinstance(answer, Unknown)
             and not answer.over_budget
             and not question.enumerate_factors
         ):
-            again = self.ask(question._replace(enumerate_factors=True), of_element, waived)
+            again = self.ask_at(scope, question._replace(enumerate_factors=True), is_whole=is_whole)
             return answer if isinstance(again, Unknown) else again
         return answer
 
+    def relaxed(self, scope: Scope, question: Question) -> Point | Tree | Unknown:
+        """In the system of a certificate. A point need not be that of any call."""
+        return self._search(self._layouts.relaxed(), question, scope)
+
     def values_of(self, outcome: Outcome) -> dict[str, Value]:
         """Every value that a condition can name."""
-        first = {
-            n: v for each in outcome.element_values.values() if each for n, v in each[0].items()
-        }
-        outputs = {rounded(n): v for n, v in outcome.outputs.items() if not isinstance(v, tuple)}
-        return {**first, **outcome.values, **outputs}
+        return values_of(outcome)
+
+    def _ask(self, question: Question, scope: Scope, is_whole: bool) -> Answer:
+        result = self.relaxed(scope, question)
+        if not isinstance(result, dict):
+            return Impossible(result) if isinstance(result, list) else result
+        wanted = Scope(lists=scope.lists) if is_whole else scope
+        if not self.rule.lists:
+            call = self._layouts.relaxed().call(result)
+            if found := self._replayer.confirmed(call, question, wanted):
+                return found
+            if wanted == scope or not self.rule.guards():
+                return Unknown(result)
+        return self._call(question, wanted) or Unknown(result)
+
+    def _call(self, question: Question, scope: Scope) -> Found | None:
+        """Looks at each shape of the lists, and then comes back to those that took too long."""
+        about = [self._owners.get(name, name) for name in _variables(question)]
+        chosen = plan(self.words, scope, about, None)
+        question = question._replace(needs_tree=False)
+        layouts: Iterable[Layout] = self._layouts.planned(chosen, at_the_end=scope.lists)
+        for steps in _GLANCE, math.inf:
+            slow = []
+            for layout in layouts:
+                result = search(layout.system.within(scope), question, self.budget.share(steps))
+                if isinstance(result, dict):
+                    if found := self._replayer.confirmed(layout.call(result), question, scope):
+                        return found
+                elif isinstance(result, Unknown) and result.over_budget:
+                    slow.append(layout)
+            layouts = slow
+        return None
+
+    def _lists_of(self, variables: Iterable[str]) -> frozenset[str]:
+        names = (self._owners.get(variable, variable) for variable in variables)
+        return frozenset(self.per_element[name] for name in names if name in self.per_element)
 
     def _find(
         self,
@@ -181,12 +212,17 @@ class Space:
         differing: str | None,
         unequal: str | None,
         near: Mapping[str, Value],
+        scope: Scope,
     ) -> list[Found] | Impossible | Unknown:
+        names = [self._variable(condition) for side in sides for condition in side]
+        names += [unequal] if unequal else []
+        scope = scope._replace(lists=scope.lists | self._lists_of(names))
+
         def attempt(layout: Layout) -> Point | Tree | Unknown:
             refutations: list[Tree] = []
             undecided = None
             for question in self._questions(layout, sides, unequal, near):
-                result = self._search(layout, question)
+                result = self._search(layout, question, scope)
                 if isinstance(result, dict):
                     return {**question.hint, **result}
                 if isinstance(result, Unknown):
@@ -198,22 +234,17 @@ class Space:
         relaxed = attempt(self._layouts.relaxed(differing))
         if isinstance(relaxed, list):
             return Impossible(relaxed)
-        names = [self._variable(condition) for side in sides for condition in side]
-        of_element = any(self._owners.get(name, name) in self.per_element for name in names)
-        refuted_all = True
-        for layout in self._layouts.concrete(of_element or unequal in self.per_element, differing):
-            result = relaxed if self.rule.elements is None else attempt(layout)
+        about = None if differing else [self._owners.get(name, name) for name in names]
+        chosen, refuted_all = plan(self.words, scope, about, differing), True
+        for layout in self._layouts.planned(chosen, differing):
+            result = attempt(layout) if self.rule.lists else relaxed
             if isinstance(result, dict):
                 calls = (layout.call(result, side) for side in range(len(sides)))
-                found = [each for each in map(self._replay, calls) if each]
-                is_whole = len(found) == len(sides) and self._confirmed(found, sides, unequal)
-                return found if is_whole else Unknown(result)
+                found = [x for call in calls if (x := self._replayer.admitted(call, scope))]
+                if len(found) == len(sides) and self._confirmed(found, sides, unequal):
+                    return found
             refuted_all &= isinstance(result, list)
-        if refuted_all and self._layouts.are_complete(differing):
-            return Impossible([])
-        # The patterns tried give every answer of a fold, but say little of two folds side by side.
-        is_one_fold = len(self.rule.reductions()) == len(self.rule.folds()) == 1
-        if is_one_fold and refuted_all and differing is None and not of_element:
+        if refuted_all and chosen.is_complete:
             return Impossible([])
         return relaxed if isinstance(relaxed, Unknown) else Unknown(relaxed)
 
@@ -253,44 +284,34 @@ class Space:
             for condition in conditions
         ) and (unequal is None or values[0].get(unequal) != values[1].get(unequal))
 
-    def _replay(self, call: Call) -> Found | None:
-        return self._admitted(call, self.evaluator.attempt(call))
-
-    def _admitted(
-        self, call: Call, outcome: Outcome, waived: Sequence[Definition] = ()
-    ) -> Found | None:
-        """None if it breaks a constraint on two strings that the model takes to be equal."""
-        broken = [each for each in self._conditions if outcome.values.get(each.name) is False]
-        if not broken and _refusal(outcome):
-            return None
-        return Found(call, outcome) if all(each in waived for each in broken) else None
-
     def _variable(self, condition: Condition) -> str:
         return self._rows[condition.row][0] if isinstance(condition, Fires) else condition.name
 
     def _namer(self, layout: Layout, side: int) -> Callable[[str], str]:
         return lambda name: name + layout.suffix(self._owners.get(name, name), side)
 
-    def _search(
-        self, layout: Layout, question: Question, waived: Sequence[Definition] = ()
-    ) -> Point | Tree | Unknown:
+    def _search(self, layout: Layout, question: Question, scope: Scope) -> Point | Tree | Unknown:
+        system = layout.system.within(scope)
         # Between two calls, what they share often cancels, and searching it would never end.
-        if layout.unshared:
-            alone = search(layout.unshared, question, self.budget.share(_STEPS_FOR_UNSHARED))
+        if layout.shared:
+            alone = search(system.freeing(layout.shared), question, self.budget.share(_GLANCE))
             if isinstance(alone, list):
                 return alone
-        system = layout.system.without(each.name for each in waived) if waived else layout.system
         return search(system, question, self.budget.share())
+
+
+def _variables(question: Question) -> list[str]:
+    return [*question.region, *(name for fact in question.facts for name, _ in fact.terms)]
+
+
+def _has_values(outcome: Outcome, over: str, column: str, values: Sequence[Value]) -> bool:
+    """A walk that ends early does not look at the last elements."""
+    pairs = zip(outcome.element_values[over], values, strict=False)
+    return all(element.get(column, value) == value for element, value in pairs)
 
 
 def _uncertified(wanted: Restriction, hint: Point) -> Question:
     return Question(wanted.region, wanted.facts, hint, enumerate_factors=True, needs_tree=False)
-
-
-def _refusal(outcome: Outcome) -> Refusal | None:
-    """Why the call is not admitted, if it is not."""
-    refusals = (failure for failure in outcome.failures if isinstance(failure, Refusal))
-    return next((refusal for refusal in refusals if refusal.kind == "input"), None)
 
 
 def _hint(layout: Layout, near: Mapping[str, Value], of: Callable[[str], str]) -> Point:

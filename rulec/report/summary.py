@@ -78,6 +78,7 @@ def _shortfalls(result: FileResult) -> Iterator[Prose]:
         "W114": say("pairs of rows whose overlap is undecided (W114): {n}", n=counts["W114"]),
         "W127": say("machine claims that are undecided (W127): {n}", n=counts["W127"]),
         "W202": say("that its contract fits is undecided (W202)"),
+        "W210": say("claims that are undecided (W210): {n}", n=counts["W210"]),
     }
     for code, what in undecided.items():
         if counts[code]:

@@ -140,11 +140,11 @@ class System:
 
     def require(self, new: Sequence[Fact]) -> tuple[int, ...]:
         """Every solution must meet these facts. Returns their numbers."""
-        self.standing += (numbers := self._add_given(new))
+        self.standing += (numbers := self.add_given(new))
         return numbers
 
     def define_by_facts(self, variable: str, equation: Sequence[Fact]) -> None:
-        self.variables[variable].given = self._add_given(equation)
+        self.variables[variable].given = self.add_given(equation)
 
     def define_by_cases(
         self, variable: str, alternatives: Sequence[Alternative], helpers: Sequence[str] = ()
@@ -172,11 +172,7 @@ class System:
         variables = {n: Variable(v.domain) if n in names else v for n, v in self.variables.items()}
         return System(variables, self.given, self.standing, self.rows)
 
-    def waiving(self, numbers: Collection[int]) -> "System":
-        """Without these standing facts."""
-        standing = [number for number in self.standing if number not in numbers]
-        return System(self.variables, self.given, standing, self.rows)
-
-    def _add_given(self, new: Sequence[Fact]) -> tuple[int, ...]:
+    def add_given(self, new: Sequence[Fact]) -> tuple[int, ...]:
+        """Numbers these facts, which bear on nothing as yet."""
         self.given += new
         return tuple(range(len(self.given) - len(new), len(self.given)))

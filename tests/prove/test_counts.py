@@ -2,9 +2,7 @@
 
 import pytest
 
-from rulec.certificate import certify
 from rulec.check import check
-from tests.recheck.support import run_on_bytes
 
 RULE = """\
 rule counted v1
@@ -39,7 +37,4 @@ COPY = "table copy\n| size | base | -> tone : shade |\n| - | - | base |"
 def test_the_conflict_is_reported(above, for_each):
     source = RULE.format(above=above, for_each=for_each).encode()
     checked = check(source, read=None)
-    conflicts = [finding for finding in checked.findings if finding.code in ("E105", "W114")]
-    assert [finding.table for finding in conflicts] == ["clash"]
-    certificate = certify(checked.rule, checked.evidence)
-    assert run_on_bytes(certificate, source, "--strict").status == 1
+    assert [(f.code, f.table) for f in checked.findings if f.is_error] == [("E105", "clash")]

@@ -16,11 +16,11 @@ BOXES = split_space(600)
 def questions(monkeypatch):
     asked, ask = [], Space.ask
 
-    def counting(space, question, *rest):
+    def counting(space, scope, question, **rest):
         asked.append(question)
-        return ask(space, question, *rest)
+        return ask(space, scope, question, **rest)
 
-    monkeypatch.setattr(Space, "ask", counting)
+    monkeypatch.setattr(Space, "ask_at", counting)
     return asked
 
 
@@ -72,13 +72,13 @@ def test_one_fault_is_one_finding(tmp_path, boxes, policy, expected):
 
 
 def test_a_hard_row_is_named_and_the_others_are_still_decided(monkeypatch):
-    ask = Space.ask
+    ask = Space.ask_at
 
-    def hard_above_five(space, question, *rest):
+    def hard_above_five(space, scope, question, **rest):
         is_hard = question.region.get("twice") == ((3, 4),)
-        return Unknown(over_budget=True) if is_hard else ask(space, question, *rest)
+        return Unknown(over_budget=True) if is_hard else ask(space, scope, question, **rest)
 
-    monkeypatch.setattr(Space, "ask", hard_above_five)
+    monkeypatch.setattr(Space, "ask_at", hard_above_five)
     source = (
         b"rule r v1\ninputs\n  n : number range >=0 <=9\noutputs\n  big : bool\n"
         b"define twice : number = n * 2\ntable t\n| twice | -> big |\n"

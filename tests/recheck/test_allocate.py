@@ -31,7 +31,7 @@ def test_a_fold_without_allocate_has_no_proofs():
 
 
 def test_conditions_that_the_prover_cannot_show_are_an_error(monkeypatch):
-    monkeypatch.setattr(Space, "ask", lambda *_, **__: Unknown(None))
+    monkeypatch.setattr(Space, "ask_at", lambda *_, **__: Unknown(None))
     assert "E117" in [finding.code for finding in checked(text_of("shares")).findings]
 
 

@@ -9,7 +9,7 @@ from rulec.writing import Content
 
 # Neither stops publishing: generated code guards the first, and the second is no claim of a proof.
 _TOLERATED = ("W114", "W204")
-_UNDECIDED = (*_TOLERATED, "W127", "W202")
+_UNDECIDED = (*_TOLERATED, "W127", "W202", "W210")
 
 
 def run(job: Job) -> Result:

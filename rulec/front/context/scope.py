@@ -78,6 +78,7 @@ class Scope:
         self.ranked: set[str] = set()  # the enums whose order something reads
         # What the schedule cannot tell from the names that an item reads.
         self.over: dict[str, str] = {}  # the list that it walks, or for whose elements it runs
+        self.obliged: dict[str, set[str]] = {}  # by obligation: the written items that bring it
         self.follows: dict[str, list[str]] = {}  # it runs for each element if one of these does
         self.only_once: dict[str, Fault] = {}  # its fault, should it run for each element
         self.unbounded: set[str] = set()  # internal sums, whose range a count is yet to give

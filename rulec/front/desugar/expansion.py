@@ -118,6 +118,7 @@ class Expansion:
         self._check_not_held(holds)
         if (key := (choose(holds, 0, 1), BOOL)) not in self.scope.shared:
             self.scope.shared[key] = self.claim(holds, Obligation(code, subject))
+        self.scope.obliged.setdefault(self.scope.shared[key].name, set()).add(self.owner)
 
     def claim(self, holds: Expression, obligation: Obligation) -> Ref:
         """Has the prover show that a condition always holds."""

@@ -56,6 +56,7 @@ class Schedule:
         ordered = _in_order(sound, self.known, scope.follows)
         if len(ordered) < len(sound) and not scope.findings.errors:
             scope.findings.report(_cycle(scope, sound, [item for item, _ in ordered]))
+        self._obliged = _obliged_for_elements(scope, fields, ordered)
         for item, reads in ordered:
             if all(name in self.known for name in reads):
                 with scope.defining(*names_bound(item)):
@@ -100,7 +101,8 @@ class Schedule:
         self._places.append(Place(stage, over))
 
     def _list_of(self, item: Item, names: list[str]) -> str:
-        stated = self._scope.over.get(names_bound(item)[0], "")
+        own = names_bound(item)[0]
+        stated = self._scope.over.get(own) or self._obliged.get(own, "")
         read = (self.known[name].over for name in names if name in self.known)
         lists = list(filter(None, dict.fromkeys([stated, *read])))
         if len(lists) > 1:
@@ -150,6 +152,39 @@ class Schedule:
             raise Fault("E103", span, label, note)
         if name == RESULT and scope.file.folds and not place.stage:
             raise Fault("E021", span, say("only the `fold` may define the first output"))
+
+
+def _obliged_for_elements(
+    scope: Scope, fields: dict[str, Place], ordered: list[tuple[Item, list[str]]]
+) -> dict[str, str]:
+    """The list of each obligation that is about a list's results, and only its elements need.
+
+    In `price / total`, the total may be 0 if there is no element to divide.
+    """
+    over = {name: place.over for name, place in fields.items()}
+    results: defaultdict[str, set[str]] = defaultdict(set)  # the lists that a value follows from
+    owners: dict[str, str] = {}
+    for item, reads in ordered:
+        names = names_bound(item)
+        read = (over.get(name) for name in (*reads, *scope.follows.get(names[0], ())))
+        own = scope.over.get(names[0]) or next(filter(None, read), "")
+        for name in names:
+            results[name].update(*(results[each] for each in reads))
+            if isinstance(item, Reduction):
+                results[name].add(own)
+            else:
+                over[name] = own
+        if isinstance(item, DefinitionSet):
+            owners |= {written_name(table.name): own for table in item.tables}
+    owners |= {name: over.get(name, "") for name in scope.origin.definitions}
+    for name, parts in scope.origin.quotients.items():
+        owners[name] = next(filter(None, map(over.get, parts)), "")
+    # The total of a spread is worked out even for an empty list.
+    owners |= {written_name(item.name): "" for item, _ in ordered if isinstance(item, Spread)}
+    needed = {name: {owners.get(x, "") for x in by} for name, by in scope.obliged.items()}
+    return {
+        n: min(lists) for n, lists in needed.items() if len(lists & results[n]) == len(lists) == 1
+    }
 
 
 def _in_order(

@@ -116,9 +116,7 @@ class Forms:
             case Quotient(mode, above, below, grid):
                 dividend, divisor = self.of(above) * (1 / number_of(grid)), self.of(below)
                 name = self._fresh(node, number_of(grid))
-                self._system.define_by(
-                    solve.Quotient(name, dividend, divisor, partial(_limit, mode))
-                )
+                add_quotient(self._system, name, dividend, divisor, mode)
                 return self._system.form(name)
             case Remainder():
                 return self._remainder(node, self.of(node.operand))
@@ -209,6 +207,10 @@ class Forms:
         low, high, _ = extent_of(node, self._words.extents)
         self._system.add(name, Numbering.interval(low, high, step))
         return name
+
+
+def add_quotient(system: Model, name: str, dividend: Form, divisor: Form, mode: Mode) -> None:
+    system.define_by(solve.Quotient(name, dividend, divisor, partial(_limit, mode)))
 
 
 def add_rounding(system: Model, name: str, operand: Form, mode: Mode) -> None:

@@ -7,7 +7,17 @@ from functools import cache
 from typing import assert_never
 
 from rulec import intsets
-from rulec.core.expressions import Absent, Compare, Constant, Literal, Number, Ref, Remap
+from rulec.core.expressions import (
+    Absent,
+    Compare,
+    Constant,
+    Literal,
+    Number,
+    Order,
+    Ref,
+    Remap,
+    Truth,
+)
 from rulec.core.rule import (
     AnyOutput,
     Computation,
@@ -20,6 +30,8 @@ from rulec.core.rule import (
     Reduction,
     Spread,
     Sum,
+    Tally,
+    Walk,
 )
 from rulec.core.tables import Column, DefinitionSet, Table
 from rulec.core.types import Type
@@ -38,9 +50,15 @@ class Encoder:
     """
 
     def __init__(
-        self, words: Vocabulary, system: Model, suffix: Callable[[str], str] = lambda _: ""
+        self,
+        words: Vocabulary,
+        system: Model,
+        suffix: Callable[[str], str] = lambda _: "",
+        has_element: bool = False,
     ) -> None:
+        """Unless it `has_element`, its element stands for any one of a list that may be empty."""
         self.words, self.system, self._suffix = words, system, suffix
+        self._has_element = has_element
 
     def variable(self, name: str) -> str:
         return name + self._suffix(name)
@@ -54,6 +72,10 @@ class Encoder:
     def forms(self, owner: str) -> Forms:
         return Forms(self.words, self.system, self.variable(owner), self.variable)
 
+    def assume(self, item: str, new: tuple[Fact, ...], over: str = "") -> None:
+        """These facts hold after the item. With `over`, they are about an element of that list."""
+        self.system.assume(item, self.words.positions[item], "" if self._has_element else over, new)
+
     def add_inputs(self, inputs: Iterable[Input]) -> None:
         for given in inputs:
             if not self.has(given.name):
@@ -61,7 +83,7 @@ class Encoder:
 
     def add_constraints(self) -> None:
         for constraint in self.words.rule.constraints:
-            left, right = (self._form(name) for name in (constraint.left, constraint.right))
+            left, right = (self.form(name) for name in (constraint.left, constraint.right))
             self.system.require(facts(left, constraint.op, right))
 
     def add_items(self, items: Iterable[Computation | Spread]) -> None:
@@ -71,12 +93,13 @@ class Encoder:
                     self.add_set(item)
             elif isinstance(item, Spread):
                 if not self.has(item.name):
-                    self.declare(item.name, item.type)
+                    within = facts(self.declare(item.name, item.type), "<=", self.form(item.total))
+                    self.assume(item.name, within, self.words.per_element[item.name])
             elif not self.has(item.name):
                 self.add_definition(item)
 
     def add_total(self, total: Reduction) -> Form:
-        """A tally or a fold's answer, known only by its interval."""
+        """Known only by its interval."""
         match total:
             case Count():
                 step = Fraction(1)
@@ -89,6 +112,13 @@ class Encoder:
                 assert_never(total)
         return self.declare(total.name, total.type, step)
 
+    def add_bounds(self, walk: Walk) -> None:
+        """How each element compares with the results of a walk, for the walks that follow."""
+        for total in walk.reductions:
+            if relation := bound_of(total, self.words):
+                bound = facts(self.form(total.column), relation, self.form(total.name))
+                self.assume(walk.reductions[-1].name, bound, walk.over)
+
     def add_outputs(self, outputs: Iterable[AnyOutput]) -> None:
         for output in (output for output in outputs if isinstance(output, Output)):
             name = rounded(output.name) + self._suffix(output.value)
@@ -96,7 +126,7 @@ class Encoder:
                 grid = output.rounding.grid
                 low, high, _ = self.words.extents[output.value].rounded(grid, 1)
                 self.system.add(name, Numbering.interval(low, high, grid))
-                add_rounding(self.system, name, self._form(output.value), output.rounding.mode)
+                add_rounding(self.system, name, self.form(output.value), output.rounding.mode)
 
     def add_definition(self, item: Definition) -> None:
         name, node = self.variable(item.name), item.expression
@@ -113,8 +143,9 @@ class Encoder:
             self.system.define_by_cases(name, [Alternative(box) for box in boxes])
         else:
             self._add_equation(item)
-        if item.keyword == "constraint":
-            self.system.conditions[name] = self.system.require(facts(Form.of(name), "=", 1))
+        if item.keyword in ("constraint", "guard"):
+            over = self.words.per_element.get(item.name, "")
+            self.assume(item.name, facts(Form.of(name), "=", 1), over)
 
     def _add_equation(self, item: Definition) -> None:
         name, node = self.variable(item.name), item.expression
@@ -180,7 +211,7 @@ class Encoder:
             ordinal = _ordinal(self.system.numbering(variable), value)
             return Alternative({variable: intsets.only(ordinal)})
         elif self._numbering(value.name).absent is None:
-            equation = facts(self.system.form(variable), "=", self._form(value.name))
+            equation = facts(self.system.form(variable), "=", self.form(value.name))
         else:
             equation = self._optional_copy(variable, self.variable(value.name))
         return Alternative.defining(variable, equation)
@@ -214,7 +245,7 @@ class Encoder:
     def _numbering(self, name: str) -> Numbering:
         return self.system.numbering(self.variable(name))
 
-    def _form(self, name: str) -> Form:
+    def form(self, name: str) -> Form:
         return self.system.form(self.variable(name))
 
 
@@ -224,15 +255,39 @@ def _ordinal(numbering: Numbering, constant: Constant) -> int:
     return ordinal
 
 
+def adds_up_column(tally: Tally, words: Vocabulary) -> bool:
+    """Whether it is the sum of its column's variable. A count of `true` is."""
+    if isinstance(tally, Sum):
+        return True
+    return tally.counted == Truth(True) and not words.types[tally.column].optional
+
+
+def bound_of(total: Reduction, words: Vocabulary) -> Order | None:
+    """How the column of every element compares with the result."""
+    match total:
+        case Sum():
+            return None if total.is_signed else "<="
+        case Count():
+            return "<=" if adds_up_column(total, words) else None
+        case Extreme():
+            return None if total.where else "<=" if total.op == "max" else ">="
+        case Fold():
+            return None
+
+
 def encode_rule(encoder: Encoder) -> Model:
-    """Fields stand for one arbitrary element, and what the walk computes is left free."""
+    """Fields stand for one arbitrary element, and what a walk computes is left free."""
     rule = encoder.words.rule
     encoder.add_inputs((*rule.inputs, *rule.fields))
     encoder.add_constraints()
-    for item in rule.items():
-        if not isinstance(item, Reduction):
-            encoder.add_items([item])
-        elif not encoder.has(item.name):
-            encoder.add_total(item)
+    for part in rule.body:
+        if not isinstance(part, Walk):
+            encoder.add_items([part])
+            continue
+        encoder.add_items(part.each)
+        for total in (each for each in part.reductions if not encoder.has(each.name)):
+            encoder.add_total(total)
+        if part is not rule.walks(part.over)[-1]:
+            encoder.add_bounds(part)
     encoder.add_outputs(rule.outputs)
     return encoder.system

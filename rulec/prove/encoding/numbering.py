@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import assert_never
 
 from rulec import intsets
-from rulec.core.dataflow import Dataflow, expressions_in
+from rulec.core.dataflow import Dataflow, expressions_in, names_bound, names_per_element
 from rulec.core.expressions import Compare, Literal, Order, Text, subexpressions
-from rulec.core.extents import extents, within
+from rulec.core.extents import extents
 from rulec.core.rule import Rule
 from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
 from rulec.core.types import Type, Value
@@ -195,8 +195,9 @@ class Vocabulary:
         self.rule = rule
         self.types = rule.types()
         self.extents = extents(rule)
-        if len(folds := rule.folds()) == 1:  # TRANSITIONAL: each fold has its own accumulator
-            self.extents = dict(within(folds[0], self.extents))
+        self.per_element = names_per_element(rule)
+        # For each value that is computed, the position of its item.
+        self.positions = {n: at for at, item in enumerate(rule.items()) for n in names_bound(item)}
         self.strings = StringClasses(rule, () if members is None else _written_strings(rule))
         self._members = members
         self._all_labels = tuple(dict.fromkeys(name for enum in rule.enums for name in enum.names))

@@ -11,7 +11,7 @@ from fractions import Fraction
 from rulec import intsets
 from rulec.core.expressions import Compare, Constant, Default, Expression, If, Literal, Ref, relates
 from rulec.core.extents import extent_of
-from rulec.core.rule import Definition, ListOutput, Output
+from rulec.core.rule import AnyOutput, Definition
 from rulec.core.tables import Column, numbers_in
 from rulec.core.types import Type
 from rulec.prove.encoding.items import Encoder
@@ -22,7 +22,7 @@ class WeakEncoder(Encoder):
     def add_constraints(self) -> None:
         pass
 
-    def add_outputs(self, outputs: Iterable[Output | ListOutput]) -> None:
+    def add_outputs(self, outputs: Iterable[AnyOutput]) -> None:
         pass
 
     def ties(self, column: Column) -> bool:

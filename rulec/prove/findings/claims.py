@@ -1,134 +1,90 @@
-"""Words broken claims about values: ranges (E112, E043) and obligations (E132, E139 and others)."""
+"""Words a `claim` or an output's range that is false (E210, E140) or undecided (W210)."""
 
-import math
-from fractions import Fraction
+from collections.abc import Sequence
 
-from msgspec.structs import replace
-
-from rulec.core.expressions import Literal, Number, Quotient, Ref
-from rulec.core.extents import Extent, extent_of
-from rulec.core.names import written_name
-from rulec.core.rule import Definition, Fold, Range
-from rulec.core.spelling import spell_range, spell_value
-from rulec.core.types import FIRST_DAY, LAST_DAY, Type
+from rulec.core.rule import Definition, EachOutput
+from rulec.core.types import Answer, Type
+from rulec.evaluate.arithmetic import number, round_to
 from rulec.evaluate.spelling import spell_call, spell_values
-from rulec.evaluate.wire import call_object, wire_value
+from rulec.evaluate.wire import call_object, outputs_object, wire_value
 from rulec.origin.formulas import spell_formula
 from rulec.origin.spans import Spans
 from rulec.origin.unexpanded import names_in_formulas
 from rulec.origin.written import Obligation, Origin
-from rulec.prove.claims import prove_claims
-from rulec.prove.findings.allocate import allocate_finding
+from rulec.prove.answers import Found
+from rulec.prove.claims import Proofs, prove_claims
 from rulec.prove.findings.columns import shown
-from rulec.prove.space import Found, Space
-from rulec.report.finding import Finding, Fix, Prose, Span, Witness, say
+from rulec.prove.findings.tables import spoiled_by
+from rulec.prove.space import Space
+from rulec.report.finding import Finding, Span, Witness, say
 from rulec.report.progress import working_on
-from rulec.solve import Tree, Unknown
+from rulec.solve import Unknown
+
+_SHARE = 1 / 4  # of the budget that is left, for one claim
 
 
 def check_claims(
-    space: Space, origin: Origin, spans: Spans
-) -> tuple[list[Finding], dict[str, dict[str, Tree]]]:
-    """With the evidence for each definition and fold."""
-    findings: list[Finding] = []
-    evidence, unmet = {}, list[str]()
-    for item in (item for item in space.rule.items() if isinstance(item, Definition | Fold)):
-        if isinstance(item, Definition) and item.keyword == "derive" and item.claim is None:
-            span = spans.values[item.name].labelled(say("a derive must state its range"))
-            extent = space.words.extents.get(item.name)
-            fix = Fix("add_range", _range_text(extent, item.type)) if extent else Fix()
-            findings.append(Finding("E112", (span,), fix=fix))
-        with working_on(say("proving `{name}`", name=written_name(item.name))):
-            evidence[item.name], breaches = prove_claims(space, item)
-        for key, answer in list(breaches.items())[:1]:
-            # After a division by zero, say, a call's values mean nothing.
-            values = space.values_of(answer.outcome) if isinstance(answer, Found) else {}
-            if not any(map(values.get, unmet)):
-                finding, names = _broken(space, item, key, origin, spans)
-                findings.append(_with_example(finding, space, origin, names, answer))
-            unmet += [item.name] * (item.name in origin.obligations)
+    space: Space, origin: Origin, spans: Spans, of_tables: Sequence[Finding]
+) -> tuple[list[Finding], dict[str, Proofs]]:
+    """With the evidence for each. `of_tables` are the findings of the rule's tables.
+
+    A gap may leave a claim undecided, and a conflict may break it. Those are not reported twice.
+    """
+    claims = {name: each for name, each in origin.obligations.items() if each.is_claim}
+    unsettled = spoiled_by(space, of_tables, "E105") if claims else set()
+    has_gap = any(finding.code in ("E101", "E105", "E109") for finding in of_tables)
+    findings, evidence = [], {}
+    for item in (item for item in space.rule.items() if isinstance(item, Definition)):
+        if item.name not in claims or item.name in unsettled:
+            continue
+        claim, span = claims[item.name], spans.claims[item.name]
+        with working_on(say("proving `{name}`", name=spell_formula(claim.subject))):
+            own = space.with_budget(space.budget.left * _SHARE)
+            evidence[item.name] = proofs = prove_claims(own, item, is_whole=True)
+        for answer in proofs.breaches.values():
+            if isinstance(answer, Found) and not answer.outcome.failures:
+                findings.append(_broken(space, origin, claim, span, answer))
+            elif not has_gap:
+                findings.append(_undecided(claim, span, answer))
     return findings, evidence
 
 
-def _broken(
-    space: Space, item: Definition | Fold, key: str, origin: Origin, spans: Spans
-) -> tuple[Finding, list[str]]:
-    """With the names whose values show it."""
-    name, span = item.name, spans.claims.get(item.name) or spans.values[item.name]
-    if isinstance(item, Fold) or key.startswith("allocate"):
-        return allocate_finding(space, item, key, origin, span)
-    if obligation := origin.obligations.get(name):
-        return _unmet(space, obligation, origin, span), names_in_formulas(obligation.subject)
-    if key == "step":
-        label = say(
-            "`{name}` may not be a multiple of `{step}`, as the applied rule needs",
-            name=name,
-            step=spell_value(item.type.wire_step, item.type),
-        )
-        advice = say("Round the value before you bind it, with `down`, `up` or `half_up`.")
-        return Finding("E043", (spans.values[name].labelled(label),), (advice,)), [name]
-    assert item.claim
-    span = span.labelled(_outside(name, item.claim, item.type))
-    if name in origin.applied_by:
-        return Finding("E043", (span,)), [name]
-    fix = Fix("widen_range", _range_text(space.words.extents[name], item.type))
-    return Finding("E112", (span,), fix=fix), [name]
+def _undecided(claim: Obligation, span: Span, answer: Found | Unknown) -> Finding:
+    label = say(
+        "`{condition}` is neither proved nor broken", condition=spell_formula(claim.subject)
+    )
+    notes = [say("The budget ran out, and a larger `--budget` may settle it.")]
+    is_over_budget = isinstance(answer, Unknown) and answer.over_budget
+    return Finding("W210", (span.labelled(label),), tuple(notes * is_over_budget))
 
 
-def _outside(name: str, claim: Range, type_: Type) -> Prose:
-    return say("`{name}` can be outside `{range}`", name=name, range=spell_range(claim, type_))
-
-
-def _unmet(space: Space, obligation: Obligation, origin: Origin, span: Span) -> Finding:
-    text, fix = spell_formula(obligation.subject), Fix()
-    notes = [say("Rule that out with a range or a `constraint`, or test for it in an `if`.")]
-    match obligation.code:
-        case "E043":
-            label, notes = say("the applied rule needs `{condition}`", condition=text), []
-        case "E108":
-            label = say("`{date}` can be outside the years 1 to 9999", date=text)
-            notes = [say("Narrow the ranges of the inputs that it reads.")]
-        case "E112":
-            written, notes = origin.definitions[text], []
-            label = say("`{name}` can be outside its range", name=text)
-            label = _outside(text, written.claim, written.type) if written.claim else label
-            above, below = map(Ref, origin.quotients[text])
-            grid = Literal(Number(Fraction(1, 100)), written.type)
-            extent = extent_of(Quotient("up", above, below, grid), space.words.extents)
-            fix = Fix("widen_range", _range_text(extent, written.type))
-        case "E117" | "E140" | "E210":
-            label, notes = say("`{condition}` can be false", condition=text), []
-        case "E132":
-            label = say("`{divisor}` can be zero", divisor=text)
-        case "E139":
-            label = say("`{value}` can be negative", value=text)
-        case "E211":
-            label = say("`{value}` can be negative", value=text)
-            notes = [say("Slices start at 0. Slice a value that stops there, by `max`.")]
-    return Finding(obligation.code, (span.labelled(label),), tuple(notes), fix=fix)
-
-
-def _range_text(extent: Extent, type_: Type) -> str:
-    """The interval, widened to literals that can be written."""
-    low, high, scale = extent
-    if type_.kind == "date":
-        low, high = (Fraction(min(max(int(end), FIRST_DAY), LAST_DAY)) for end in (low, high))
-    is_free_rate = type_.kind == "rate" and type_.step is None
-    unit = type_.wire_step / (100 * 10 ** len(str(scale)) if is_free_rate else 1)
-    whole = Range(math.floor(low / unit) * unit, math.ceil(high / unit) * unit)
-    return f"range {spell_range(whole, type_)}"
-
-
-def _with_example(
-    finding: Finding, space: Space, origin: Origin, names: list[str], answer: Found | Unknown
-) -> Finding:
-    if not isinstance(answer, Found):
-        note = say("A call that shows it was neither found nor ruled out.")
-        return replace(finding, notes=(note, *finding.notes))
-    values, types = shown(space, origin, names, space.values_of(answer.outcome))
-    notes = [say("A call that gives it: `{call}`.", call=spell_call(space.rule, answer.call))]
-    if not values.keys() <= answer.call.inputs.keys():
+def _broken(space: Space, origin: Origin, claim: Obligation, span: Span, found: Found) -> Finding:
+    rule, names = space.rule, names_in_formulas(claim.subject)
+    values, types = _values(space, origin, names, found)
+    notes = [say("A call that gives it: `{call}`.", call=spell_call(rule, found.call))]
+    if not values.keys() <= found.call.inputs.keys():
         notes.insert(0, say("For example: `{point}`.", point=spell_values(values, types)))
-    inputs = {name: wire_value(value, types[name]) for name, value in values.items()}
-    witness = Witness(inputs, call_object(space.rule, answer.call))
-    return replace(finding, notes=(*notes, *finding.notes), witness=witness)
+    witness = Witness(
+        {n: wire_value(v, types[n]) for n, v in values.items() if not isinstance(v, tuple)},
+        call_object(rule, found.call),
+        outputs=outputs_object(rule, found.outcome.outputs),
+    )
+    label = say("`{condition}` can be false", condition=spell_formula(claim.subject))
+    return Finding(claim.code, (span.labelled(label),), tuple(notes), witness=witness)
+
+
+def _values(
+    space: Space, origin: Origin, names: Sequence[str], found: Found
+) -> tuple[dict[str, Answer], dict[str, Type]]:
+    """As the claim reads them: an output's name is its rounded answer."""
+    known = space.values_of(found.outcome)
+    plain, types = shown(space, origin, names, known)
+    values: dict[str, Answer] = dict(plain)
+    for output in (output for output in space.rule.outputs if output.name in names):
+        answer = found.outcome.outputs[output.name]
+        if isinstance(output, EachOutput):
+            answer, rounding = known[output.value], output.rounding
+            if rounding and answer is not None:
+                answer = round_to(number(answer), rounding.mode, rounding.grid)
+        values[output.name], types[output.name] = answer, output.type
+    return {name: values[name] for name in names if name in values}, types

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rulec import intsets
 from rulec.core.names import is_internal
+from rulec.prove.answers import Found
 from rulec.prove.findings.rows import Located
-from rulec.prove.space import Found
 from rulec.prove.tables.cover import Gap
 from rulec.report.finding import Finding, Fix, Prose, say
 

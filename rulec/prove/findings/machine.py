@@ -9,8 +9,9 @@ from rulec.evaluate.spelling import spell_call, spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
+from rulec.prove.answers import Found
 from rulec.prove.machine.claims import MachineProof, prove_machine
-from rulec.prove.space import Found, Space
+from rulec.prove.space import Space
 from rulec.report.finding import Finding, Prose, Span, TracedCall, Witness, say
 from rulec.report.progress import working_on
 from rulec.solve import OverBudget

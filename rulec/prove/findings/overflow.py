@@ -2,7 +2,7 @@
 
 from rulec.core.dataflow import names_bound
 from rulec.core.names import is_internal, written_name
-from rulec.core.rule import RESULT, Constraint, Input, Output
+from rulec.core.rule import RESULT, Constraint, EachOutput, Input, Output
 from rulec.core.spelling import spell_value
 from rulec.core.types import INT64_MAX
 from rulec.origin.spans import Spans
@@ -24,13 +24,13 @@ def check_overflow(rule: WrittenRule, spans: Spans) -> list[Finding]:
 
 
 def _name(part: Part) -> str:
-    if isinstance(part, Input | Output):
+    if isinstance(part, Input | Output | EachOutput):
         return part.name
     return part.left if isinstance(part, Constraint) else names_bound(part)[0]
 
 
 def _span(part: Part, spans: Spans) -> Span:
-    if isinstance(part, Output):
+    if isinstance(part, Output | EachOutput):
         return spans.outputs[part.name]
     own = None if isinstance(part, Constraint) else spans.expressions.get(_name(part))
     return own or spans.values[_name(part)]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -26,7 +26,17 @@ from rulec.core.expressions import (
 )
 from rulec.core.extents import extent_of, extents
 from rulec.core.names import is_internal, written_name
-from rulec.core.rule import Computation, Constraint, Definition, Input, ListOutput, Output, Walk
+from rulec.core.rule import (
+    AnyOutput,
+    Computation,
+    Constraint,
+    Definition,
+    EachOutput,
+    Input,
+    Output,
+    Spread,
+    Walk,
+)
 from rulec.core.spelling import spell_expression
 from rulec.core.transform import map_operands
 from rulec.core.types import Type
@@ -38,13 +48,15 @@ from rulec.prove.overflow import Part, overflows
 
 _MOST_PLACES = 40
 
+_Item = TypeVar("_Item", bound=Computation | Spread)
+
 
 class Remedy(NamedTuple):
     definition: str
     text: str  # of the part to round
     type: Type
     grid: Fraction
-    changes: list[tuple[Output | ListOutput, Drift]]
+    changes: list[tuple[AnyOutput, Drift]]
 
 
 class _Place(NamedTuple):
@@ -98,7 +110,9 @@ def _harm(remedy: Remedy) -> tuple[int, Fraction]:
 
 
 def _key(part: Part) -> object:
-    return part if isinstance(part, Input | Constraint | Output) else names_bound(part)[0]
+    return (
+        part if isinstance(part, Input | Constraint | Output | EachOutput) else names_bound(part)[0]
+    )
 
 
 def _overflowing(rule: WrittenRule) -> set[object]:
@@ -108,7 +122,7 @@ def _overflowing(rule: WrittenRule) -> set[object]:
 def _places(rule: WrittenRule, part: Part) -> Iterator[_Place]:
     """The fractions from which the part is computed, the last first."""
     assert not isinstance(part, Input | Constraint)
-    names = [part.value] if isinstance(part, Output) else names_bound(part)
+    names = [part.value] if isinstance(part, Output | EachOutput) else names_bound(part)
     sources, types, known = Dataflow(rule.items()).upstream(names), rule.types(), extents(rule)
     for item in reversed(rule.items()):
         if not isinstance(item, Definition) or item.name not in sources:
@@ -205,7 +219,7 @@ def _rounded(rule: WrittenRule, place: _Place, grid: Fraction) -> WrittenRule:
             return place.rounded(grid)
         return node if isinstance(node, Allocate) else map_operands(node, changed)
 
-    def item(each: Computation) -> Computation:
+    def item(each: _Item) -> _Item | Definition:
         is_place = each is place.item
         return replace(place.item, expression=changed(place.item.expression)) if is_place else each
 

@@ -9,8 +9,9 @@ from rulec.core.spelling import spell_value
 from rulec.evaluate.arithmetic import number, round_to
 from rulec.evaluate.spelling import spell_call
 from rulec.evaluate.wire import call_object, wire_value
+from rulec.prove.answers import Found
 from rulec.prove.conditions import Congruent
-from rulec.prove.space import Found, Space
+from rulec.prove.space import Space
 from rulec.rationals import gcd
 from rulec.report.finding import Finding, Witness, say
 

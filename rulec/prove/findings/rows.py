@@ -9,8 +9,9 @@ from rulec.evaluate.wire import call_object, wire_value
 from rulec.intsets import Box
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
+from rulec.prove.answers import Found
 from rulec.prove.findings.columns import Shown, WrittenColumns, shown
-from rulec.prove.space import Found, Space
+from rulec.prove.space import Space
 from rulec.prove.tables.rows import Subject
 from rulec.report.finding import Prose, Span, Witness, say
 from rulec.solve import Unknown

@@ -1,14 +1,15 @@
 """Proves each definition set of a rule, and lists the findings in the order that users see."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from rulec.core.dataflow import names_bound
 from rulec.core.names import written_name
 from rulec.core.tables import RowId, Verdicts
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
-from rulec.prove.conditions import Equals
 from rulec.prove.evidence import SetEvidence
 from rulec.prove.findings.dead_rows import dead_row_findings, unreached_findings
 from rulec.prove.findings.gaps import gap_finding
@@ -19,10 +20,11 @@ from rulec.prove.findings.overlaps import (
     shadow_finding,
 )
 from rulec.prove.findings.rows import Located
-from rulec.prove.space import Impossible, Space
+from rulec.prove.space import Space
 from rulec.prove.tables.proof import SetProof, prove_set
 from rulec.report.finding import Finding, Prose, say
 from rulec.report.progress import working_on
+from rulec.solve import Question
 
 _ROWS_SHOWN = 3
 
@@ -41,13 +43,16 @@ class CheckedSets:
         return Verdicts(tuple(self.undecided_pairs), tuple(self.dead_rows))
 
 
-def check_sets(space: Space, origin: Origin, spans: Spans, show_shadow: bool) -> CheckedSets:
+def check_sets(
+    space: Space, origin: Origin, spans: Spans, show_shadow: bool, before: float = math.inf
+) -> CheckedSets:
+    """Those before a position among the rule's items."""
     checked = CheckedSets()
     own = {
         t.name for s in space.rule.sets() for t in s.tables if not origin.table(t.name).applied_by
     }
     parts: dict[str, list[tuple[Located, SetProof]]] = {}
-    for group in space.rule.sets():
+    for group in (s for s in space.rule.sets() if space.scope_of(s).position < before):
         subject = Located(space, group, origin, spans)
         with working_on(say("proving `{name}`", name=subject.title)):
             proof = prove_set(subject, own, show_shadow)
@@ -62,6 +67,18 @@ def check_sets(space: Space, origin: Origin, spans: Spans, show_shadow: bool) ->
     if not any(finding.code == "E105" for finding in checked.findings):  # else no row is the winner
         checked.findings += _dead_arms(space, spans)
     return checked
+
+
+def spoiled_by(space: Space, findings: Sequence[Finding], *codes: str) -> set[str]:
+    """The values that depend on a table with one of these faults."""
+    faults = [finding for finding in findings if finding.code in codes]
+    faulty = {row.table for f in faults for row in f.rows} | {f.table for f in faults}
+    return space.words.dataflow.downstream(
+        name
+        for group in space.rule.sets()
+        if any(written_name(table.name) in faulty for table in group.tables)
+        for name in names_bound(group)
+    )
 
 
 def _add_findings(checked: CheckedSets, proofs: Sequence[tuple[Located, SetProof]]) -> None:
@@ -142,11 +159,10 @@ def _over_budget(subject: Located, proof: SetProof) -> Finding:
 
 
 def _dead_arms(space: Space, spans: Spans) -> Iterator[Finding]:
-    folds = {
-        written_name(fold.name): fold for fold in space.rule.folds() if fold.name in spans.arms
-    }
-    for fold, arm in ((each, arm) for each in folds.values() for arm in each.arms):
-        column = fold.column
-        if isinstance(space.find([Equals(column, arm.case)]), Impossible):
-            label = say("`{column}` is never `{value}`", column=column, value=arm.case)
-            yield Finding("W115", (spans.arms[fold.name][arm.case].labelled(label),))
+    for fold in space.rule.folds():
+        for arm in fold.arms if fold.name in spans.arms else ():
+            question = Question(space.system.only({fold.column: arm.case}), enumerate_factors=True)
+            if isinstance(space.relaxed(space.scope_of(fold), question), list):
+                column = written_name(fold.column)
+                label = say("`{column}` is never `{value}`", column=column, value=arm.case)
+                yield Finding("W115", (spans.arms[fold.name][arm.case].labelled(label),))

@@ -13,11 +13,12 @@ from rulec.core.tables import RowId
 from rulec.core.types import Value
 from rulec.evaluate import accepts
 from rulec.evaluate.wire import call_object
+from rulec.prove.answers import Found
 from rulec.prove.evidence import ClassEvidence, MachineEvidence, StateEvidence, Successors
 from rulec.prove.machine.classes import HeldClass, held_classes
 from rulec.prove.machine.refinement import merged_graph, refined_graphs
 from rulec.prove.machine.transitions import Explorer, Graph, Move
-from rulec.prove.space import Found, Space
+from rulec.prove.space import Space
 from rulec.solve import OverBudget
 
 _STEPS_PER_CELL = 50

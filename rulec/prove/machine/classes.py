@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.core.dataflow import Dataflow
-from rulec.core.rule import Computation, Machine, Output, Rule, Tally, thresholds
+from rulec.core.rule import Machine, Output, Rule, Spread, Tally, thresholds
 from rulec.intsets import IntSet
 from rulec.prove.space import Space
 from rulec.solve import Fact, OverBudget
@@ -70,8 +70,8 @@ def linked_inputs(rule: Rule, machine: Machine) -> list[str]:
 
 def _flows(rule: Rule, name: str) -> set[str]:
     """The values computed from this one, or copied from it by an output cell."""
-    computations = (item for item in rule.items() if isinstance(item, Computation))
-    return Dataflow(computations, through_tests=False).downstream([name]) - {name}
+    items = (item for item in rule.items() if not isinstance(item, Tally))
+    return Dataflow(items, through_tests=False).downstream([name]) - {name}
 
 
 def _steers(rule: Rule, machine: Machine, name: str) -> bool:
@@ -79,7 +79,8 @@ def _steers(rule: Rule, machine: Machine, name: str) -> bool:
     steering = {column for group in rule.sets() for column in group.inputs}
     steering |= {item.column for item in rule.items() if isinstance(item, Tally)}
     steering |= {single_outputs(rule)[machine.carry_out].value}
-    steering |= {condition.name for condition in rule.conditions()}
+    steering |= {test.name for test in (*rule.conditions(), *rule.guards())}
+    steering |= {item.name for item in rule.items() if isinstance(item, Spread)}
     constrained = any(name in (c.left, c.right) for c in rule.constraints)
     return constrained or not steering.isdisjoint(_flows(rule, name))
 

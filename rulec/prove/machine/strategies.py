@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rulec import intsets
-from rulec.core.rule import Machine
+from rulec.core.rule import Machine, Spread
 from rulec.evaluate import Call
 from rulec.evaluate.wire import call_object
 from rulec.prove.encoding.items import Encoder
@@ -44,7 +44,9 @@ class Strategist:
         Encoder(space.words, self._inputs).add_inputs(rule.inputs)
         rows = sum(len(choice.boxes) for choice in space.system.rows.values())
         self._steps = _STEPS + _STEPS_PER_ROW * rows
-        self._answers_without_elements = all(tally.range.low == 0 for tally in rule.tallies())
+        self._answers_without_elements = all(
+            tally.range.low <= 0 <= tally.range.high for tally in rule.tallies()
+        ) and not any(isinstance(item, Spread) for item in rule.items())
 
     def constant(self, held: HeldClass, move: Move) -> Strategy | None:
         """The move's own call, if that makes the move with any held values of the class."""
@@ -121,10 +123,10 @@ class Strategist:
                 yield f"{end}:{name}", inputs, Question(held.region, [*held.facts, *outside])
         for number, constraint in enumerate(self._space.rule.constraints):
             yield f"constraint:{number}", inputs, chosen.also({}, inputs.breaking(constraint))
-        conditions = [condition.name for condition in self._space.rule.conditions()]
-        for at, name in enumerate(conditions):
-            untrue = chosen.also(system.only({name: False}))
-            yield f"condition:{name}", system.without(conditions[at:]), untrue
+        for test in (*self._space.rule.conditions(), *self._space.rule.guards()):
+            if not (scope := self._space.scope_of(test)).lists:
+                untrue = chosen.also(system.only({test.name: False}))
+                yield f"condition:{test.name}", system.within(scope), untrue
         for name, runs in move.region.items():
             if name == self._next or name not in inputs.variables:
                 elsewhere = {name: intsets.subtract(system.numbering(name).domain, runs)}

@@ -16,10 +16,11 @@ from rulec.core.tables import RowId
 from rulec.core.types import Value
 from rulec.evaluate import Call, accepts
 from rulec.intsets import Box, IntSet, positions
+from rulec.prove.answers import Answer, Found, Impossible
 from rulec.prove.encoding.model import fired_row, rounded
 from rulec.prove.evidence import Strategy
 from rulec.prove.machine.classes import HeldClass, linked_inputs, single_outputs
-from rulec.prove.space import Answer, Found, Impossible, Space
+from rulec.prove.space import Space
 from rulec.solve import Fact, OverBudget, Question, RowIndex, Tree
 
 _Region: TypeAlias = tuple[tuple[str, IntSet], ...]  # a box that can be a key

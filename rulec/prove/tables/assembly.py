@@ -10,18 +10,18 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from rulec import intsets
-from rulec.core.rule import Sum
+from rulec.core.rule import Spread, Sum
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.intsets import Box, IntSet
+from rulec.prove.answers import Found, Impossible
 from rulec.prove.evidence import WireCall
-from rulec.prove.space import Found, Impossible
 from rulec.prove.tables.rows import Subject
 from rulec.solve import Question, Unknown
 
 
 class _Group(NamedTuple):
     columns: tuple[str, ...]
-    sources: frozenset[str]  # the names that they depend on, or that a constraint ties to those
+    sources: frozenset[str]  # the names that they depend on, or that a refusal ties to those
 
 
 class Assembler:
@@ -30,7 +30,11 @@ class Assembler:
         self._plain: list[tuple[str, IntSet]] = []
         self._groups: list[_Group] = []
         given = {each.name for each in (*self._rule.inputs, *self._rule.fields)}
-        for group in self._independent_groups():
+        groups = list(self._independent_groups())
+        # The list of a set that runs for each element, if its first element can be put together.
+        tied = {name for group in groups for name in group.sources}
+        self._loose = [x for x in self._rule.lists if x.name in subject.scope.lists - tied]
+        for group in groups:
             if len(group.sources) == 1 and group.sources <= given:
                 self._plain += ((name, subject.choice.domains[name]) for name in group.columns)
             else:
@@ -42,19 +46,22 @@ class Assembler:
         return not self._groups
 
     def may_be_refused(self, call: WireCall) -> bool:
-        """The parts of a call can clash only in a count or a sum, or in a fold of a long list."""
-        if not (listed := self._rule.elements):
-            return False
-        return len(call[listed.name]) > 1 or not self._admits_short_lists
+        """The parts of a call can clash only in a walk over a list."""
+        if any(len(call[each.name]) > 1 for each in self._rule.lists):
+            return True
+        return not self._admits_short_lists
 
     @cached_property
     def _admits_short_lists(self) -> bool:
-        extents = self._subject.space.words.extents
-        return all(
-            tally.range.low == 0
-            and tally.range.high >= (extents[tally.column].high if isinstance(tally, Sum) else 1)
-            for tally in self._rule.tallies()
-        )
+        rule, extents = self._rule, self._subject.space.words.extents
+        has_spread = any(isinstance(item, Spread) for item in rule.items())
+        if has_spread or (rule.lists and rule.guards()):
+            return False
+        for tally in rule.tallies():
+            low, high = extents[tally.column][:2] if isinstance(tally, Sum) else (0, 1)
+            if tally.range.low > min(low, 0) or tally.range.high < max(high, 0):
+                return False
+        return True
 
     def within(self, region: Box) -> WireCall | Impossible | Unknown:
         """A column that the region leaves out may have any value."""
@@ -72,15 +79,16 @@ class Assembler:
                 unknown = part
             else:
                 call |= part
-        if self._subject.per_element and (listed := self._rule.elements):
-            first = {field.name: call.pop(field.name) for field in self._rule.fields}
+        for listed in self._loose:
+            first = {field.name: call.pop(field.name) for field in listed.fields}
             call[listed.name] = [first, *call[listed.name][1:]]
         return unknown or call
 
     @cached_property
     def _base(self) -> WireCall | Impossible | Unknown:
         """Some admitted call."""
-        if self._rule.constraints or self._rule.conditions() or self._rule.elements:
+        rule = self._rule
+        if rule.constraints or rule.conditions() or rule.guards() or rule.lists:
             return self._search(None, ())
         numbering = self._subject.space.system.numbering
         return {i.name: self._value(i.name, numbering(i.name).present) for i in self._rule.inputs}
@@ -90,9 +98,14 @@ class Assembler:
         flow = self._subject.space.words.dataflow
         ties = [flow.upstream([name]) for name in columns]
         ties += ({each.left, each.right} for each in rule.constraints)
-        ties += (flow.upstream([each.name]) for each in rule.conditions())
-        if rule.elements and not self._subject.per_element:
-            ties.append({rule.elements.name, *(n.name for n in (*rule.fields, *rule.reductions()))})
+        ties += (flow.upstream([each.name]) for each in (*rule.conditions(), *rule.guards()))
+        for listed in rule.lists:
+            # What reads the result of a walk depends on the whole list.
+            results = {each.name for each in rule.reductions(listed.name)}
+            fields = {field.name for field in listed.fields}
+            is_own = listed.name in self._subject.scope.lists
+            if not is_own or any(not results.isdisjoint(names) for names in ties):
+                ties.append({listed.name, *fields, *results})
         merged: list[set[str]] = []
         for names in ties:
             joined = names.union(*(other for other in merged if not other.isdisjoint(names)))
@@ -115,13 +128,13 @@ class Assembler:
         """
         subject = self._subject
         region = dict(zip(group.columns if group else (), sets, strict=True))
-        answer = subject.space.ask(Question(region), subject.per_element)
+        answer = subject.space.ask_at(subject.scope, Question(region), is_whole=True)
         if not isinstance(answer, Found):
             return answer
         seen = subject.space.system.only(subject.columns_of(answer))
         if not all(intsets.intersect(seen.get(name, ()), runs) for name, runs in region.items()):
             return Unknown()
         call = call_object(self._rule, answer.call)
-        if subject.per_element and self._rule.elements:
-            call |= call[self._rule.elements.name][0]
+        for listed in self._loose:
+            call |= call[listed.name][0]
         return {name: call[name] for name in call if not group or name in group.sources}

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.intsets import Box, IntSet, positions
+from rulec.prove.answers import Found, Impossible
 from rulec.prove.encoding.numbering import Numbering
-from rulec.prove.space import Found, Impossible
 from rulec.prove.tables.rows import Subject
 from rulec.solve import OverBudget, Tree, Unknown, choose_split
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rulec.core.tables import Table
 from rulec.intsets import positions
-from rulec.prove.space import Found, Impossible
+from rulec.prove.answers import Found, Impossible
 from rulec.prove.tables.rows import Subject
 from rulec.solve import OverBudget, Unknown
 

@@ -16,8 +16,8 @@ from rulec import intsets
 from rulec.evaluate import Refusal
 from rulec.evaluate.wire import call_object, read_call
 from rulec.intsets import Box, positions
+from rulec.prove.answers import Found, Impossible
 from rulec.prove.evidence import Reach, WireCall
-from rulec.prove.space import Found, Impossible
 from rulec.prove.tables.assembly import Assembler
 from rulec.prove.tables.rows import Subject
 from rulec.solve import Descent, OverBudget, Point, Question, RowChoice, Tree, Unknown, search
@@ -178,7 +178,7 @@ class Reacher:
         # Only rows that beat it count against it: a conflict with any other is E105's business.
         rivals = {fired: subject.precedence.beating(row)}
         question = Question({fired: intsets.only(row)}, rivals=rivals)
-        answer = subject.space.ask(question, subject.per_element)
+        answer = subject.space.ask_at(subject.scope, question, is_whole=True)
         if not isinstance(answer, Found):
             return answer
         call = call_object(subject.space.rule, answer.call)

@@ -8,8 +8,9 @@ from rulec.core.tables import DefinitionSet
 from rulec.core.types import Value
 from rulec.evaluate.cells import matches
 from rulec.intsets import Box
+from rulec.prove.answers import Answer, Found
 from rulec.prove.encoding.model import fired_row
-from rulec.prove.space import Answer, Found, Space
+from rulec.prove.space import Space
 from rulec.prove.tables.precedence import Precedence
 from rulec.solve import Descent, OverBudget, Question, Unknown
 
@@ -25,7 +26,7 @@ class Subject:
         self.rows, self.ids = group.tried(), group.row_ids()
         self.choice = space.system.rows[fired_row(group.name)]
         self.precedence = Precedence(group)
-        self.per_element = group.outputs[0].name in space.per_element
+        self.scope = space.scope_of(group)
         self.satisfiable = [row for row, box in enumerate(self.choice.boxes) if all(box.values())]
         # Regions with their live rows. Rows that meet do so in one of them. `cover` narrows these.
         self.crowded = [(self.choice.domains, self.satisfiable)]
@@ -35,8 +36,8 @@ class Subject:
 
     def ask(self, region: Box, *matching: int) -> Answer:
         """A call in the region. The evaluator confirms that these rows match, or that none does."""
-        ask = self.space.ask if matching else self.space.insist
-        answer = ask(Question(region), self.per_element)
+        ask = self.space.ask_at if matching else self.space.insist
+        answer = ask(self.scope, Question(region))
         if not isinstance(answer, Found):
             return answer
         values = self.columns_of(answer)
