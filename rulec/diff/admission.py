@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from rulec.core.dataflow import Dataflow
 from rulec.core.expressions import OPPOSITE, Absent, Compare, Ref, Text
+from rulec.core.names import is_internal, written_name
 from rulec.core.rule import Definition, Input, Output, Range, Tally
 from rulec.core.spelling import spell_value
 from rulec.core.tables import Bound, Bounds, Cell, Members
 from rulec.core.types import Type, Value
-from rulec.diff.lists import Totals
-from rulec.diff.product import Incomparable, Product, Side
+from rulec.diff.product import SIDES, Incomparable, Product, Side, opposite
 from rulec.diff.report import DomainChange, Scope, Undecided
+from rulec.diff.totals import Totals
 from rulec.origin.formulas import Formula, Operation, spell_formula
 from rulec.origin.unexpanded import names_in_formulas
 from rulec.origin.written import WrittenRule
@@ -75,27 +76,35 @@ class Excess:
             if not given.issuperset(read):  # every call lacks an input, which is reported as that
                 continue
             earlier[variables[name]] = True
-            tested, subject = _negation(formula), next(iter(read), "")
+            tested, subject = negation(formula), next(iter(read), "")
             found = search(layout.system, ask.also(broken), self._budget.share())
             if isinstance(found, dict):
                 inputs = product.call(self._side, layout.call(found)).inputs
                 same = list[Condition](starmap(Equals, inputs.items()))
                 yield from self._find("constraint", subject, same, tested, is_whole=False)
             elif isinstance(found, Unknown):
-                yield _undecided(tested, found.over_budget)
+                yield undecided(tested, found.over_budget)
 
-    def of_totals(self, totals: Totals) -> Iterator[DomainChange | Undecided]:
+    def of_totals(self, product: Product, totals: Totals) -> Iterator[DomainChange | Undecided]:
         for pair in totals.paired:
             ours, theirs = (total.own for total in (pair if self._side == "old" else pair[::-1]))
             if isinstance(ours, Tally) and isinstance(theirs, Tally):
+                if is_internal(theirs.name):  # what a spread adds up; written ranges bound it
+                    continue
                 for text, cell in _outside(ours.range, theirs.range, ours.type):
-                    tested = f"{ours.name} {text}"
-                    yield from self._find("list", ours.name, [Accepts(ours.name, cell)], tested)
-        own, longest = self._own.rule.elements, self._other.rule.longest_list()
-        if own and longest is not None:  # noqa: SIM102 - two questions
-            if (ours_at_most := self._own.rule.longest_list()) is None or ours_at_most > longest:
+                    tested = f"{written_name(ours.name)} {text}"
+                    yield from self._find(
+                        "list", written_name(ours.name), [Accepts(ours.name, cell)], tested
+                    )
+        for sides in (sides for sides in product.lists.values() if len(sides) == len(SIDES)):
+            own, other = (sides[side].name for side in (self._side, opposite(self._side)))
+            at_most, longest = (
+                self._own.rule.longest_list(own),
+                self._other.rule.longest_list(other),
+            )
+            if longest is not None and (at_most is None or at_most > longest):
                 lists = say("lists of more than {length} elements", length=longest)
-                yield DomainChange("list", own.name, self._only_here(lists), self._side)
+                yield DomainChange("list", own, only_in(self._side, lists), self._side)
 
     def _beyond(self, ours: Input, theirs: Input, change: Conversion) -> Iterator[tuple[str, Cell]]:
         if ours.type.optional and not theirs.type.optional:
@@ -114,8 +123,9 @@ class Excess:
 
     @cached_property
     def _space(self) -> Space:
-        rule = self._own.rule  # without a list, nothing that it computes bears on what it accepts
-        return Space(rule if rule.elements else _admitting(rule), self._own.verdicts, self._budget)
+        rule = self._own.rule
+        refuses_later = rule.lists or rule.guards()
+        return Space(rule if refuses_later else _admitting(rule), self._own.verdicts, self._budget)
 
     def _find(
         self, kind: str, name: str, conditions: list[Condition], tested: str, is_whole: bool = True
@@ -123,20 +133,21 @@ class Excess:
         """Unless the conditions are the whole of the test, refuting them proves nothing."""
         answer = self._space.find(conditions)
         if isinstance(answer, Found):
-            what = self._only_here(say("calls with `{test}`", test=tested))
+            what = only_in(self._side, say("calls with `{test}`", test=tested))
             yield DomainChange(kind, name, what, self._side, answer.call)
         elif isinstance(answer, Unknown):
-            yield _undecided(tested, answer.over_budget)
+            yield undecided(tested, answer.over_budget)
         elif not is_whole:
-            yield _undecided(tested, False)
-
-    def _only_here(self, calls: Prose) -> Prose:
-        if self._side == "old":
-            return say("no longer accepted: {calls}", calls=calls)
-        return say("newly accepted: {calls}", calls=calls)
+            yield undecided(tested, False)
 
 
-def _undecided(tested: str, over_budget: bool) -> Undecided:
+def only_in(side: Side, calls: Prose) -> Prose:
+    if side == "old":
+        return say("no longer accepted: {calls}", calls=calls)
+    return say("newly accepted: {calls}", calls=calls)
+
+
+def undecided(tested: str, over_budget: bool) -> Undecided:
     calls = say("calls with `{test}`", test=tested)
     return Undecided(Scope(), say("only one version may accept {calls}", calls=calls), over_budget)
 
@@ -164,7 +175,7 @@ def _testing(rule: WrittenRule) -> WrittenRule:
     return replace(rule, body=body, outputs=outputs)
 
 
-def _negation(formula: Formula) -> str:
+def negation(formula: Formula) -> str:
     if isinstance(formula, Operation):
         if opposite := _OPPOSITES.get(formula.operator):
             return spell_formula(Operation(opposite, formula.operands))

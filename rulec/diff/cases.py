@@ -76,7 +76,7 @@ def case_of(
 ) -> Case:
     """With the ways that the structure of the rules leaves. Raises NoCall."""
     rises = Rises(structure, region.box, region.known, region.lemmas, budget)
-    case = Case(region, rises, of_element=comparands is not structure.queries.outputs)
+    case = Case(region, rises, of_element=region.of_walk)
     for pair in region.cut_by:
         if len(pair.sets) == 2:
             rises.links(pair)  # it may show that the rows cannot fire together

@@ -58,7 +58,7 @@ class Describer:
         changed = case.examples[0].changed
         return [
             Shift(name, type_, "mixed" if has_order(type_) else "other", seen=frozenset([way]))
-            for name, type_ in ((each.name, each.new.type) for each in self._queries.outputs)
+            for name, type_ in ((each.name, each.new.type) for each in self._queries.compared)
             if (way := changed.get(name))
         ]
 

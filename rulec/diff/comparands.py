@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rulec import intsets
 from rulec.core.expressions import Absent, Constant
 from rulec.core.rule import ListOutput, Rounding
@@ -29,6 +31,7 @@ class Operand(NamedTuple):
     rounding: Rounding | None = None
     output: str = ""  # in the product rule
     items: tuple[str, ...] = ()  # of a list, whose `variable` is its item at any one position
+    over: str = ""  # for an output that has an item for each element; `variable` is any one's
 
     def form(self, system: Model) -> Form:
         moves = self.rounding and system.numbering(self.variable).step % self.rounding.grid
@@ -85,6 +88,13 @@ class Comparand(NamedTuple):
         """Whether they are lists that plainly differ on every call of the region."""
         old, new = without_shared_ends(self.old.listed(keys), self.new.listed(keys))
         return self.is_alike and old != new and all(isinstance(k, Constant) for k in (*old, *new))
+
+    @property
+    def of_one_element(self) -> "Comparand":
+        old, new = (
+            it._replace(type=replace(it.type, is_list=False)) for it in (self.old, self.new)
+        )
+        return self._replace(old=old, new=new)
 
     def label(self, sign: int) -> str:
         """The `direction` of one of its ways."""
@@ -144,4 +154,5 @@ def _operands(product: Product, side: Side) -> Iterator[tuple[str, Operand]]:
         if ours := product.outputs[side].get(own.name):
             items = own.items if isinstance(own, ListOutput) else ()
             variables = tuple(product.variables[side][item] for item in items)
-            yield own.name, Operand(ours.value, own.type, ours.rounding, ours.name, variables)
+            over = product.elements_of(side, own.name)
+            yield own.name, Operand(ours.value, own.type, ours.rounding, ours.name, variables, over)

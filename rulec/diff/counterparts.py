@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from rulec.core.dataflow import expressions_in, names_bound, names_read
 from rulec.core.expressions import Binary, Compare, subexpressions
 from rulec.core.names import is_internal, written_name
-from rulec.core.rule import ListOutput, Walk
+from rulec.core.rule import AnyOutput, ListOutput, Walk
 from rulec.core.tables import DefinitionSet, RowId
 from rulec.core.transform import renamed
 from rulec.diff.edits import paired_rows
@@ -33,15 +33,23 @@ def in_names_of(old: WrittenRule, new: WrittenRule) -> WrittenRule:
 
     def in_walk(walk: Walk) -> Walk:
         each = tuple(renamed(item, rename, rename) for item in walk.each)
-        return Walk(each, tuple(renamed(item, rename, rename) for item in walk.reductions))
+        return Walk(
+            walk.over, each, tuple(renamed(item, rename, rename) for item in walk.reductions)
+        )
+
+    def reporting(output: AnyOutput) -> AnyOutput:
+        if isinstance(output, ListOutput):
+            return replace(output, items=tuple(map(rename, output.items)))
+        return replace(output, value=rename(output.value))
 
     body = (in_walk(it) if isinstance(it, Walk) else renamed(it, rename, rename) for it in old.body)
-    outputs = (
-        replace(it, items=tuple(map(rename, it.items))) if isinstance(it, ListOutput) else it
-        for it in old.outputs
-    )
+    outputs = map(reporting, old.outputs)
     quotients = {name: (rename(a), rename(b)) for name, (a, b) in old.origin.quotients.items()}
-    origin = replace(old.origin, quotients=quotients)
+    guards = {
+        rename(name): replace(guard, unguarded=rename(guard.unguarded))
+        for name, guard in old.origin.guards.items()
+    }
+    origin = replace(old.origin, quotients=quotients, guards=guards)
     return replace(old, body=tuple(body), outputs=tuple(outputs), origin=origin)
 
 

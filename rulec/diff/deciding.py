@@ -7,10 +7,10 @@ from itertools import chain, islice
 from rulec.core.expressions import Constant
 from rulec.diff.cases import Case, Way
 from rulec.diff.comparands import Comparand
+from rulec.diff.guesses import Guesses
 from rulec.diff.intervals import NoCall
-from rulec.diff.lists import Guesses
 from rulec.diff.report import Example
-from rulec.diff.rises import Structure
+from rulec.diff.rises import Rises, Structure
 from rulec.diff.samples import Samples
 from rulec.diff.value_numbering import Key
 from rulec.evaluate import Call
@@ -27,7 +27,7 @@ class Decider:
         self._structure, self._queries = structure, structure.queries
         self._system, self._guesses = structure.system, Guesses(structure.queries)
         self.samples = Samples(structure.queries)
-        self._has_list = self._queries.product.rule.elements is not None
+        self._has_list = bool(self._queries.product.lists)
 
     def decide(self, case: Case, budget: Budget, every_way: bool = False) -> None:
         """Until the case has an example, or with `every_way`, one for each way that is left."""
@@ -115,7 +115,7 @@ class Decider:
         region, compared, form = case.region, way.compared, self._system.form
         ends = () if compared.constants(case.rises.keys) else (compared.old, compared.new)
         behind = self._structure.values.behind([*(e.variable for e in ends), *region.box])
-        known = list(self._equalities(case, behind))
+        known = list(self.equalities(case.rises, behind))
         for pair in (pair for pair in self._structure.pairs if len(pair.sets) == 2):
             if all(not behind.isdisjoint(rows.columns.values()) for rows in pair.sets):
                 for old, new, factor, (low, high) in case.rises.links(pair):
@@ -132,10 +132,10 @@ class Decider:
             return case.rises.remainder(formulas.between(*ends))
         return rise
 
-    def _equalities(self, case: Case, among: set[str]) -> Iterator[Fact]:
+    def equalities(self, rises: Rises, among: set[str]) -> Iterator[Fact]:
         """What the keys say, for the solver. It could not work that out across a product."""
         first: dict[Key, str] = {}
-        for name, key in case.rises.keys.items():
+        for name, key in rises.keys.items():
             if name not in among or isinstance(key, Constant):
                 continue
             numbering = self._system.numbering(name)
@@ -165,19 +165,26 @@ class Decider:
         point = answer.candidate if isinstance(answer, Unknown) else answer
         if point is None:
             return
-        calls: Iterator[Call] = iter([queries.layout.call(point)])
-        if self._has_list:
-            calls = self._guesses.calls(point, case.of_element)
-        asks: Sequence[Question] = queries.changing(ask) if case.of_element else [ask]
-        first, solving = islice(calls, _FIRST_GUESSES), budget.part(budget.left / 2)
+        asks = [*queries.changing(ask), ask] if case.of_element else [ask]
+        calls = self.calls_near(point, asks, case.region.over, budget)
+        replayed = (queries.replay(call, budget) for call in calls)
+        yield from (seen for seen in replayed if seen and seen.differs)
+
+    def calls_near(
+        self, point: Point, asks: Sequence[Question], over: str, budget: Budget
+    ) -> Iterator[Call]:
+        """Whole calls to try for a point, which has no lists. The solver is asked for some."""
+        queries, solving = self._queries, budget.part(budget.left / 2)
+        guesses = self._guesses.calls(point, over)
         solved = (
             layout.call(found)
-            for layout in queries.layouts_with_lists(case.of_element)
+            for layout in queries.layouts_with_lists(bool(over))
             for each in asks
             if isinstance(found := queries.ask(each, solving.part(solving.left / 3), layout), dict)
         )
-        replayed = (queries.replay(call, budget) for call in chain(first, solved, calls))
-        yield from (seen for seen in replayed if seen and seen.differs)
+        if not self._has_list:
+            return iter([queries.layout.call(point)])
+        return chain(islice(guesses, _FIRST_GUESSES), solved, guesses)
 
     def _doubt(self, way: Way, answer: Unknown, case: Case) -> Prose:
         if answer.over_budget:

@@ -4,22 +4,25 @@ from collections.abc import Iterable, Iterator
 
 from rulec import intsets
 from rulec.core import refusals
+from rulec.core.names import is_internal, written_name
+from rulec.core.rule import Spread, Sum
 from rulec.diff.admission import Excess, interface_changes
 from rulec.diff.cases import Case
 from rulec.diff.changes import Describer
+from rulec.diff.counterparts import in_names_of
 from rulec.diff.deciding import Decider
 from rulec.diff.edits import edits_of
 from rulec.diff.effects import effects_of
 from rulec.diff.exploring import Explorer
 from rulec.diff.lemmas import Lemmas
-from rulec.diff.lists import Totals, compared_columns, pair_totals
 from rulec.diff.pairing import all_rows
 from rulec.diff.product import SIDES, Incomparable
 from rulec.diff.queries import GLANCE, Queries
-from rulec.diff.regions import Region
+from rulec.diff.refusing import refused_by_guards
 from rulec.diff.report import Change, Diff, DomainChange, Effect, Scope, Undecided
 from rulec.diff.rises import Structure
 from rulec.diff.runs import diverging_run, machine_change
+from rulec.diff.totals import Totals, pair_totals, starts
 from rulec.report.finding import say
 from rulec.report.progress import working_on
 from rulec.solve import DEFAULT_BUDGET, Budget, Question
@@ -47,6 +50,7 @@ def diff(old: Version, new: Version, steps: int = DEFAULT_BUDGET) -> Diff:
 def _compared(old: Version, new: Version, budget: Budget) -> Diff:
     found = Diff(old, new, machine=machine_change(old.rule.machine, new.rule.machine))
     edits, steps = list(edits_of(old.rule, new.rule)), budget.left
+    old = old._replace(rule=in_names_of(old.rule, new.rule))
     excesses = Excess("old", old, new, budget), Excess("new", new, old, budget)
     _file(found, interface_changes(old.rule, new.rule))
     _file(found, (entry for excess in excesses for entry in excess.of_inputs()))
@@ -60,8 +64,11 @@ def _compared(old: Version, new: Version, budget: Budget) -> Diff:
         found.effects = [Effect(edit, [], is_idle=found.total) for edit in edits]
         return found
     totals, structure = pair_totals(queries.product), Structure(queries)
-    _file(found, (entry for excess in excesses for entry in excess.of_totals(totals)))
+    _file(
+        found, (entry for excess in excesses for entry in excess.of_totals(queries.product, totals))
+    )
     decider = Decider(structure)
+    _file(found, refused_by_guards(structure, decider, totals))
     cases = list(_cases(structure, decider, totals, steps, len(edits)))
     _file(found, _refusals(queries, found, totals))
     directions = budget.part(steps * _FOR_DIRECTIONS)
@@ -94,13 +101,9 @@ def _cases(
 ) -> Iterator[Case]:
     """Either some element gives a total different things to read, or paired totals are equal."""
     queries, (least, most) = structure.queries, _FOR_LISTING
-    equal: dict[str, str] = {}
-    for old, new in totals.paired:
-        equal[new.variable] = equal.setdefault(old.variable, old.variable)
-    starts = [(compared_columns(queries.product, totals), {}), (queries.outputs, equal)]
-    for comparands, known in (start for start in starts if start[0]):
+    for comparands, region in starts(queries, totals):
         lemmas = Lemmas(structure, decider.samples, queries.budget.part(steps * _FOR_LEMMAS))
-        start = lemmas.added_to(Region(known=known))
+        start = lemmas.added_to(region)
         explorer = Explorer(structure, decider, comparands, lemmas.examples)
         cases = explorer.cases(
             start, steps * (least + (most - least) * min(edits / _MANY_EDITS, 1))
@@ -112,12 +115,17 @@ def _cases(
 
 def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecided]:
     """The ways in which one version alone may leave a call unanswered after admitting it."""
-    both_walk = all(rule.elements for rule in queries.product.rules.values())
-    for _, total in totals.alone:
-        if both_walk and refusals.of_reduction(total.own):
+    for compared in queries.compared:
+        if compared.old.over != compared.new.over:
+            why = say("`{name}` now has the items of another list", name=compared.name)
+            yield Undecided(Scope(), why)
+    for total in totals.alone:
+        own, in_both = total.own, len(queries.product.lists[total.over]) == len(SIDES)
+        is_implied = isinstance(own, Sum) and is_internal(own.name)  # it serves a spread
+        if in_both and not is_implied and (isinstance(own, Spread) or refusals.of_reduction(own)):
             why = say(
                 "only one version has this `{name}`, so they may refuse different lists",
-                name=total.own.name,
+                name=written_name(own.name),
             )
             yield Undecided(Scope(), why)
     guards = [

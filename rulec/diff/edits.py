@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from rulec.core.expressions import Number, Ref
 from rulec.core.names import written_name
-from rulec.core.rule import Count, Definition, Fold, Reduction, Sum
+from rulec.core.rule import Definition
 from rulec.core.spelling import (
     spell_decimal,
     spell_expression,
@@ -22,8 +22,8 @@ from rulec.core.tables import DefinitionSet, Row, RowId, Table
 from rulec.core.transform import renamed
 from rulec.core.units import Unit, find_unit
 from rulec.origin.formulas import Figure, Formula, spell_formula
-from rulec.origin.unexpanded import NamedFormula, Unexpanded, answer_formula, limits
-from rulec.origin.written import Origin, WrittenRow, WrittenRule, WrittenTable
+from rulec.origin.unexpanded import NamedFormula, NamedReduction, Unexpanded, answer_formula, limits
+from rulec.origin.written import Origin, WrittenReduction, WrittenRow, WrittenRule, WrittenTable
 
 Kind: TypeAlias = Literal["row", "order", "table", "formula", "rounding", "unit"]
 _IN_ORDER = ("first", "collect")  # the policies under which the order of rows matters
@@ -132,28 +132,35 @@ def _heading(group: DefinitionSet, table: Table, written: Unexpanded) -> str:
     return f"{', '.join(parts)}: | {' | '.join([*table.inputs, f'-> {outputs}'])} |"
 
 
-def _formula(item: NamedFormula | Definition | Reduction, origin: Origin) -> _Part:
+def _formula(item: NamedFormula | NamedReduction | Definition, origin: Origin) -> _Part:
     values, units = (item.name,), origin.declared_units
     match item:
         case NamedFormula():
             return _Part(values, spell_formula(item.formula), _meaning(item.formula, units))
         case Definition():
             return _Part(values, spell_expression(renamed(item, written_name).expression))
-        case Count():
-            counted, within = spell_value(item.counted.value, item.type), item.range
-            text = f"count where {item.column} = {counted} range {spell_range(within, item.type)}"
-            return _Part(values, text)
-        case Sum():
-            return _Part(values, f"sum of {item.column} range {spell_range(item.range, item.type)}")
-        case Fold():
-            starts = {arm.case: f"{arm.case} -> {arm.action}" for arm in item.arms}
-            starts |= {end: f"{end} ->" for end in ("empty", "exhausted")}
-            arms = {start: origin.arms.get(case, ()) for case, start in starts.items()}
-            lines = (
-                f"{s} {' by '.join(map(spell_formula, it))}".rstrip() for s, it in arms.items()
-            )
-            meant = tuple((s, *(_meaning(part, units) for part in it)) for s, it in arms.items())
-            return _Part(values, f"fold {item.column}: {'; '.join(lines)}", (item.column, meant))
+        case NamedReduction(_, written):
+            meant = _reduction(written, lambda formula: repr(_meaning(formula, units)))
+            return _Part(values, _reduction(written, spell_formula), meant)
+
+
+def _reduction(written: WrittenReduction, spell: Callable[[Formula], str]) -> str:
+    if written.keyword == "fold":
+        starts = {case: f"{case} -> {action}" for case, action in written.actions.items()}
+        starts |= {end: f"{end} ->" for end in ("empty", "exhausted")}
+        arms = (
+            f"{start} {' by '.join(map(spell, written.arms.get(case, ())))}".rstrip()
+            for case, start in starts.items()
+        )
+        return f"fold {written.column} over {written.over}: {'; '.join(arms)}"
+    parts = (
+        f"{written.keyword} over {written.over}",
+        written.column and f"of {written.column}",
+        written.where and f"where {spell(written.where)}",
+        written.empty and f"empty {spell(written.empty)}",
+        written.range and f"range {spell_range(written.range, written.type)}",
+    )
+    return " ".join(part for part in parts if isinstance(part, str) and part)
 
 
 def _meaning(formula: Formula, units: Mapping[str, Unit]) -> Hashable:

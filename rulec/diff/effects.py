@@ -145,7 +145,7 @@ class _Attribution:
         names = set(edit.values)
         if not edit.is_always_reached:
             names = set().union(*(it.outputs_after(edit.values) for it in self._written.values()))
-        return [each for each in self._queries.outputs if each.name in names]
+        return [each for each in self._queries.compared if each.name in names]
 
     def _variables(self, name: str) -> list[list[str]]:
         """Those that decide a written value, in each version."""

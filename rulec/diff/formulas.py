@@ -23,6 +23,7 @@ from rulec.core.expressions import (
     Number,
     Operator,
     Quotient,
+    Rank,
     Ref,
     Relation,
     Remainder,
@@ -187,16 +188,10 @@ class Formulas:
                 return self._system.form(name) if self.is_plain(name) else None
             case Binary(op, left, right):
                 a, b = self._linear(left), self._linear(right)
-                if a is None or b is None or op in ("min", "max"):
-                    return None
-                if op in ("+", "-"):
-                    return a + b if op == "+" else a - b
-                if not b.terms:
-                    return a * (b.constant if op == "*" else 1 / b.constant)
-                return None if a.terms else b * a.constant
+                return None if a is None or b is None else _combined(op, a, b)
             case Compare() | Round() | Allocate() | Remap() | If() | Default():
                 return None
-            case Quotient() | Remainder() | Root():
+            case Quotient() | Remainder() | Root() | Rank():
                 return None
 
     def _operation(self, node: Expression) -> Operation | None:
@@ -218,5 +213,20 @@ class Formulas:
                 return Operation("mod", (*forms, Form(constant=Fraction(modulus))))
             case Root():
                 return Operation("isqrt", forms)
-            case Literal() | Ref() | Remap() | Convert() | Default():
+            case Literal() | Ref() | Remap() | Convert() | Default() | Rank():
                 return None
+
+
+def _combined(op: Operator, a: Form, b: Form) -> Form | None:
+    """None if it is not linear."""
+    match op:
+        case "+":
+            return a + b
+        case "-":
+            return a - b
+        case "*":
+            return a * b.constant if not b.terms else None if a.terms else b * a.constant
+        case "/":
+            return None if b.terms else a * (1 / b.constant)
+        case "min" | "max":
+            return None

@@ -6,7 +6,7 @@ from typing import NamedTuple, assert_never
 from msgspec.structs import replace
 
 from rulec.core.expressions import Convert, Expression, If, Literal
-from rulec.core.rule import Count, Definition, Fold, Item, Sum
+from rulec.core.rule import Count, Definition, Extreme, Fold, Item, Spread, Sum
 from rulec.core.tables import DefinitionSet
 from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type
@@ -39,6 +39,10 @@ def pattern(item: Item) -> Pattern:
             skeleton = "count", blank.counted
         case Sum():
             skeleton = "sum"
+        case Extreme():
+            skeleton = blank.op, blank.column, blank.where, _without_types(blank.empty)
+        case Spread():
+            skeleton = "spread", blank.total, blank.weight, blank.whole
         case Fold():
             skeleton = blank.arms, blank.empty, blank.exhausted
         case DefinitionSet():

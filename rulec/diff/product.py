@@ -2,6 +2,7 @@
 
 A value that both versions compute in the same way from the same values is there once. That is what
 makes an unchanged table free, and an unchanged product equal although the solver cannot multiply.
+A guard refuses nothing here, and its value is not clamped: `guards` says where each one holds.
 The product's names are fresh and opaque: the tables of `Product` say what each stands for.
 """
 
@@ -14,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from rulec.core.dataflow import Dataflow, names_bound, names_reported
+from rulec.core.dataflow import Dataflow, names_bound, names_read, names_reported
 from rulec.core.expressions import (
     Allocate,
     Binary,
@@ -24,24 +25,27 @@ from rulec.core.expressions import (
     Expression,
     If,
     Literal,
+    Number,
     Quotient,
+    Rank,
     Ref,
     Remainder,
     Remap,
     Root,
     Round,
+    Text,
 )
 from rulec.core.names import is_internal
 from rulec.core.rule import (
     Computation,
     Constraint,
     Definition,
+    EachOutput,
     Elements,
     Input,
     Item,
     ListOutput,
     Output,
-    Phase,
     Range,
     Reduction,
     Rule,
@@ -49,6 +53,7 @@ from rulec.core.rule import (
     Walk,
     values_bound,
 )
+from rulec.core.tables import Column, DefinitionSet, Members, Row, Table
 from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type, Value
 from rulec.diff.list_outputs import add_item_at, without_shared_ends
@@ -62,6 +67,10 @@ from rulec.versions.version import UNCHANGED, Conversion, conversion, declared_u
 Side: TypeAlias = Exactly["old", "new"]
 SIDES: tuple[Side, Side] = ("old", "new")
 _NUMBER, _BOOL = Type("number"), Type("bool")
+
+
+def opposite(side: Side) -> Side:
+    return "new" if side == "old" else "old"
 
 
 class Incomparable(Exception):
@@ -94,19 +103,22 @@ class Product:
         self.patterns: dict[str, Pattern] = {}  # by the first name that an item binds
         # Each version's items, with what stands for them in the product rule.
         self.items: dict[Side, list[tuple[Item, Item]]] = {"old": [], "new": []}
-        self._phases: dict[Phase, list[Item]] = {
-            "before": [], "each": [], "walk": [], "after": []
-        }  # fmt: skip
+        self.lists = _paired_lists(old, new)  # by the product's name for each
+        self.over: dict[str, str] = {}  # the list of each field, and of what is in a walk
+        self._body: list[Item] = []
         self._known: dict[Hashable, Item] = {}
         self._skeletons: dict[Hashable, int] = {}
         # For each version's input: the product's, and the factor that gives its own unit.
         self._arguments: dict[tuple[Side, str], tuple[str, Fraction]] = {}
-        inputs = self._join(old.inputs, new.inputs, "before")
-        fields = self._join(old.fields, new.fields, "each")
+        inputs = self._join(old.inputs, new.inputs, "")
+        lists = [
+            Elements(name, tuple(self._join(_fields(it, "old"), _fields(it, "new"), name)))
+            for name, it in self.lists.items()
+        ]
         for side in SIDES:
             self._add_version(side)
         positions = list(self._compare_lists())
-        self.rule = self._assembled(inputs + positions, fields)
+        self.rule = self._assembled(inputs + positions, lists)
 
     def conversion(self, old: Type, new: Type) -> Conversion | None:
         return conversion(old, new, self._units)
@@ -123,11 +135,23 @@ class Product:
                     values[each.name] = value * scale
             return values
 
-        rule = self.rules[side]
-        elements = (own(rule.fields, each) for each in call.elements if rule.elements)
-        return Call(own(rule.inputs, call.inputs), tuple(elements))
+        lists = {
+            it[side].name: tuple(own(it[side].fields, each) for each in call.lists.get(name, ()))
+            for name, it in self.lists.items()
+            if side in it
+        }
+        return Call(own(self.rules[side].inputs, call.inputs), lists)
 
-    def _join(self, olds: Sequence[Input], news: Sequence[Input], phase: Phase) -> list[Input]:
+    def list_of(self, side: Side, own: str) -> str:
+        """The product's name for one of a version's lists."""
+        return next(n for n, it in self.lists.items() if side in it and it[side].name == own)
+
+    def elements_of(self, side: Side, output: str) -> str:
+        """The list for each of whose elements a version's output has an item, if there is one."""
+        own = next(each for each in self.rules[side].outputs if each.name == output)
+        return self.list_of(side, own.over) if isinstance(own, EachOutput) else ""
+
+    def _join(self, olds: Sequence[Input], news: Sequence[Input], over: str) -> list[Input]:
         """Inputs or fields that take the values which both versions accept."""
         declared: dict[str, dict[Side, Input]] = {}
         for side, listed in zip(reversed(SIDES), (news, olds), strict=True):
@@ -136,7 +160,7 @@ class Product:
         joined = []
         for name, sides in declared.items():
             # A field may have the name of one of the other version's inputs.
-            variable = f".{name}" if phase == "each" else name
+            variable = f"{over}.{name}" if over else name
             given = next(iter(sides.values()))
             if len(sides) == 2:
                 given = _shared(
@@ -150,14 +174,15 @@ class Product:
             if is_empty:
                 # An absent value, or an empty list, would still suit both.
                 why = say("the versions accept no common value of `{name}`", name=name)
-                raise Incomparable(why, certain=phase == "before" and not given.type.optional)
+                raise Incomparable(why, certain=not over and not given.type.optional)
             joined.append(Input(variable, given.type, given.range))
             self.meanings[variable] = Meaning(name, given.type, None)
+            self.over[variable] = over
             for side, own in sides.items():
-                self._bind(side, own, joined[-1], phase)
+                self._bind(side, own, joined[-1], over)
         return joined
 
-    def _bind(self, side: Side, own: Input, shared: Input, phase: Phase) -> None:
+    def _bind(self, side: Side, own: Input, shared: Input, over: str) -> None:
         """Gives a version its input, converted if the product has it in another unit."""
         scale, _ = self.conversion(shared.type, own.type) or UNCHANGED
         self._arguments[side, own.name] = shared.name, scale
@@ -165,7 +190,7 @@ class Product:
         if own.type.unit != shared.type.unit:
             name = self.variables[side][own.name] = _fresh(side, shared.name)
             scaled = Convert(Ref(shared.name), scale, own.type) if scale != 1 else Ref(shared.name)
-            self._add(Definition("define", name, own.type, scaled), phase)
+            self._add(Definition("define", name, own.type, scaled), over)
             self.meanings[name] = Meaning(own.name, own.type, side)
 
     def _add_version(self, side: Side) -> None:
@@ -174,9 +199,10 @@ class Product:
             left, right = variables[order.left], variables[order.right]
             if (left, right) != (order.left, order.right):  # an input is converted
                 test = Compare(order.op, Ref(left), Ref(right))
-                self._add(Definition("constraint", _fresh(side, f".{at}"), _BOOL, test), "before")
-        for phase, item in _in_use(rule):
-            product = self._add(self._own(item, side, phase), phase)
+                self._add(Definition("constraint", _fresh(side, f".{at}"), _BOOL, test), "")
+        for own_list, item in _in_use(rule):
+            over = own_list and self.list_of(side, own_list)
+            product = self._add(self._own(item, side, over), over)
             self.items[side].append((item, product))
             for name, variable in zip(names_bound(item), names_bound(product), strict=True):
                 variables[name] = variable
@@ -188,7 +214,7 @@ class Product:
                 if types[name].kind == "enum":
                     self.members[variable] = rule.enum_of(types[name]).names
         # An optional output is rounded too. The result is only asked about where it is present.
-        for output in (output for output in rule.outputs if isinstance(output, Output)):
+        for output in (output for output in rule.outputs if not isinstance(output, ListOutput)):
             name, value = _fresh(side, output.name), variables[output.value]
             self.outputs[side][output.name] = Output(name, _NUMBER, value, output.rounding)
 
@@ -200,7 +226,7 @@ class Product:
         )
 
         def add(item: Computation) -> str:
-            return names_bound(self._add(item, "after"))[0]
+            return names_bound(self._add(item, ""))[0]
 
         for name in (name for name in news if name in olds):
             lists = dict(zip(SIDES, (olds[name], news[name]), strict=True))
@@ -215,27 +241,40 @@ class Product:
                 value = add_item_at(position.name, items, output.type, own, add)
                 self.outputs[side][name] = Output(own, _NUMBER, value)
 
-    def _own(self, item: Item, side: Side, phase: Phase) -> Item:
+    def _own(self, item: Item, side: Side, over: str) -> Item:
         """The item under this version's names, with its parts that are not linear named apart."""
         own = partial(_fresh, side)
         item = renamed(item, self.variables[side].__getitem__, own, own)
-        if isinstance(item, Definition):
-            expression = self._with_parts_named(item.expression, phase)
-            return replace(item, expression=expression, claim=None)
-        return item
+        if not isinstance(item, Definition):
+            return item
+        expression = self._with_parts_named(item.expression, over)
+        keyword = "define" if item.keyword == "guard" else item.keyword
+        return replace(item, keyword=keyword, expression=expression, claim=None)
 
-    def _with_parts_named(self, node: Expression, phase: Phase) -> Expression:
-        return map_operands(
-            node, lambda part: self._named(self._with_parts_named(part, phase), phase)
+    def _with_parts_named(self, node: Expression, over: str) -> Expression:
+        node = map_operands(node, lambda it: self._named(self._with_parts_named(it, over), over))
+        return self._rank(node, over) if isinstance(node, Rank) else node
+
+    def _rank(self, node: Rank, over: str) -> Expression:
+        """As a table, since the versions may order an enum differently."""
+        if isinstance(node.operand, Literal):
+            return Literal(Number(Fraction(node.names.index(node.operand.constant.value))), _NUMBER)
+        assert isinstance(node.operand, Ref)
+        rows = tuple(
+            Row(at + 1, (Members((Text(value),)),), (Number(Fraction(at)),))
+            for at, value in enumerate(node.names)
         )
+        name = f"@part{len(self._known)}"
+        ranks = DefinitionSet((Table(name, (node.operand.name,), rows),), (Column(name, _NUMBER),))
+        return Ref(names_bound(self._add(ranks, over))[0])
 
-    def _named(self, node: Expression, phase: Phase) -> Expression:
+    def _named(self, node: Expression, over: str) -> Expression:
         if (type_ := _type_apart(node)) is None:
             return node
         name = f"@part{len(self._known)}"
-        return Ref(names_bound(self._add(Definition("define", name, type_, node), phase))[0])
+        return Ref(names_bound(self._add(Definition("define", name, type_, node), over))[0])
 
-    def _add(self, item: Item, phase: Phase) -> Item:
+    def _add(self, item: Item, over: str) -> Item:
         """The item itself, or an earlier one that computes the same."""
         skeleton, reads = pattern(item)
         number = self._skeletons.setdefault(skeleton, len(self._skeletons))
@@ -243,29 +282,34 @@ class Product:
         kinds = tuple((v.type.is_numeric or v.type.kind, v.type.optional) for v in bound)
         limits = item.range if isinstance(item, Tally) else None
         refuses = isinstance(item, Definition) and item.keyword == "constraint"
-        key = phase, number, reads, kinds, limits, refuses
+        key = over, number, reads, kinds, limits, refuses
         if key not in self._known:
             self._known[key] = item
-            self._phases[phase].append(item)
+            self._body.append(item)
+            self.over |= {value.name: over for value in bound}
             self.patterns[bound[0].name] = Pattern(number, reads)
         return self._known[key]
 
-    def _assembled(self, inputs: list[Input], fields: list[Input]) -> Rule:
-        def computations(phase: Phase) -> tuple[Computation, ...]:
-            return tuple(s for s in self._phases[phase] if isinstance(s, Computation))
-
-        elements, walks = None, []
-        if any(rule.elements for rule in self.rules.values()):
-            elements = Elements("@list", tuple(fields))
-            reductions = (item for item in self._phases["walk"] if isinstance(item, Reduction))
-            walks = [Walk(computations("each"), tuple(reductions))]
+    def _assembled(self, inputs: list[Input], lists: list[Elements]) -> Rule:
+        body: list[Computation | Walk] = []
+        for item in self._body:
+            if not (over := self.over[names_bound(item)[0]]):
+                assert isinstance(item, Computation)
+                body.append(item)
+                continue
+            if not (body and isinstance(walk := body[-1], Walk) and _goes_on(walk, item, over)):
+                body.append(walk := Walk(over, (), ()))
+            if isinstance(item, Reduction):
+                body[-1] = replace(walk, reductions=(*walk.reductions, item))
+            else:
+                body[-1] = replace(walk, each=(*walk.each, item))
         return Rule(
             "product",
             enums=(*self.rules["new"].enums, *self.rules["old"].enums),
             inputs=tuple(inputs),
             constraints=self._constraints(),
-            body=(*computations("before"), *walks, *computations("after")),
-            elements=elements,
+            lists=tuple(lists),
+            body=tuple(body),
             outputs=(*self.outputs["old"].values(), *self.outputs["new"].values()),
         )
 
@@ -280,19 +324,47 @@ class Product:
         return tuple(dict.fromkeys(kept))
 
 
-def _in_use(rule: WrittenRule) -> Iterator[tuple[Phase, Item]]:
-    """Without the internal definitions that nothing reads, such as obligations."""
-    items = rule.items()
+def _paired_lists(old: Rule, new: Rule) -> dict[str, dict[Side, Elements]]:
+    """By name. If one is then left in each version, it was renamed."""
+    found: dict[str, dict[Side, Elements]] = {each.name: {"new": each} for each in new.lists}
+    gone = [each for each in old.lists if each.name not in found]
+    added = found.keys() - {each.name for each in old.lists}
+    for each in old.lists:
+        is_renamed = gone == [each] and len(added) == 1
+        found.setdefault(min(added) if is_renamed else each.name, {})["old"] = each
+    return found
+
+
+def _fields(lists: dict[Side, Elements], side: Side) -> tuple[Input, ...]:
+    return lists[side].fields if side in lists else ()
+
+
+def _goes_on(walk: Walk, item: Item, over: str) -> bool:
+    """Whether the item can join the walk, whose reductions are known only after it."""
+    is_waiting = {each.name for each in walk.reductions}.intersection(names_read(item))
+    return walk.over == over and not is_waiting
+
+
+def _in_use(rule: WrittenRule) -> Iterator[tuple[str, Item]]:
+    """Each with its list. Internal definitions that nothing reads, such as claims, are left out."""
+    unguarded = {it.value: it.unguarded for it in rule.origin.guards.values() if it.unguarded}
+    items = [
+        replace(item, expression=Ref(unguarded[item.name]))
+        if isinstance(item, Definition) and item.name in unguarded
+        else item
+        for item in rule.items()
+    ]
     wanted = [name for output in rule.outputs for name in names_reported(output)]
     for item in items:
-        if not isinstance(item, Definition) or item.keyword == "constraint":
+        if not isinstance(item, Definition) or item.keyword in ("constraint", "guard"):
             wanted += names_bound(item)
         elif not is_internal(item.name):
             wanted.append(item.name)
     used = Dataflow(items).upstream(
         [*wanted, *(n for p in rule.origin.quotients.values() for n in p)]
     )
-    return ((phase, item) for phase, item in rule.phases() if names_bound(item)[0] in used)
+    over = {names_bound(it)[0]: w.over for w in rule.walks() for it in (*w.each, *w.reductions)}
+    return ((over.get(name, ""), it) for it in items if (name := names_bound(it)[0]) in used)
 
 
 def _fresh(side: Side, name: str) -> str:
@@ -323,7 +395,7 @@ def _type_apart(node: Expression) -> Type | None:
             return None if isinstance(left, Literal) or isinstance(right, Literal) else _NUMBER
         case Binary(op):
             return None if op in ("+", "-", "/") else _NUMBER
-        case Round() | Allocate() | Quotient() | Remainder() | Root():
+        case Round() | Allocate() | Quotient() | Remainder() | Root() | Rank():
             return _NUMBER
         case Compare():
             return _BOOL

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import subexpressions
 from rulec.diff.comparands import compared_outputs, direction
-from rulec.diff.counterparts import in_names_of
 from rulec.diff.product import SIDES, Product, Side
 from rulec.diff.report import Example
-from rulec.evaluate import Call, Evaluator, Refusal
+from rulec.evaluate import Call, Evaluator, Outcome, Refusal
 from rulec.prove import Layout, Layouts
 from rulec.solve import Budget, Point, Question, Unknown, search
 from rulec.versions.version import Version
@@ -23,10 +22,11 @@ class Queries:
     """`system` leaves what a walk over a list computes free: right for refuting, but no list."""
 
     def __init__(self, old: Version, new: Version, budget: Budget) -> None:
-        old = old._replace(rule=in_names_of(old.rule, new.rule))
         self.versions: dict[Side, Version] = {"old": old, "new": new}
         self.product, self.budget = Product(old.rule, new.rule), budget
-        self.outputs = compared_outputs(self.product)
+        self.compared = compared_outputs(self.product)
+        # Those with an item for each element are compared with the lists.
+        self.outputs = [each for each in self.compared if not (each.old.over or each.new.over)]
         self._layouts = Layouts(self.product.rule, self.product.members)
         self.words, self.layout = self._layouts.words, self._layouts.relaxed()
         self.system = self.layout.system
@@ -51,21 +51,25 @@ class Queries:
     def layouts_with_lists(self, needs_element: bool) -> Iterator[Layout]:
         """Those whose points are whole calls. There is none for two folds side by side."""
         rule = self.product.rule
-        if rule.elements and not rule.folds():
+        if rule.lists and not rule.folds():
             yield from self._layouts.concrete(needs_element)
+
+    def run(self, call: Call, budget: Budget) -> tuple[dict[Side, Call], dict[Side, Outcome]]:
+        """In each version's own form. Raises OverBudget."""
+        budget.spend(self.steps_to_replay * (1 + sum(map(len, call.lists.values())) / 2))
+        calls = {side: self.product.call(side, call) for side in SIDES}
+        return calls, {side: self._evaluators[side].attempt(calls[side]) for side in SIDES}
 
     def replay(self, call: Call, budget: Budget) -> Example | None:
         """None if a version does not admit the call. Raises OverBudget."""
-        budget.spend(self.steps_to_replay * (1 + len(call.elements) / 2))
-        calls = {side: self.product.call(side, call) for side in SIDES}
-        outcomes = {side: self._evaluators[side].attempt(calls[side]) for side in SIDES}
+        calls, outcomes = self.run(call, budget)
         failures = [outcome.failures[0] for outcome in outcomes.values() if outcome.failures]
         for failure in failures:
             assert isinstance(failure, Refusal), (failure, call)
             if failure.kind == "input":
                 return None
         changed = {}
-        for compared in () if failures else self.outputs:
+        for compared in () if failures else self.compared:
             old, new = compared.answers(outcomes)
             if old != new:
                 changed[compared.name] = direction(old, new)

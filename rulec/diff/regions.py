@@ -34,6 +34,8 @@ class Region:
     # The columns to which a pair writes the same here, though not everywhere.
     agreeing: tuple[tuple[SetPair, tuple[str, ...]], ...] = ()
     cut_by: tuple[SetPair, ...] = ()
+    of_walk: bool = False  # what is compared in it is read or reported by a walk over a list
+    over: str = ""  # it holds the calls with such an element in this list
 
     @property
     def tested(self) -> set[str]:

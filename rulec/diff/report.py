@@ -23,7 +23,7 @@ class Example(NamedTuple):
 
     def fired(self, side: Side) -> list[RowId]:
         """The written rows."""
-        return [row.written for row in self.outcomes[side].trace if not row.is_internal]
+        return self.outcomes[side].written_rows
 
     @property
     def differs(self) -> bool:

@@ -198,7 +198,7 @@ class Rises:
                 low, high = map(min if op == "min" else max, a, others[0])
             case Operation("*"):
                 low, high = a.times(others[0])
-            case _:
+            case Operation():
                 return
         runs = self._system.numbering(name).bounded([(">=", low), ("<=", high)])
         self.box[name] = intsets.intersect(runs, self.runs(name))
@@ -276,7 +276,7 @@ class Rises:
             case "<" | "<=" | ">" | ">=" as op:
                 margin = rises[0].plus(rises[1].scaled(-1)).scaled(1 if op[0] == ">" else -1)
                 return Interval(-_ONE, _ONE).with_signs_of(margin)
-            case _:
+            case "=" | "+" | "-" | "/" | "allocate" | "mod":
                 return None
 
     def _of_arms(

@@ -6,6 +6,7 @@ from itertools import islice
 
 from rulec.core.rule import Machine
 from rulec.core.types import Value
+from rulec.diff.guards import guards_of, passing
 from rulec.diff.queries import GLANCE, Queries
 from rulec.diff.report import Example, MachineChange
 from rulec.report.finding import Prose, say
@@ -66,6 +67,7 @@ def _run(
     following = next(t.old.variable for t in queries.outputs if t.name == machine.carry_out)
     numbering = system.numbering(following)
     shown = {(it.product.inputs[machine.carry_in], _held(machine, it)): it for it in examples}
+    answered = passing(queries, guards_of(queries.product), "")
     states = {state for state, _ in shown}
     runs: dict[Value, list[Example]] = {machine.initial: []}
     for state in (queue := list(runs)):
@@ -74,7 +76,7 @@ def _run(
         if last := shown.get((state, held)):
             return [*run, last]
         values = dict(zip(machine.held, held, strict=False))
-        here = Question(system.only({machine.carry_in: state, **values}))
+        here = Question(system.only({machine.carry_in: state, **values}) | answered)
         for ask in queries.changing(here) if fixed is None or state in states else ():
             if (call := _call(queries, ask, budget)) and call.differs:
                 return [*run, call]

@@ -49,7 +49,7 @@ class Samples:
         names = [name for name in self._present if name in read and not is_internal(name)]
         numberings = [queries.system.numbering(name) for name in names]
         ranges = [box.get(name, it.domain) for name, it in zip(names, numberings, strict=True)]
-        if rule.elements or any(each.strings for each in numberings):
+        if rule.lists or any(each.strings for each in numberings):
             return None
         if math.prod(map(intsets.size, ranges)) > steps / queries.steps_to_replay:
             return None

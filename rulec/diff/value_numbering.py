@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from rulec.core.dataflow import Dataflow, names_bound
 from rulec.core.expressions import Constant, Ref, constant
-from rulec.core.rule import Computation, Definition, Reduction
+from rulec.core.rule import Computation, Definition
 from rulec.diff.product import Product
 from rulec.evaluate.arithmetic import value_of
 
@@ -31,8 +31,8 @@ class ValueNumbering:
             for at, name in enumerate(names):
                 if name in known:
                     keys[name] = known[name]
-                elif isinstance(item, Reduction):
-                    keys[name] = name  # a region speaks of one element, and a total of them all
+                elif not isinstance(item, Computation):
+                    keys[name] = name  # a region speaks of one element, and these of them all
                 elif isinstance(item, Definition) and isinstance(item.expression, Ref):
                     keys[name] = read[0]
                 elif isinstance(item, Definition) and all(isinstance(k, Constant) for k in read):
@@ -43,5 +43,5 @@ class ValueNumbering:
         return keys
 
     def behind(self, variables: Iterable[str]) -> set[str]:
-        """These, and all that they are computed from, short of going into a walk over the list."""
+        """These, and all that they are computed from, short of a reduction or a spread."""
         return self._dataflow.upstream(variables)

@@ -40,7 +40,8 @@ class WrittenValues:
     def values(self, name: str, outcome: Outcome) -> list[Hashable]:
         """For the call and then for each element, with the unit. `...` where there is none."""
         parts, found = self.parts(name), list[Hashable]()
-        for values in (outcome.values, *outcome.element_values):
+        elements = (each for listed in outcome.element_values.values() for each in listed)
+        for values in (outcome.values, *elements):
             if not parts or not all(part in values for part in parts):
                 found.append(...)
                 continue
