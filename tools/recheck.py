@@ -6,7 +6,7 @@ computes in exact rationals. docs/certificate.md defines the format. Read it fro
 
 1. Verdicts          how a check fails, and what is listed at the end
 2. Types and cells   units, values and what a cell accepts
-3. The rule          names, phases, types, intervals, int64 and precedence
+3. The rule          names, passes, types, intervals, int64 and precedence
 4. Integer model     the variables, facts and choices that trees speak about
 5. Trees             no gap, no overlap, dead rows and range claims
 6. Calls             an evaluator, which replays the call that reaches each row
@@ -27,6 +27,7 @@ import json
 import math
 import operator
 import os
+import posixpath
 import re
 import sys
 import unicodedata
@@ -85,6 +86,7 @@ class Reservations:
     def __init__(self, rule: str) -> None:
         self.rule = rule
         self.trusted: list[str] = []
+        self.unchecked: list[str] = []  # What rulec proved, and gives no evidence of.
         self.undecided: list[str] = []
         self.dead: list[str] = []
 
@@ -184,7 +186,7 @@ class Cell(NamedTuple):
 
 
 BOOL, NUMBER, RATE, ANY = Type("bool"), Type("number"), Type("rate"), Cell("any")
-PRESENT = Cell("not", frozenset([None]))
+ABSENT_ONLY, PRESENT = Cell("in", frozenset([None])), Cell("not", frozenset([None]))
 
 
 def similar(a: Type, b: Type) -> bool:
@@ -258,7 +260,7 @@ def limits(type_: Type) -> tuple[int, int]:
 
 # ==== 3. The rule =================================================================================
 
-PHASES = ["before", "each", "walk", "after"]
+ONCE = ""  # In place of a list's name, for what runs once and not for each element.
 
 
 class Extent(NamedTuple):
@@ -273,8 +275,8 @@ NO_EXTENT = Extent(ZERO, ZERO, 1)  # Stands in for that of an unordered or absen
 
 
 class Node(NamedTuple):
-    """A typed expression. `value` is a name's name, a literal's value, a remap's mapping, a
-    conversion's factor, a quotient's mode or a remainder's modulus."""
+    """A typed expression. `value` is a name's name, a literal's value, the mapping of a remap or
+    a rank, a conversion's factor, a quotient's mode or a remainder's modulus."""
 
     op: str
     type: Type
@@ -290,6 +292,7 @@ class Definition(NamedTuple):
     expression: Node
     claim: tuple[Fraction, Fraction] | None
     proofs: Json
+    lemmas: Json
 
 
 class Row(NamedTuple):
@@ -348,6 +351,21 @@ class Tally(NamedTuple):
     counted: Value
 
 
+class Extreme(NamedTuple):
+    name: str
+    kind: str
+    column: str
+    where: str | None
+    empty: Node
+
+
+class Spread(NamedTuple):
+    name: str
+    total: str
+    weight: str
+    whole: str
+
+
 class Arm(NamedTuple):
     action: str
     expressions: tuple[Node, ...]  # The value, then the key, where the action has them.
@@ -381,7 +399,29 @@ class ListOutput(NamedTuple):
     rounding: Rounding
 
 
-Item = Definition | RowSet | Tally | Fold  # What the certificate lists under `steps`.
+class Trend(NamedTuple):
+    output: str
+    never: str
+    input: str
+    when: str | None
+    is_proved: bool
+
+    def __str__(self) -> str:
+        return f"{self.output} never {self.never} as {self.input} rises"
+
+
+Reduction = Tally | Extreme | Fold
+Item = Definition | RowSet | Spread | Reduction  # What the certificate lists under `steps`.
+
+
+class Block(NamedTuple):
+    """A pass over a list, or a run of the steps that run once."""
+
+    over: str
+    items: list[Definition | RowSet | Spread]
+    reductions: list[Reduction]
+
+
 ARM_EXPRESSIONS = {
     "next": 0, "stop": 0, "stop_with": 1, "take_first": 1, "take_unique": 1, "keep_max": 2,
 }  # fmt: skip
@@ -531,6 +571,38 @@ def names_in(*roots: Node) -> set[str]:
     return {node.value for node in nodes_of(*roots) if node.op == "name"}
 
 
+def reads(item: Item) -> set[str]:
+    """The names that a step reads."""
+    match item:
+        case Definition():
+            return names_in(item.expression)
+        case RowSet():
+            given = {cell.value for row in item.rows for cell in row.outputs if cell.op == "name"}
+            return given.union(*(table.inputs for table in item.tables.values()))
+        case Spread():
+            return {item.total, item.weight, item.whole}
+        case Tally():
+            return {item.column}
+        case Extreme():
+            return {item.column, item.where or item.column} | names_in(item.empty)
+        case Fold():
+            read = names_in(*item.arm_expressions, item.empty) | names_in(item.exhausted) - {"held"}
+            return read | {item.column}
+
+
+def bound_by(item: Item) -> list[str]:
+    return item.outputs if isinstance(item, RowSet) else [item.name]
+
+
+def is_guard(item: Item) -> bool:
+    return isinstance(item, Definition) and item.kind == "guard"
+
+
+def is_claim(item: Definition) -> bool:
+    """Whether it comes from a `claim` line or an output's range, and so may be undecided."""
+    return item.kind == "derive" and item.name.startswith("always.") and item.claim == (ZERO, ZERO)
+
+
 def precedence(tables: Collection[Table]) -> dict[str, int]:
     """For each table, the rows that it overrides and all that those beat, as bits by index."""
     overridden: dict[str, int] = {}
@@ -562,52 +634,54 @@ class Rule:
             need(sound, "names", f"enum {name} is ill-formed")
             self.enums[name] = {exactly(str, value): code for code, value in enumerate(values)}
         self.names: dict[str, Node] = {}
-        self.phases: dict[str, str] = {}
+        self.over: dict[str, str] = {}  # By value: the list whose elements have it, or ONCE.
+        self.walked: dict[str, Block] = {}  # By reduction or spread: its pass.
+        self.steps: dict[str, Item] = {}  # All but the sets.
         self.tables: dict[str, Table] = {}
         self.cells: dict[tuple[Type, str], Cell] = {}  # Each distinct cell, read once.
         self.expressions: list[Node] = []
-        self.inputs = [self.read_field(item, "before") for item in data["inputs"]]
+        self.inputs = [self.read_field(item, ONCE) for item in data["inputs"]]
         read_from = {item["name"]: item["from"] for item in data["inputs"]}
         self.shapes = {name: shape for name, shape in read_from.items() if shape is not None}
+        self.lists: dict[str, list[str]] = {}  # The fields of each.
         elements = data["elements"]
-        self.elements = None if elements is None else exactly(str, elements["name"])
-        self.fields = [self.read_field(f, "each") for f in elements["fields"]] if elements else []
+        for item in [elements] if isinstance(elements, dict) else elements or []:
+            name = exactly(str, item["name"])
+            need(name and name not in (*self.lists, *self.inputs), "names", "a list has a bad name")
+            self.lists[name] = [self.read_field(field, name) for field in item["fields"]]
         self.constraints = [self.read_constraint(*item) for item in data["constraints"]]
-        self.items: dict[str, list[Item]] = {phase: [] for phase in PHASES}
-        stated = [PHASES.index(item["phase"]) for item in data["steps"]]
-        need(stated == sorted(stated), "phase", "the steps are not in the order of their phases")
-        for item in data["steps"]:
-            with within(f"{item['step']} {item.get('name') or item['tables'][0]['name']}"):
-                self.items[item["phase"]].append(self.read_item(item))
-        self.all_items = [item for phase in PHASES for item in self.items[phase]]
+        self.all_items: list[Item] = []
+        self.blocks = self.read_blocks(data)
+        self.check_signed_sums()
         self.sets = [item for item in self.all_items if isinstance(item, RowSet)]
         self.conditions = self.constraint_steps()
         self.output_names: list[str] = []
         self.outputs: dict[str, Output] = {}
-        self.lists: dict[str, ListOutput] = {}
+        self.collected: dict[str, ListOutput] = {}
         for item in data["outputs"]:
             with within(f"output {item['name']}"):
                 self.read_output(item)
         self.check_answer()
+        self.trends = list(map(self.read_trend, data.get("trends", [])))
         self.machine = data["machine"]
         self.once = [self.read_once(*item) for item in self.machine["once"]] if self.machine else []
 
     # ---- Names, types and values
 
-    def declare(self, name: Json, type_: Type, extent: Extent, phase: str) -> None:
+    def declare(self, name: Json, type_: Type, extent: Extent, over: str) -> None:
         fresh = name not in self.names and re.fullmatch("[^#@<]+", exactly(str, name))
         need(fresh, "names", f"{name} is declared twice, or cannot be a name")
-        self.names[name], self.phases[name] = Node("name", type_, extent, name), phase
+        self.names[name], self.over[name] = Node("name", type_, extent, name), over
 
     def name(self, name: Json) -> Node:
         need(name in self.names, "names", f"{name} is not bound before it is read")
         return self.names[name]
 
-    def phase_of(self, names: Iterable[str]) -> str:
-        """The phase of an item that reads these names."""
-        phases = {self.phases[name].replace("walk", "after") for name in names} - {"before"}
-        need(len(phases) <= 1, "phase", "it reads both an element and the whole list")
-        return phases.pop() if phases else "before"
+    def need_readable(self, names: Iterable[str], over: str) -> None:
+        """Only what runs for a list can read a value of its elements."""
+        for name in names:
+            if self.over[name] not in (ONCE, over):
+                raise Failed("phase", f"it cannot read {name}, which each of {self.over[name]} has")
 
     def read_type(self, item: Json) -> Type:
         kind, unit, tax, enum = (item.get(key, "") for key in ("kind", "unit", "tax", "enum"))
@@ -680,6 +754,11 @@ class Rule:
                 node = remainder(self.read_expression(a), exactly(int, modulus))
             case ["isqrt", a]:
                 node = square_root(self.read_expression(a))
+            case ["rank", a]:
+                operand = self.read_expression(a)
+                plain(["enum"], "rank", operand.type)
+                ranks = {v: fraction(n, 1) for v, n in self.enums[operand.type.enum].items()}
+                node = Node("rank", NUMBER, Extent(ZERO, max(ranks.values()), 1), ranks, (operand,))
             case [str(op), left, right]:
                 node = binary(op, self.read_expression(left), self.read_expression(right))
             case _:
@@ -705,7 +784,7 @@ class Rule:
 
     # ---- Declarations
 
-    def read_field(self, item: Json, phase: str) -> str:
+    def read_field(self, item: Json, over: str) -> str:
         type_, extent = self.read_type(item["type"]), NO_EXTENT
         with within(f"input {item['name']}"):
             need(type_.step or type_.kind != "rate", "types", "a rate input needs a step")
@@ -719,7 +798,7 @@ class Rule:
                     need(least <= low and high <= greatest, "interval", "a bad range")
                 fit(Extent(low / step, high / step, 1))
                 extent = Extent(low, high, step.denominator)
-            self.declare(item["name"], type_, extent, phase)
+            self.declare(item["name"], type_, extent, over)
         return exactly(str, item["name"])
 
     def read_constraint(self, left: Json, op: Json, right: Json) -> Node:
@@ -727,15 +806,65 @@ class Rule:
         need(related, "names", "a constraint must order two inputs")
         return binary(op, self.name(left), self.name(right))
 
-    def read_item(self, item: Json) -> Item:
-        if item["step"] in ("derive", "define", "result", "binding", "constraint"):
-            return self.read_definition(item)
-        if item["step"] == "set":
-            return self.read_set(item)
-        need(item["phase"] == "walk" and self.elements is not None, "phase", "it walks no list")
-        return self.read_fold(item) if item["step"] == "fold" else self.read_tally(item)
+    def read_blocks(self, data: Json) -> list[Block]:
+        """Runs of steps that run once take turns with the passes."""
+        passes = exactly(list, data.get("passes", list(self.lists)))
+        is_known = set(passes) <= self.lists.keys() and ("passes" in data or len(passes) <= 1)
+        need(is_known, "phase", "a pass walks no list")
+        blocks = [Block(ONCE, [], [])]
+        for over in passes:
+            blocks += [Block(over, [], []), Block(ONCE, [], [])]
+        at = 0
+        for step in data["steps"]:
+            with within(f"{step['step']} {step.get('name') or step['tables'][0]['name']}"):
+                phase = step["phase"]
+                if phase in ("each", "walk"):
+                    place = 2 * exactly(int, step.get("pass", 0)) + 1
+                    need(0 < place < len(blocks), "phase", "it walks no list")
+                elif phase == "after" and "passes" not in data:
+                    place = len(blocks) - 1
+                else:
+                    place = {"before": 0, "after": max(at + at % 2, 2)}[phase]
+                is_in_order = at <= place < len(blocks)
+                is_in_order = is_in_order and (phase == "walk" or not blocks[place].reductions)
+                need(is_in_order, "phase", "the steps are not in the order of their phases")
+                self.read_item(step, blocks[at := place])
+        return blocks
 
-    def read_definition(self, item: Json) -> Definition:
+    def read_item(self, step: Json, block: Block) -> None:
+        kind = step["step"]
+        item: Item
+        is_reduction = kind in ("count", "sum", "min", "max", "fold")
+        need(is_reduction == (step["phase"] == "walk"), "phase", "it is in the wrong phase")
+        if kind in ("derive", "define", "result", "binding", "constraint", "guard"):
+            item = self.read_definition(step, block.over)
+        elif kind == "set":
+            item = self.read_set(step, block.over)
+        elif kind == "spread":
+            item = self.read_spread(step, block.over)
+        elif kind in ("count", "sum"):
+            item = self.read_tally(step, block.over)
+        elif kind in ("min", "max"):
+            item = self.read_extreme(step, block.over)
+        elif kind == "fold":
+            item = self.read_fold(step, block.over)
+        else:
+            raise Unreadable(f"unknown step {kind!r:.40}")
+        names = reads(item)
+        self.need_readable(names, block.over)
+        is_early = any(reduction.name in names for reduction in block.reductions)
+        need(not is_early, "phase", "it reads what its own pass has not yet worked out")
+        self.all_items.append(item)
+        if isinstance(item, Reduction):
+            block.reductions.append(item)
+        else:
+            block.items.append(item)
+        if not isinstance(item, RowSet):
+            self.steps[item.name] = item
+        if not isinstance(item, Definition | RowSet):
+            self.walked[item.name] = block
+
+    def read_definition(self, item: Json, over: str) -> Definition:
         name, kind, type_ = item["name"], item["step"], self.read_type(item["type"])
         match item["expression"]:
             case ["remap", operand, pairs]:
@@ -748,9 +877,6 @@ class Rule:
         stated = item["extent"] and (*map(rational, item["extent"][:2]), *item["extent"][2:])
         computed = node.extent if type_.kind in ORDERED else None
         need(stated == computed, "interval", "its extent is not that of its expression")
-        phase = self.phase_of(names_in(node))
-        runs_last = kind == "result" and phase == "before" and item["phase"] == "after"
-        need(item["phase"] == phase or runs_last, "phase", f"it belongs to the phase '{phase}'")
         claim = None
         if item["claim"] is not None:
             need(type_.kind in ORDERED and not type_.optional, "claim", "it can have no range")
@@ -758,18 +884,21 @@ class Rule:
             claim = low, high
         need(claim or kind != "derive", "claim", "a derive needs a range")
         need((kind == "result") == (name == "result"), "names", "only a result is called result")
-        need(kind != "constraint" or type_ == BOOL, "types", "a constraint must be a bool")
+        refuses = kind in ("constraint", "guard")
+        need(not refuses or type_ == BOOL, "types", f"a {kind} must be a bool")
+        lemmas = exactly(list, item.get("lemmas", []))
+        need(over == ONCE or not lemmas, "lemma", "only a step that runs once has lemmas")
         applied_by = exactly(str, item["applied_by"])
         need(applied_by or kind != "binding", "names", "a binding belongs to an apply")
-        self.declare(name, type_, node.extent, item["phase"])
+        self.declare(name, type_, node.extent, over)
         self.expressions.append(node)
-        return Definition(name, kind, applied_by, node, claim, item["proofs"])
+        return Definition(name, kind, applied_by, node, claim, item["proofs"], lemmas)
 
     def constraint_steps(self) -> list[str]:
         """Their names. They decide whether a call is admitted before any row fires."""
         found, may_follow = [], True
         for item in self.all_items:
-            may_follow &= isinstance(item, Definition) and self.phases[item.name] == "before"
+            may_follow &= isinstance(item, Definition) and self.over[item.name] == ONCE
             if isinstance(item, Definition) and item.kind == "constraint":
                 need(may_follow, "phase", f"only definitions may come before {item.name}")
                 found.append(item.name)
@@ -783,18 +912,15 @@ class Rule:
                 read |= names_in(item.expression)
         return read.intersection(self.inputs)
 
-    def read_set(self, item: Json) -> RowSet:
+    def read_set(self, item: Json, over: str) -> RowSet:
         outputs = [column["name"] for column in item["outputs"]]
         types = [self.read_type(column["type"]) for column in item["outputs"]]
         tables = [self.read_table(table, types) for table in item["tables"]]
         need(len(outputs) == 1 or len(tables) == 1, "precedence", "they share several outputs")
         rows = [row for table in reversed(tables) for row in table.rows]
-        reads = {name for table in tables for name in table.inputs}
-        phase = self.phase_of(reads.union(*(names_in(*row.outputs) for row in rows)))
-        need(item["phase"] == phase, "phase", f"it belongs to the phase '{phase}'")
         need("result" not in outputs, "names", "only a result is called result")
         for position, (name, type_) in enumerate(zip(outputs, types, strict=True)):
-            self.declare(name, type_, hull(row.outputs[position] for row in rows), phase)
+            self.declare(name, type_, hull(row.outputs[position] for row in rows), over)
         members, overridden = {table.name: table for table in tables}, precedence(tables)
         evidence = item.get("tree") or [], item.get("reach") or []
         return RowSet(tables[0].name, outputs, members, rows, overridden, set(), *evidence)
@@ -827,26 +953,76 @@ class Rule:
         need(assignable(node.type, type_), "types", f"{item[1]} does not suit its column")
         return node
 
-    def read_tally(self, item: Json) -> Tally:
-        kind, type_, column = item["step"], self.read_type(item["type"]), self.name(item["column"])
-        need(self.phases[column.value] == "each", "phase", "its column is not per-element")
-        low, high = map(rational, item["range"])
-        need(0 <= low <= high, "interval", "a bad range")
+    def column(self, name: Json, over: str) -> Node:
+        column = self.name(name)
+        need(over != ONCE and self.over[name] == over, "phase", f"{name} is not per-element")
+        return column
+
+    def read_tally(self, item: Json, over: str) -> Tally:
+        kind, type_ = item["step"], self.read_type(item["type"])
+        column, (low, high) = self.column(item["column"], over), map(rational, item["range"])
+        need(low <= high and (kind == "sum" or low >= 0), "interval", "a bad range")
         if kind == "count":
             countable = column.type.kind in ("bool", "enum")
             need(countable and type_ == NUMBER, "types", "it must count a bool or an enum")
             counted, extent = self.read_value(item["counted"], column.type), Extent(low, high, 1)
-        elif kind == "sum":
-            summable = type_.kind in NUMERIC and not type_.optional and column.extent.low >= 0
+        else:
+            summable = type_.kind in NUMERIC and not type_.optional
             need(summable and type_.stepless == column.type.stepless, "types", "a bad column")
             counted, extent = None, Extent(low, high, column.extent.scale)
-            fit(result_extent("+", extent, column.extent))
-        else:
-            raise Unreadable(f"unknown step {kind!r:.40}")
-        self.declare(item["name"], type_, fit(extent), "walk")
+            if column.extent.low >= 0:
+                fit(result_extent("+", extent, column.extent))
+        self.declare(item["name"], type_, fit(extent), ONCE)
         return Tally(item["name"], kind, column.value, counted)
 
-    def read_fold(self, item: Json) -> Fold:
+    def tallies(self, kind: str, over: str) -> list[Tally]:
+        found = (it for block in self.blocks if block.over == over for it in block.reductions)
+        return [item for item in found if isinstance(item, Tally) and item.kind == kind]
+
+    def longest(self, over: str) -> int | None:
+        """How many elements a list can have, if it has a count."""
+        ends = (self.names[item.name].extent.high for item in self.tallies("count", over))
+        return min(map(math.floor, ends), default=None)
+
+    def check_signed_sums(self) -> None:
+        """On its way, such a sum can be anywhere that the list's length allows."""
+        for over in self.lists:
+            longest = self.longest(over)
+            for item in self.tallies("sum", over):
+                low, high, scale = self.names[item.column].extent
+                if low < 0:
+                    with within(f"sum {item.name}"):
+                        if longest is None:
+                            raise Failed("int64", "it is signed, and its list has no count")
+                        fit(Extent(low * longest, high * longest, scale))
+
+    def read_extreme(self, item: Json, over: str) -> Extreme:
+        type_, column = self.read_type(item["type"]), self.column(item["column"], over)
+        empty, where = self.read_expression(item["empty"]), item["where"]
+        plain(ORDERED, item["step"], type_)
+        suited = all(similar(*pair) for pair in combinations([type_, column.type, empty.type], 2))
+        need(suited and not allocations(empty), "types", "a bad column or `empty`")
+        if where is not None:
+            plain(["bool"], "where", self.name(where).type)
+        self.need_readable(names_in(empty), ONCE)
+        self.declare(item["name"], type_, hull([column, empty]), ONCE)
+        self.expressions.append(empty)
+        return Extreme(item["name"], item["step"], column.value, where, empty)
+
+    def read_spread(self, item: Json, over: str) -> Spread:
+        type_, weight = self.read_type(item["type"]), self.column(item["weight"], over)
+        total, whole = self.name(item["total"]), self.name(item["whole"])
+        self.need_readable([total.value], ONCE)
+        plain(NUMERIC, "spread", type_, total.type)
+        need(similar(type_, total.type) and total.extent.scale == 1, "types", "a bad total")
+        is_sum = self.steps.get(whole.value) == Tally(whole.value, "sum", weight.value, None)
+        need(is_sum, "types", "its whole is not the sum of its weight")
+        need(min(total.extent.low, weight.extent.low) >= 0, "interval", "it may be negative")
+        fit(Extent(ZERO, total.extent.high * whole.extent.high, whole.extent.scale))
+        self.declare(item["name"], type_, Extent(ZERO, total.extent.high, 1), over)
+        return Spread(item["name"], total.value, weight.value, whole.value)
+
+    def read_fold(self, item: Json, over: str) -> Fold:
         type_, column = self.read_type(item["type"]), self.name(item["column"])
         need(column.type.kind == "enum", "types", "its column is not an enum")
         arms: dict[str, Arm] = {}
@@ -860,9 +1036,9 @@ class Rule:
         holds = [arm.expressions[0] for arm in giving if arm.action != "stop_with"]
         keys = [arm.expressions[1] for arm in giving if arm.action == "keep_max"]
         empty = self.read_expression(item["empty"])
-        self.declare("held", type_, hull([empty, *holds]), "before")
+        self.declare("held", type_, hull([empty, *holds]), ONCE)
         exhausted = self.read_expression(item["exhausted"])
-        need(self.phase_of(names_in(empty, exhausted)) == "before", "phase", "it reads an element")
+        self.need_readable(names_in(empty, exhausted), ONCE)
         accumulator = self.names["held"]
         for stored in (empty, *holds):  # `held` keeps the tax flag of whichever it holds.
             self.names["held"] = accumulator._replace(type=flagged(type_, stored.type))
@@ -873,7 +1049,7 @@ class Rule:
         need(suited, "types", "an answer has another type")
         for a, b in combinations(keys + keys[:1], 2):  # Keys are compared, a lone one with itself.
             binary("<", a, b)
-        self.declare(item["name"], type_, hull(answers), "walk")
+        self.declare(item["name"], type_, hull(answers), ONCE)
         self.expressions += answers + holds + keys
         proofs = exactly(dict, item["proofs"]) if "proofs" in item else None
         return Fold(item["name"], column.value, arms, empty, exhausted, proofs)
@@ -889,21 +1065,23 @@ class Rule:
             need(suited, "types", "a bad rounding")
             rounding = mode, grid
         if "items" in item:
-            need("source" not in item and not type_.optional, "types", "a bad list")
+            need(not item.keys() & {"source", "over"} and not type_.optional, "types", "a bad list")
             for each in exactly(list, item["items"]):
                 need(self.name(each).type.optional, "types", f"{each} is not optional")
+                self.need_readable([each], ONCE)
                 self.as_sent(each, type_._replace(optional=True), rounding)
-            self.lists[name] = ListOutput(type_, item["items"], rounding)
+            self.collected[name] = ListOutput(type_, item["items"], rounding)
         else:
             source = "result" if "result" in self.names and not self.output_names else name
             need(self.name(item["source"]).value == source, "names", f"its source must be {source}")
+            is_its_list = item.get("over", ONCE) == self.over[source]
+            need(is_its_list, "phase", "it and its source are not of the same elements")
             self.outputs[name] = Output(type_, source, self.as_sent(source, type_, rounding))
         self.output_names.append(name)
 
     def as_sent(self, name: str, type_: Type, rounding: Rounding) -> Node | None:
         """A value that an output gives, inside the output's rounding if there is one."""
         source = self.name(name)
-        need(self.phases[name] != "each", "phase", "it is per-element")
         need(assignable(source.type, type_), "types", "its source has another type")
         if rounding is None:
             return None
@@ -914,21 +1092,38 @@ class Rule:
         return rounded
 
     def check_answer(self) -> None:
-        """A fold or a result gives the first output, in its very type."""
+        """A result gives the first output, in its very type."""
         need(self.output_names, "names", "a rule needs an output")
-        name = self.output_names[0]
-        folds = [item.name for item in self.items["walk"] if isinstance(item, Fold)]
-        if folds:
-            alone = folds == [name] and len(self.items["walk"]) == 1
-            need(alone, "fold", "a fold must give the first output, and walk the list alone")
-        for answer in {*folds, "result"} & self.names.keys():
-            first = self.outputs.get(name)
-            same = first and self.names[answer].type.stepless == first.type.stepless
-            need(same, "types", f"{answer} does not have the first output's type")
+        if "result" in self.names:
+            first = self.outputs.get(self.output_names[0])
+            same = first and self.names["result"].type.stepless == first.type.stepless
+            need(same, "types", "result does not have the first output's type")
+
+    def is_single(self, output: Json) -> bool:
+        """Whether it is an output that is no list."""
+        return output in self.outputs and self.over[self.outputs[output].source] == ONCE
+
+    def read_trend(self, item: Json) -> Trend:
+        output, never, input_, when = (item[key] for key in ("output", "never", "input", "when"))
+        is_known = output in self.outputs and input_ in self.inputs and never in ("falls", "rises")
+        need(is_known, "names", "a trend must join an output and an input")
+        if when is not None:
+            plain(["bool"], "when", self.name(when).type)
+        return Trend(output, never, input_, when, exactly(bool, item["proved"]))
 
     def read_once(self, output: Json, cell: Json) -> tuple[str, Cell]:
-        need(output in self.outputs, "machine", f"{output} is not an output")
+        need(self.is_single(output), "machine", f"{output} is not an output")
         return output, self.read_cell(cell, self.outputs[output].type)
+
+    def may_end_early(self, block: Block) -> bool:
+        """Whether the rest of the list is left alone once the folds of this pass have stopped."""
+        return (
+            bool(block.reductions)
+            and all(isinstance(item, Fold) for item in block.reductions)
+            and [other.over for other in self.blocks].count(block.over) == 1
+            and not any(map(is_guard, block.items))
+            and all(self.over[output.source] != block.over for output in self.outputs.values())
+        )
 
 
 # ==== 4. Integer model ============================================================================
@@ -1064,6 +1259,7 @@ class Knowledge:
         self.quotients: dict[str, tuple[str, Form, Form]] = {}
         self.roots: dict[str, Form] = {}
         self.boxes: dict[str, list[Region]] = {}  # By `@NAME`: what each row's cells accept.
+        self.hidden: set[str | int] = set()  # Variables and given facts of elements, out of scope.
         # A machine's trees open one long choice thousands of times, in much the same regions.
         self.grouped, self.meeting = cache(self.group_by_set), lru_cache(4096)(self.find_meeting)
 
@@ -1083,11 +1279,12 @@ class Knowledge:
         return {name: self.variables[name].step}
 
     def so_far(self) -> "Knowledge":
-        """A copy that does not grow. It is taken before there is any set."""
+        """A copy that does not grow."""
         copy = Knowledge()
         copy.variables, copy.choices = dict(self.variables), dict(self.choices)
         copy.products, copy.quotients = dict(self.products), dict(self.quotients)
         copy.roots, copy.given = dict(self.roots), list(self.given)
+        copy.boxes, copy.hidden = dict(self.boxes), set(self.hidden)
         return copy
 
 
@@ -1099,13 +1296,30 @@ class Model(Knowledge):
         super().__init__()
         self.rule = rule
         self.unproved: set[str] = set()  # Bindings and folds that come without their proofs.
+        self.undecided: dict[str, int] = {}  # By a claim's step: its place among the reservations.
         self.before_condition: dict[str, Knowledge] = {}  # Only a machine's strategies need it.
         self.classify_strings()
-        for name in rule.inputs + rule.fields:
-            self.add_variable(name, rule.names[name], rule.names[name].type.step or ONE)
+        self.of_elements: defaultdict[str, set[str | int]] = defaultdict(set)  # By list.
+        for over, names in {ONCE: rule.inputs, **rule.lists}.items():
+            with self.running(over):
+                for name in names:
+                    self.add_variable(name, rule.names[name], rule.names[name].type.step or ONE)
         for constraint in rule.constraints:
             left, right = (self.form(node.value) for node in constraint.operands)
             self.given += facts(left, constraint.op, right)
+
+    @contextmanager
+    def running(self, over: str) -> Iterator[None]:
+        """Brings any one element of a list into scope. A list may be empty, so all that is learnt
+        meanwhile goes out of scope with it."""
+        if over == ONCE:
+            yield
+            return
+        own, variables, given = self.of_elements[over], len(self.variables), len(self.given)
+        self.hidden -= own
+        yield
+        own.update(list(self.variables)[variables:], range(given, len(self.given)))
+        self.hidden |= own
 
     def classify_strings(self) -> None:
         """Strings with one code are alike to every cell and to every `=` with a literal."""
@@ -1198,6 +1412,8 @@ class Model(Knowledge):
             return constant(node.value if ordered else self.code(node.value, node.type))
         forms = [self.denote(operand, fresh) for operand in node.operands]
         a, b = forms[0], forms[-1]
+        if node.op == "rank":
+            return a
         if node.op == "convert":
             return plus({}, a, node.value)
         if node.op in ("+", "-"):
@@ -1407,7 +1623,7 @@ class Walk:
         need(not pending, "tree", "a branch is missing")
 
     def values(self, path: Path, name: Json) -> Runs:
-        if name not in self.model.variables:
+        if name not in self.model.variables or name in self.model.hidden:
             raise Failed("scope", f"there is no variable {name} here")
         return path.region.get(name, self.model.variables[name].domain)
 
@@ -1428,6 +1644,8 @@ class Walk:
 
     def children(self, node: Json, path: Path) -> list[Path]:
         match node:
+            case ["cases" | "product" | "quotient" | "root", name, _] if name in self.model.hidden:
+                raise Failed("scope", f"there is no variable {name} here")
             case ["split", name, item]:
                 inside = read_runs(item)
                 outside = minus(self.values(path, name), inside)
@@ -1450,6 +1668,8 @@ class Walk:
                 need(not self.values(path, name), "empty", f"{name} still has a value")
             case ["absurd", given, gathered]:
                 weighted = [(pick(self.model.given, n, "given fact"), w) for n, w in given]
+                in_scope = self.model.hidden.isdisjoint(n for n, _ in given)
+                need(in_scope, "scope", "a given fact is about elements, and there may be none")
                 weighted += [(pick(path.facts, n, "path fact"), w) for n, w in gathered]
                 self.check_absurd(path, weighted)
             case ["earlier", name, index]:
@@ -1461,7 +1681,8 @@ class Walk:
         return []
 
     def cut(self, path: Path, terms: Json, bound: int) -> list[Path]:
-        need(terms.keys() <= self.model.variables.keys(), "scope", "a variable is unknown here")
+        for name in terms:
+            self.values(path, name)
         form = {name: Fraction(exactly(int, c)) for name, c in terms.items()}
         sides = facts(form, "<=", constant(bound)), facts(form, ">=", constant(bound + 1))
         return [self.narrow(path, {}, side) for side in sides]
@@ -1547,34 +1768,64 @@ class Walk:
                 raise Failed("overlap", f"{rowset.rows[a]} and {rowset.rows[b]} may both match")
 
 
-def refute(model: Model, proofs: Json, key: str, a: Form, op: str, b: Form) -> None:
+def refute(model: Model, proofs: Json, key: str, start: tuple[Fact, ...]) -> None:
     need(key in proofs, "claim", f"the proof '{key}' is missing")
     with within(f"proof '{key}'"):
-        Walk(model).check(proofs[key], {}, facts(a, op, b))
+        Walk(model).check(proofs[key], {}, start)
 
 
-def prove_allocations(model: Model, proofs: Json, nodes: list[Node]) -> None:
-    for k, node in enumerate(nodes, 1):
+def prove_allocations(model: Model, proofs: Json, nodes: list[Node], first: int = 1) -> None:
+    for k, node in enumerate(nodes, first):
         total, part, whole = (model.form(operand.value) for operand in node.operands)
-        refute(model, proofs, f"allocate:{k}:total", total, "<", {})
-        refute(model, proofs, f"allocate:{k}:part", part, "<", {})
-        refute(model, proofs, f"allocate:{k}:whole", whole, "<=", {})
-        refute(model, proofs, f"allocate:{k}:share", part, ">", whole)
+        refute(model, proofs, f"allocate:{k}:total", facts(total, "<", {}))
+        refute(model, proofs, f"allocate:{k}:part", facts(part, "<", {}))
+        refute(model, proofs, f"allocate:{k}:whole", facts(whole, "<=", {}))
+        refute(model, proofs, f"allocate:{k}:share", facts(part, ">", whole))
+
+
+def total_and_part(rule: Rule, item: Item | None) -> tuple[str, str] | None:
+    """A value, and the value of the elements that adds up to it."""
+    if isinstance(item, Spread):
+        return item.total, item.name
+    if not isinstance(item, Tally):
+        return None
+    counts_ones = item.counted is True and not rule.names[item.column].type.optional
+    return (item.name, item.column) if item.kind == "sum" or counts_ones else None
+
+
+def prove_lemma(model: Model, lemma: Json) -> tuple[Fact, ...]:
+    """If a weighted sum of parts is positive for no element, that of their totals is not."""
+    rule, totals, parts = model.rule, Form(), Form()
+    need(exactly(dict, lemma["weights"]), "lemma", "it weighs nothing")
+    for name, weight in lemma["weights"].items():
+        pair = total_and_part(rule, rule.steps.get(name))
+        if not pair or name not in model.variables or rule.walked[name].over != lemma["over"]:
+            raise Failed("lemma", f"{name} is no earlier total over {lemma['over']}")
+        totals = plus(totals, model.form(pair[0]), rational(weight))
+        parts = plus(parts, model.form(pair[1]), rational(weight))
+    with model.running(lemma["over"]), within("a lemma"):
+        Walk(model).check(lemma["tree"], {}, facts(parts, ">", {}))
+    return facts(totals, "<=", {})
 
 
 def prove_definition(model: Model, item: Definition, reservations: Reservations) -> None:
     prove_allocations(model, item.proofs, allocations(item.expression))
     model.add_definition(item.name, item.expression)
+    known = tuple(fact for lemma in item.lemmas for fact in prove_lemma(model, lemma))
     if item.claim:
-        low, high = item.claim
+        (low, high), value = item.claim, model.form(item.name)
         if item.expression.extent.low < low:
-            refute(model, item.proofs, "below", model.form(item.name), "<", constant(low))
-        if item.expression.extent.high > high:
-            refute(model, item.proofs, "above", model.form(item.name), ">", constant(high))
+            refute(model, item.proofs, "below", facts(value, "<", constant(low)) + known)
+        may_be_above = item.expression.extent.high > high
+        if may_be_above and is_claim(item) and "above" not in item.proofs:
+            model.undecided[item.name] = len(reservations.undecided)
+            reservations.undecided.append("whether a claim, or the range of an output, holds")
+        elif may_be_above:
+            refute(model, item.proofs, "above", facts(value, ">", constant(high)) + known)
     if item.kind == "binding" and item.expression.type.kind in ORDERED:
         prove_on_step(model, item, reservations)
-    if item.kind == "constraint":
-        if model.rule.machine:
+    if item.kind in ("constraint", "guard"):
+        if model.rule.machine and model.rule.over[item.name] == ONCE:
             model.before_condition[item.name] = model.so_far()
         model.given += facts({item.name: ONE}, "=", constant(1))
 
@@ -1641,38 +1892,77 @@ def possible_codes(model: Model) -> Region:
 
 
 def prove_fold(model: Model, fold: Fold, reservations: Reservations) -> None:
-    column, answer = model.rule.names[fold.column], model.rule.names[fold.name]
+    column = model.rule.names[fold.column]
     unhandled = model.accepted(Cell("not", frozenset(fold.arms)), fold.column, column.type)
     need(not meet(unhandled, possible_codes(model)[fold.column]), "fold", "a verdict has no arm")
     shares = allocations(*fold.arm_expressions, fold.empty, fold.exhausted)
     need("held" not in names_in(*shares), "types", "allocate cannot take held")
     if fold.proofs is not None:
-        prove_allocations(model, fold.proofs, shares)
+        in_arms = len(allocations(*fold.arm_expressions))
+        with model.running(model.rule.walked[fold.name].over):
+            prove_allocations(model, fold.proofs, shares[:in_arms])
+        prove_allocations(model, fold.proofs, shares[in_arms:], in_arms + 1)
     elif shares:  # An older certificate never has these proofs.
         model.unproved.add(fold.name)
         reservations.undecided.append(
             f"whether the conditions of allocate hold in fold {fold.name}"
         )
-    model.add_variable(fold.name, answer, Fraction(1, answer.extent.scale))
+
+
+def add_reduction(model: Model, item: Reduction) -> None:
+    named = model.rule.names[item.name]
+    step = Fraction(1, named.extent.scale)
+    if isinstance(item, Tally) and item.kind == "sum":
+        step = model.variables[item.column].step
+    model.add_variable(item.name, named, step)
+
+
+def element_bound(model: Model, item: Reduction) -> tuple[Fact, ...]:
+    """What a reduction says of each element, once its pass is over."""
+    rule, op = model.rule, None
+    if isinstance(item, Extreme) and item.where is None:
+        op = "<=" if item.kind == "max" else ">="
+    elif total_and_part(rule, item) and rule.names[item.column].extent.low >= 0:
+        op = "<="
+    return facts(model.form(item.column), op, model.form(item.name)) if op else ()
+
+
+def prove_block(model: Model, block: Block, reservations: Reservations) -> None:
+    with model.running(block.over):
+        for item in block.items:
+            with within(item.name):
+                if isinstance(item, Definition):
+                    prove_definition(model, item, reservations)
+                elif isinstance(item, RowSet):
+                    prove_set(model, item, reservations)
+                else:
+                    value = model.add_variable(item.name, model.rule.names[item.name], ONE)
+                    model.given += facts(value, "<=", model.form(item.total))
+    for reduction in block.reductions:
+        with within(reduction.name):
+            if isinstance(reduction, Fold):
+                prove_fold(model, reduction, reservations)
+            add_reduction(model, reduction)
 
 
 def prove(rule: Rule, reservations: Reservations) -> Model:
-    model = Model(rule)
-    for item in rule.all_items:
-        with within(item.name):
-            if isinstance(item, Definition):
-                prove_definition(model, item, reservations)
-            elif isinstance(item, RowSet):
-                prove_set(model, item, reservations)
-            elif isinstance(item, Fold):
-                prove_fold(model, item, reservations)
-            else:
-                unit = model.variables[item.column].step if item.kind == "sum" else ONE
-                model.add_variable(item.name, rule.names[item.name], unit)
+    model, last = Model(rule), {block.over: block for block in rule.blocks}
+    for block in rule.blocks:
+        prove_block(model, block, reservations)
+        if block is not last[block.over]:
+            with model.running(block.over):
+                model.given += (
+                    fact for it in block.reductions for fact in element_bound(model, it)
+                )
+    for trend in rule.trends:
+        if trend.is_proved:
+            reservations.unchecked.append(f"that {trend}")
+        else:
+            reservations.undecided.append(f"whether {trend}")
     for name, output in rule.outputs.items():
-        if output.rounded and not output.type.optional:
+        if output.rounded and not output.type.optional and rule.is_single(name):
             model.add_rounding(f"{name}#out", output.rounded, model.form(output.source))
-    for name, (_, items, rounding) in rule.lists.items():
+    for name, (_, items, rounding) in rule.collected.items():
         for step, present, _, _ in (model.variables[item] for item in items):
             on_grid = not rounding or step % rounding[1] == 0 or present in ((), ((0, 0),))
             need(on_grid, "types", f"an item of {name} may be off its grid")
@@ -1718,7 +2008,7 @@ def evaluate(node: Node, values: Values) -> Value:
     if node.op == "if":
         return evaluate(node.operands[1 if evaluate(node.operands[0], values) else 2], values)
     operands = [evaluate(operand, values) for operand in node.operands]
-    if node.op == "remap":
+    if node.op in ("remap", "rank"):
         return node.value[operands[0]]
     if node.op in ("convert", "mod"):
         return operands[0] * node.value if node.op == "convert" else operands[0] % node.value
@@ -1766,27 +2056,53 @@ class Evaluator:
         self.model, self.rule = model, model.rule
         self.indexes = {s.name: RowIndex(model.boxes[f"@{s.name}"], model) for s in self.rule.sets}
         self.fired: set[tuple[str, int]] = set()
+        self.broken_claims: set[str] = set()
         # Calls share most of their values. `typed` keeps `true` apart from 1.
         self.admitted = lru_cache(None, typed=True)(self.read_wire)
         # So a set whose columns are as they last were need not look for its row again.
         self.latest: dict[str, tuple[list[Value], int]] = {}
 
     def run(self, call: Json) -> Values:
-        rule, self.fired = self.rule, set()
+        rule, self.fired, self.broken_claims = self.rule, set(), set()
         values = {name: self.admit(name, call) for name in rule.inputs}
         need(all(evaluate(c, values) for c in rule.constraints), "call", "it breaks a constraint")
-        records = [] if rule.elements is None else call.get(rule.elements)
-        need(isinstance(records, list), "call", "it has no list")
-        elements = [{name: self.admit(name, record) for name in rule.fields} for record in records]
-        self.run_phase("before", values)
-        visits = (self.run_phase("each", values | element) for element in elements)
-        match rule.items["walk"]:
-            case [Fold() as fold]:
-                values[fold.name] = self.fold(fold, visits, values)
-            case tallies:
-                visited = list(visits)
-                values |= {s.name: self.tally(s, visited) for s in tallies if isinstance(s, Tally)}
-        return self.run_phase("after", values)
+        lists = {}
+        for over, fields in rule.lists.items():
+            need(isinstance(call.get(over), list), "call", "it has no list")
+            lists[over] = [{name: self.admit(name, it) for name in fields} for it in call[over]]
+        for block in rule.blocks:
+            if block.over == ONCE:
+                self.run_items(block, values, {})
+            else:
+                self.run_pass(block, lists[block.over], values)
+        need(not self.broken_claims, "claim", "a claim that is left undecided is false")
+        return values
+
+    def run_pass(self, block: Block, elements: list[Values], values: Values) -> None:
+        """Each element keeps what it gains, for later passes."""
+        spreads = [item for item in block.items if isinstance(item, Spread)]
+        has_nobody = any(values[it.total] and not values[it.whole] for it in spreads)
+        need(not has_nobody, "call", "it spreads a total over no weight")
+        going = [it for it in block.reductions if isinstance(it, Fold)]
+        may_end, visits, weights = self.rule.may_end_early(block), [], dict[str, Fraction]()
+        for element in elements:
+            element |= values
+            self.run_items(block, element, weights)
+            visits.append(element)
+            going = [
+                it for it in going if not it.arms[element[it.column]].action.startswith("stop")
+            ]
+            if may_end and not going:
+                break
+        for item in block.reductions:
+            if isinstance(item, Fold):
+                values[item.name] = self.fold(item, visits, values)
+            elif isinstance(item, Tally):
+                values[item.name] = self.tally(item, visits)
+            else:
+                column = [it[item.column] for it in visits if item.where is None or it[item.where]]
+                choose = min if item.kind == "min" else max
+                values[item.name] = choose(column or [evaluate(item.empty, values)])
 
     def admit(self, name: str, record: Json) -> Value:
         if name not in exactly(dict, record):
@@ -1817,17 +2133,26 @@ class Evaluator:
         need(low <= value <= high, "call", f"{name} is out of range")
         return value
 
-    def run_phase(self, phase: str, values: Values) -> Values:
-        for item in self.rule.items[phase]:
+    def run_items(self, block: Block, values: Values, weights: dict[str, Fraction]) -> None:
+        """`weights` has, for each spread, the weight of the elements before this one."""
+        for item in block.items:
             if isinstance(item, Definition):
                 value = values[item.name] = evaluate(item.expression, values)
-                need(item.kind != "constraint" or value, "call", "it breaks a constraint")
+                if not value and item.kind in ("constraint", "guard"):
+                    raise Failed("call", f"it breaks a {item.kind}")
+                if value and item.name in self.model.undecided:
+                    self.broken_claims.add(item.name)
                 if item.name in self.model.unproved and isinstance(value, Fraction):
                     unit = self.rule.names[item.name].type.step or ONE
                     need(value % unit == 0, "claim", f"{item.name} can be between two steps")
             elif isinstance(item, RowSet):
                 self.fire(item, values)
-        return values
+            else:
+                before = weights.get(item.name, ZERO)
+                weights[item.name] = before + values[item.weight]
+                allocate = partial(OPERATIONS["allocate"], values[item.total])
+                given, due = (allocate(c, values[item.whole]) for c in (before, weights[item.name]))
+                values[item.name] = due - given
 
     def fire(self, rowset: RowSet, values: Values) -> None:
         columns = [values[name] for name in self.indexes[rowset.name].columns]
@@ -1858,8 +2183,7 @@ class Evaluator:
         need(low <= total <= high, "call", f"{tally.name} ends out of range")
         return total
 
-    def fold(self, fold: Fold, visits: Iterator[Values], values: Values) -> Value:
-        """Elements are visited lazily, so that none after a stop fires a row."""
+    def fold(self, fold: Fold, visits: list[Values], values: Values) -> Value:
         taken: list[Value] = []
         kept: list[Value] = []  # The value, then its key.
         is_empty = True
@@ -1915,8 +2239,8 @@ def try_unproved_claims(evaluator: Evaluator) -> None:
     rule = evaluator.rule
     for position in (0, 1, 2, 2**64):
         call = {name: sample_value(rule, name, position) for name in rule.inputs}
-        if rule.elements is not None:
-            call[rule.elements] = [{f: sample_value(rule, f, position) for f in rule.fields}]
+        for over, fields in rule.lists.items():
+            call[over] = [{name: sample_value(rule, name, position) for name in fields}]
         try:
             evaluator.run(call)
         except Failed as failure:
@@ -1959,7 +2283,7 @@ class Machine:
         self.evaluator, self.model, self.rule = evaluator, evaluator.model, evaluator.rule
         self.data = data = self.rule.machine
         self.carried, output = data["carry"]
-        is_carry = self.carried in self.rule.inputs and output in self.rule.outputs
+        is_carry = self.carried in self.rule.inputs and self.rule.is_single(output)
         need(is_carry, "machine", "carry must join an input and an output")
         self.next, type_ = self.rule.outputs[output].source, self.rule.outputs[output].type
         one_enum = type_ == self.rule.names[self.carried].type == Type("enum", enum=type_.enum)
@@ -2019,7 +2343,7 @@ class Machine:
         """A region with every call whose rounded output the cell accepts."""
         type_, source, rounded = self.rule.outputs[name]
         if rounded and type_.optional:  # Its rounding is not modelled, so any number may do.
-            if cell != Cell("in", frozenset([None])):
+            if cell != ABSENT_ONLY:
                 cell = ANY if accepts_absent(cell) else PRESENT
         elif rounded:
             source = f"{name}#out"
@@ -2099,8 +2423,11 @@ class Machine:
         for name, knowledge in model.before_condition.items():
             with within(f"proof 'condition:{name}'"):
                 Walk(knowledge).check(proof(f"condition:{name}"), region | {name: ((0, 0),)}, known)
-        for tally in rule.items["walk"]:
-            need(rule.names[tally.name].extent.low == 0, "call", "it needs elements, and has none")
+        for name in rule.walked:
+            need(not isinstance(rule.steps[name], Spread), "call", "it has nothing to spread over")
+            extent = rule.names[name].extent
+            is_met = extent.low <= 0 <= extent.high or not isinstance(rule.steps[name], Tally)
+            need(is_met, "call", "it needs elements, and has none")
         self.edges({state: {"next": [item["next"]], "tree": proof("next")}}, region, known)
 
     def read_formula(self, name: str, terms: Json, offset: Json) -> Form:
@@ -2118,17 +2445,19 @@ class Machine:
         if any(meet(box[name], runs) not in ((), runs) for box in boxes if name in box):
             return False
         deciding = {column for box in boxes for column in box} - {name}
-        deciding |= {self.next, *self.rule.conditions} | names_in(*self.rule.constraints)
+        deciding |= {self.next} | names_in(*self.rule.constraints)
         affected = {name}
         for item in self.rule.all_items:
-            if isinstance(item, Definition) and affected & names_in(item.expression):
-                affected.add(item.name)
+            if isinstance(item, Definition) and item.kind in ("constraint", "guard"):
+                deciding |= reads(item)
+            elif isinstance(item, Definition | Extreme):
+                affected.update([item.name] if affected & reads(item) else [])
             elif isinstance(item, RowSet):
                 for position, column in enumerate(item.outputs):
                     if affected & names_in(*(row.outputs[position] for row in item.rows)):
                         affected.add(column)
-            elif isinstance(item, Tally | Fold):
-                deciding.add(item.column)
+            else:
+                deciding |= reads(item)
         return not affected & deciding
 
 
@@ -2264,6 +2593,7 @@ def check_contracts(items: Json, rule: Rule, reservations: Reservations) -> None
 # ==== 9. Normal forms =============================================================================
 
 PRODUCTS: dict[int, Counter["Normal"]] = {}  # The factors of each atom that is a product.
+TEXTS: dict["Normal", str] = {}  # What each atom that is a string or an enum's value spells.
 ATOM_NUMBERS = count(1)
 
 
@@ -2363,7 +2693,10 @@ FALSE, TRUE, ABSENT = normal(0), normal(1), atom("none")
 def normal_value(value: Value) -> Normal:
     if value is None:
         return ABSENT
-    return atom("text", value) if isinstance(value, str) else normal(value)
+    if isinstance(value, str):
+        TEXTS[atom("text", value)] = value
+        return atom("text", value)
+    return normal(value)
 
 
 def compared(op: str, a: Normal, b: Operand) -> Normal:
@@ -2410,33 +2743,103 @@ def share(total: Normal, part: Normal, whole: Normal) -> Normal:
     return atom("allocate", total, part / abs(whole.lead), whole / abs(whole.lead))
 
 
+def rank_of(value: Normal, enum: dict[str, int]) -> Normal:
+    position = enum.get(TEXTS.get(value, ""))
+    return atom("rank", value, tuple(enum)) if position is None else normal(position)
+
+
+def remapped(value: Normal, images: dict[Value, Value]) -> Normal:
+    is_same = all(ours == theirs for ours, theirs in images.items())
+    return value if is_same else atom("remap", value, frozenset(images.items()) - {(None, None)})
+
+
+def spread_of(over: str, total: Normal, weight: Normal) -> Normal:
+    return atom("spread", over, total, weight / abs(weight.lead))
+
+
+ArmForms = dict[str, tuple[Any, ...]]  # By verdict: the action, then its value and key if any.
+
+
+def fold_of(over: str, verdict: Normal, arms: ArmForms, empty: Normal, exhausted: Normal) -> Normal:
+    """Only the order of the keys matters, so all are shifted and scaled alike to one spelling."""
+    keys = [arms[case][2] for case in sorted(arms) if len(arms[case]) == 3]
+    shift = keys[0].terms.get(0, ZERO) if keys else ZERO
+    scale = next((abs((key - shift).lead) for key in keys if key - shift != FALSE), ONE)
+    alike = (
+        (case, *arm[:2], *((k - shift) / scale for k in arm[2:])) for case, arm in arms.items()
+    )
+    return atom("fold", over, verdict, frozenset(alike), empty, exhausted)
+
+
+def is_if_present(rowset: RowSet) -> bool:
+    """Whether all that a set does is to give a value unless its one column is absent."""
+    cells = [(row.is_internal, *row.cells) for row in rowset.rows]
+    return (
+        cells == [(True, ABSENT_ONLY), (True, PRESENT)]
+        and len(rowset.tables) == len(rowset.outputs) == 1
+        and is_internal(rowset.name)
+        and is_internal(rowset.outputs[0])
+        and rowset.rows[0].outputs[0].value is None
+    )
+
+
 class Certified:
-    """The certificate's expressions in normal form, with its internal definitions inlined."""
+    """The certificate's steps in normal form, with its internal ones inlined."""
 
     def __init__(self, rule: Rule) -> None:
+        self.rule = rule
         self.atoms: set[int] = set()
-        self.defaults: dict[
-            Normal, Normal
-        ] = {}  # By optional value: what stands for it if present.
+        self.defaults: defaultdict[Normal, list[Normal]] = defaultdict(list)  # By optional value.
+        self.optional = {atom("name", n) for n, node in rule.names.items() if node.type.optional}
         self.inlined: dict[str, Normal] = {}
         self.definitions: dict[str, Normal] = {}
         self.constraints = [self.form(node) for node in rule.constraints]
-        self.zeros: dict[
-            Normal, int
-        ] = {}  # What is proved to be 0, and after how many constraints.
+        # What is claimed to be 0: by which step, and after how many constraints.
+        self.zeros: defaultdict[Normal, list[tuple[str, int]]] = defaultdict(list)
+        self.in_formulas: dict[Normal, Normal] = {}  # The default that formulas read a value by.
         for item in rule.all_items:
-            if isinstance(item, Definition):
-                form = self.definitions[item.name] = self.form(item.expression)
-                if item.claim == (ZERO, ZERO):
-                    self.zeros.setdefault(form, len(self.constraints))
-                if item.kind == "constraint":
-                    self.constraints.append(form)
-                if is_internal(item.name):
-                    self.inlined[item.name] = form
-            elif isinstance(item, Fold):
-                for node in (*item.arm_expressions, item.empty, item.exhausted):
-                    self.form(node)
+            self.add(item)
         self.tests = cache(self.find_tests)
+
+    def add(self, item: Item) -> None:
+        if isinstance(item, RowSet):
+            if is_if_present(item):
+                column = self.named(item.tables[item.name].inputs[0])
+                form = self.if_present(column, self.form(item.rows[1].outputs[0]))
+                self.inlined[item.outputs[0]] = form
+            return
+        form = self.definitions[item.name] = self.meaning(item)
+        self.atoms.update(form.terms)
+        if is_internal(item.name):
+            self.inlined[item.name] = form
+        if isinstance(item, Definition):
+            if item.claim == (ZERO, ZERO):
+                self.zeros[form].append((item.name, len(self.constraints)))
+            if item.kind == "constraint":
+                self.constraints.append(form)
+            if item.expression.type.optional and form != ABSENT:
+                self.optional.add(form)
+            # A range or a `with none` has a default of its own, whose literal does matter.
+            for node in nodes_of(item.expression) if item.kind == "define" else ():
+                if node.op == "default":
+                    self.in_formulas.setdefault(self.form(node.operands[0]), self.form(node))
+
+    def meaning(self, item: Definition | Spread | Reduction) -> Normal:
+        if isinstance(item, Definition):
+            return self.form(item.expression)
+        over = self.rule.walked[item.name].over
+        if isinstance(item, Spread):
+            return spread_of(over, self.named(item.total), self.named(item.weight))
+        column = self.named(item.column)
+        if isinstance(item, Tally):
+            return atom(item.kind, over, column, normal_value(item.counted))
+        if isinstance(item, Extreme):
+            where = TRUE if item.where is None else self.named(item.where)
+            return atom(item.kind, over, column, where, self.form(item.empty))
+        arms = {
+            case: (it.action, *map(self.form, it.expressions)) for case, it in item.arms.items()
+        }
+        return fold_of(over, column, arms, self.form(item.empty), self.form(item.exhausted))
 
     def named(self, name: str) -> Normal:
         return self.inlined.get(name) or atom("name", name)
@@ -2477,16 +2880,26 @@ class Certified:
             case "allocate", [part, whole]:
                 return share(a, part, whole)
             case "default", [fallback]:
-                self.defaults.setdefault(a, atom("default", a, fallback))
+                self.defaults[a].append(atom("default", a, fallback))
                 return atom("default", a, fallback)
             case "remap", []:
-                return atom("remap", a, frozenset(node.value.items()))
+                return remapped(a, node.value)
+            case "rank", []:
+                return rank_of(a, self.rule.enums[node.operands[0].type.enum])
         if node.op in MODES:
             return rounded(node.op, a, TRUE, others[0].lead)
         return compared(node.op, a, others[0])
 
     def when_present(self, optional: Normal) -> Normal:
-        return self.defaults.get(optional, optional)
+        """What stands for a value where it is known to be present: a default with any literal."""
+        return self.in_formulas.get(optional) or self.defaults.get(optional, [optional])[0]
+
+    def if_present(self, optional: Normal, value: Normal) -> Normal:
+        """The value, or absent if the optional one is."""
+        if value == optional or value in self.defaults.get(optional, ()):
+            return optional
+        self.optional.add(form := atom("if present", optional, value))
+        return form
 
     def find_tests(self, column: Normal, is_optional: bool, cell: Cell) -> frozenset[Normal]:
         """What must all be true for a cell to accept."""
@@ -2516,7 +2929,7 @@ TOKEN = re.compile(
     rf"|{WORD}(?::{WORD})*|\S)"
 )
 HEADS = """rule description import enum group inputs elements outputs derive define constraint
-    table fold count sum sequence clause source apply result machine scenario examples"""
+    table fold count sum min max sequence clause source apply result machine scenario examples"""
 PREFECTURES = """北海道 Hokkaido 青森県 Aomori 岩手県 Iwate 宮城県 Miyagi 秋田県 Akita
     山形県 Yamagata 福島県 Fukushima 茨城県 Ibaraki 栃木県 Tochigi 群馬県 Gunma 埼玉県 Saitama
     千葉県 Chiba 東京都 Tokyo 神奈川県 Kanagawa 新潟県 Niigata 富山県 Toyama 石川県 Ishikawa
@@ -2694,22 +3107,36 @@ class Named(NamedTuple):
     declared: Declared
     term: Term  # For a list, its size.
     constant: Fraction | None = None
+    over: str = ONCE
+
+
+class Enums:
+    """The enums of all files. One declaration is one enum, under its first name."""
+
+    def __init__(self, certified: dict[str, dict[str, int]]) -> None:
+        self.values = dict(certified)  # It leaves out those of applied files that nothing has.
+        self.names: dict[str, str] = {}  # The certificate's, by the prefixed name in each file.
+        self.declared: dict[Hashable, str] = {}  # The same, by declaration.
+        self.ordered: set[str] = set()
 
 
 class Scope:
     """What the words of one file mean. All that an applied file declares has a `prefix`."""
 
-    def __init__(self, rule: Rule, values: dict[str, Named], prefix: str) -> None:
-        self.rule, self.values, self.prefix = rule, values, prefix
-        self.units: dict[str, str] = {}  # What each declared unit equals, unless it is a base.
+    def __init__(self, values: dict[str, Named], enums: Enums, prefix: str) -> None:
+        self.values, self.enums, self.prefix = values, enums, prefix
+        self.own_enums: list[str] = []  # Those that it declares or imports.
+        # An imported unit, or what a declared one equals, which is nothing if it is a base.
+        self.units: dict[str, Unit | str] = {}
         self.groups: dict[str, list[str]] = {}
-        standard = (name for name, _ in STANDARD_ENUMS.values())
-        self.shared = [name for name in standard if prefix + name not in rule.enums]
         self.unit, self.literal = cache(self.find_unit), cache(self.read_literal)
 
     def enum(self, name: str) -> str:
-        """An applied file's standard enum is its caller's, if that has it."""
-        return name if name in self.shared else self.prefix + name
+        return self.enums.names.get(self.prefix + name, self.prefix + name)
+
+    def declare_unit(self, name: str, meaning: Unit | str) -> None:
+        need(name not in self.units, "text", f"unit {name} is declared twice")
+        self.units[name] = meaning
 
     def has(self, word: Formula) -> bool:
         return isinstance(word, str) and self.prefix + word in self.values
@@ -2732,9 +3159,11 @@ class Scope:
             if unit is None:
                 raise Failed("text", f"{name} is not a unit")
             return unit
-        if not self.units[name]:
+        if isinstance(meaning := self.units[name], Unit):
+            return meaning
+        if not meaning:
             return Unit(((f"unit {name}", 1),))
-        amount = self.literal(self.units[name])
+        amount = self.literal(meaning)
         size = amount.top.number or ZERO
         need(size > 0 and not amount.unit.sort, "text", f"{name} cannot be a unit")
         return Unit(amount.unit.dimension, size)
@@ -2747,7 +3176,7 @@ class Scope:
 
     def member(self, token: str, type_: Type) -> str | None:
         """The enum value that a token spells, if any. A prefecture has two spellings."""
-        values, word = self.rule.enums.get(type_.enum, {}), unquoted(token)
+        values, word = self.enums.values.get(type_.enum, {}), unquoted(token)
         if word not in values and word in RESPELT and list(values) in (JAPANESE, LATIN):
             word = RESPELT[word]
         return word if word in values else None
@@ -2779,7 +3208,11 @@ class Scope:
         raise Failed("text", f"'{token}' is no literal, and is not defined before it is read")
 
     def amount(self, token: str, declared: Declared) -> Fraction:
-        """A literal of an ordered type, in the declared unit."""
+        """A literal of an ordered type, in the declared unit. That of an enum is its rank."""
+        if declared.type.enum in self.enums.ordered:
+            value = self.member(token, declared.type)
+            need(value, "text", f"{token} is not a value of {declared.type.enum}")
+            return Fraction(self.enums.values[declared.type.enum][str(value)])
         number = self.literal(token, declared.type).into(declared.unit).number
         if number is None or declared.type.kind not in ORDERED:
             raise Failed("text", f"{token} is not of an ordered type")
@@ -2859,7 +3292,7 @@ class Line:
             type_ = Type(word, width=int(parts[0]))
         elif parts or word in ("number", "rate", "money"):
             type_ = Line(self.number, parts).numeric_type(word, scope)
-        elif word in ("bool", "date", "string", "time") and enum not in scope.rule.enums:
+        elif word in ("bool", "date", "string", "time") and enum not in scope.enums.values:
             type_ = Type(word)
         else:
             type_ = Type("enum", enum=enum)
@@ -2880,6 +3313,27 @@ class Line:
             else:
                 tax = word
         return Type(kind, unit, tax, step)
+
+    def enum(self) -> tuple[str, list[str], bool]:
+        """Its name and values, and whether they are ordered. Display names change no answer."""
+
+        def value() -> str:
+            word = unquoted(self.name())
+            while self.peek() == "default" or self.peek().startswith('"'):
+                self.take()
+            return word
+
+        name, _, is_ordered = self.name(), self.take("="), "<" in self.rest
+        return name, self.listed(value, "<" if is_ordered else "|"), is_ordered
+
+    def assignment(self, read: Callable[[], T]) -> tuple[str, T]:
+        name, _ = self.name(), self.take("=")
+        return name, read()
+
+    def standard_import(self) -> tuple[str, list[str]]:
+        path = "/".join(self.listed(self.take, "/"))
+        need(path in STANDARD_ENUMS, "text", f"{path} cannot be imported")
+        return STANDARD_ENUMS[path]
 
     def formula(self, scope: Scope, power: int = 1) -> Formula:
         """A formula whose operators bind at least this tightly."""
@@ -2938,6 +3392,9 @@ class Line:
         self.take("range")
         return [(op, scope.amount(token, declared)) for op, token in self.comparisons(self.take)]
 
+    def range_if_any(self, scope: Scope, declared: Declared) -> Bounds:
+        return self.range(scope, declared) if self.peek() == "range" else []
+
     def cell(self, scope: Scope) -> WrittenCell:
         first = self.peek()
         if first in INEQUALITIES:
@@ -2974,15 +3431,15 @@ class Line:
         self.rest.clear()
         return shape
 
-    def output(self, scope: Scope) -> tuple[str, Declared, Rounding]:
-        name, declared = self.name(), self.type(scope)
-        if not self.skip("round"):
-            return name, declared, None
-        mode, grid = self.take(), scope.amount(self.after("("), declared)
-        self.take(")")
-        if declared.type.kind == "rate" and not declared.type.step:
-            declared = declared._replace(type=declared.type._replace(step=grid))
-        return name, declared, (mode, grid)
+    def output(self, scope: Scope) -> tuple[str, Declared, Rounding, Bounds]:
+        name, declared, rounding = self.name(), self.type(scope), None
+        bounds = self.range_if_any(scope, declared)
+        if self.skip("round"):
+            rounding = self.take(), scope.amount(self.after("("), declared)
+            self.take(")")
+            if declared.type.kind == "rate" and not declared.type.step:
+                declared = declared._replace(type=declared.type._replace(step=rounding[1]))
+        return name, declared, rounding, bounds + self.range_if_any(scope, declared)
 
     def output_column(self, scope: Scope) -> tuple[str, Declared | None]:
         return self.name(), self.type(scope) if self.peek() == ":" else None
@@ -3099,7 +3556,10 @@ def sections_of(content: bytes) -> list[tuple[str, Line, list[Line]]]:
             continue
         is_head = first in heads and second not in (":", "(", "->")
         is_head |= (first, second) == ("constraint", "(")
-        if is_head or (first in ("shape", "unit") and is_word(second)):
+        if first == "claim":  # It is also a name, which may be declared, bound or a row's label.
+            is_aliased = second == "(" and line.peek(3) == ")" and line.peek(4) == ":"
+            is_head = second not in (":", "->", "=", "|") and not is_aliased
+        if is_head or (first in ("shape", "unit", "enums") and is_word(second)):
             sections.append((line.take(), line, []))
             is_open = True
         elif line.rest:
@@ -3192,8 +3652,18 @@ def truth(term: Term) -> Normal:
     return term.into(TRUTH).top
 
 
-def is_ordered(term: Term) -> bool:
-    return term.unit.sort.partition(" ")[0] not in ("bool", "string", "enum")
+def alternatives(formula: tuple[Any, ...]) -> tuple[Formula, ...]:
+    """The operands of which it gives one."""
+    return {"if": formula[2:], "min()": formula[1:], "max()": formula[1:]}.get(formula[0], ())
+
+
+def harmless_changes(x: Normal) -> list[tuple[Normal, list[Normal]]]:
+    """A value as it is, clamped at 0, or rounded too; each with the claims that make it equal."""
+    changes = [(x, []), (extreme("max", x, 0), [compared(">=", x, 0)])]
+    for value, claims in changes[:2]:
+        whole = rounded("down", value, TRUE, ONE)
+        changes.append((whole, [*claims, compared("=", whole, value)]))
+    return changes
 
 
 class Context(NamedTuple):
@@ -3210,24 +3680,84 @@ class Context(NamedTuple):
 ALWAYS = Context()
 
 
+class Obligation(NamedTuple):
+    what: str
+    steps: list[str]  # Each step of the certificate that claims it.
+    position: int
+
+
+class WrittenItem:
+    """A part of the text that runs as one: once, or for each element of the list that it reads."""
+
+    def __init__(self, over: str, claim: str) -> None:
+        self.over, self.claim = over, claim  # What to call it, if it may be left undecided.
+        self.obligations: list[Obligation] = []
+
+    def reads(self, over: str) -> None:
+        need(self.over in (ONCE, over) or over == ONCE, "text", "it reads elements of two lists")
+        self.over = self.over or over
+
+
+class Layout:
+    """When the text says that its items run, and all in it that can refuse a call.
+
+    A *position* is the number of guards that are written above something.
+    """
+
+    def __init__(self) -> None:
+        self.current = WrittenItem(ONCE, "")
+        self.items: list[WrittenItem] = []
+        self.guards: list[tuple[Normal, str]] = []  # What must hold, and for which list.
+        self.positions: dict[str, int] = {}  # By step, and by `@NAME` for a set.
+        self.internal: set[Normal] = set()  # The spreads and reductions that have no written name.
+        self.weights: dict[Normal, Normal] = {}  # What each clamped weight is proved to equal.
+
+    @contextmanager
+    def item(self, over: str = ONCE, claim: str = "") -> Iterator[WrittenItem]:
+        outer = self.current
+        self.current = WrittenItem(over, claim or outer.claim)
+        self.items.append(self.current)
+        yield self.current
+        self.current = outer
+
+    @contextmanager
+    def once(self, what: str) -> Iterator[None]:
+        with self.item() as item:
+            yield
+        need(item.over == ONCE, "text", f"{what} reads an element")
+
+
 class Expander:
     """Works out a file's formulas as docs/expansions.md says, with their dimensions and tax flags,
     and requires the certificate to prove each obligation that they bring."""
 
-    def __init__(self, scope: Scope, certified: Certified) -> None:
-        self.scope, self.certified = scope, certified
+    def __init__(self, scope: Scope, certified: Certified, layout: Layout) -> None:
+        self.scope, self.certified, self.layout = scope, certified, layout
         self.may_assume = len(certified.constraints)  # How many constraints a proof may rest on.
 
-    def is_proved(self, claim: Normal, context: Context) -> bool:
-        broken = TRUE - claim
+    def proofs(self, claim: Normal, context: Context) -> list[str] | None:
+        """The steps that claim it, or None if it needs none."""
+        broken, found = TRUE - claim, list[str]()
         for guard in (TRUE, *reversed(context.guards), context.arm):
             broken *= guard
-            if broken == FALSE or self.certified.zeros.get(broken, math.inf) <= self.may_assume:
-                return True
-        return False
+            if broken == FALSE:
+                return None
+            found += (s for s, n in self.certified.zeros.get(broken, ()) if n <= self.may_assume)
+        return found
+
+    def is_proved(self, claim: Normal, context: Context) -> bool:
+        return self.proofs(claim, context) != []
 
     def oblige(self, claim: Normal, context: Context, what: str) -> None:
-        need(self.is_proved(claim, context), "text", f"the certificate does not prove that {what}")
+        steps = self.proofs(claim, context)
+        need(steps != [], "text", f"the certificate does not prove that {what}")
+        if steps:
+            self.layout.current.obligations.append(Obligation(what, steps, len(self.layout.guards)))
+
+    def read(self, word: str) -> Named:
+        named = self.scope.get(word)
+        self.layout.current.reads(named.over)
+        return named
 
     def value(self, formula: Formula, declared: Declared, context: Context = ALWAYS) -> Term:
         """A whole formula as a value of a declared type. Only this can be absent."""
@@ -3235,11 +3765,61 @@ class Expander:
             if formula == "none":
                 return declared.named(ABSENT)
             if self.is_name(formula, declared.type) and formula not in context.present:
-                named = self.scope.get(formula)
+                named = self.read(formula)
                 if named.declared.type.optional:
                     need(named.term.unit == declared.unit, "text", f"{formula} cannot be converted")
                     return declared.holding(named.term)
         return declared.holding(self.term(formula, context, declared.type))
+
+    # ---- Values that may be absent, and ranges
+
+    def if_present(self, term: Term, change: Callable[[Term], Normal]) -> Normal:
+        """What becomes of a value that stays absent if it is."""
+        if term.reading not in self.certified.optional:
+            return change(term)
+        return self.certified.if_present(term.reading, change(self.present(term)))
+
+    def present(self, term: Term) -> Term:
+        reading = self.certified.when_present(term.reading)
+        return counted(term.unit, reading, term.tax, term.bottom)
+
+    def reported(self, term: Term, rounding: Rounding) -> Normal:
+        return self.if_present(term, lambda present: on_grid(present, rounding))
+
+    def converted(self, term: Term, declared: Declared) -> Normal:
+        return self.if_present(term, lambda present: declared.holding(present).plain)
+
+    def in_range(self, term: Term, declared: Declared, bounds: Bounds) -> Normal:
+        """Whether a value passes each end of a range. One that is absent does."""
+        tests, values = [], list(self.scope.enums.values.get(declared.type.enum, ()))
+        for op, bound in bounds:
+            value, bottom, is_low = term.reading, term.bottom or TRUE, op in (">", ">=")
+            if declared.type.optional and term.bottom:
+                passing = compared(op, self.present(term).reading, bottom * bound)
+                tests.append(atom("default", self.certified.if_present(value, passing), TRUE))
+                continue
+            if declared.type.optional:
+                fallback = bound + {">": 1, "<": -1}.get(op, 0)
+                if values:
+                    fallback = Fraction(len(values) - 1 if is_low else 0)
+                need(COMPARISONS[op](fallback, bound), "text", "a range holds no value")
+                value = atom(
+                    "default", value, normal_value(values[int(fallback)] if values else fallback)
+                )
+            if values:
+                value = self.ordinal(declared.named(value)).top
+            tests.append(compared(op, value, bottom * bound))
+        return math.prod(tests, start=TRUE)
+
+    def ordinal(self, term: Term) -> Term:
+        """What it is ordered by: itself, or its rank in an ordered enum."""
+        kind, _, enum = term.unit.sort.partition(" ")
+        if enum in self.scope.enums.ordered and kind == "enum":
+            return Term(BARE, rank_of(term.top, self.scope.enums.values[enum]))
+        need(kind not in ("bool", "string", "enum"), "text", f"{term.unit.sort} has no order")
+        return term
+
+    # ---- Names
 
     def is_name(self, word: str, expected: Type) -> bool:
         """A word that is also a value of the expected enum is a name only if that suits."""
@@ -3253,8 +3833,7 @@ class Expander:
         if isinstance(formula, str):
             type_ = self.scope.get(formula).declared.type if self.scope.has(formula) else BOOL
             return type_ if type_.kind in ("enum", "digits") else None
-        operands = {"if": formula[2:], "min()": formula[1:], "max()": formula[1:]}
-        return next(filter(None, map(self.type_of, operands.get(formula[0], ()))), None)
+        return next(filter(None, map(self.type_of, alternatives(formula))), None)
 
     def varies(self, formula: Formula) -> bool:
         """Whether it reads a name, as the expansion of a calendar function always does."""
@@ -3268,24 +3847,22 @@ class Expander:
         while pending:
             formula = pending.pop()
             if not isinstance(formula, str):
-                pending += formula[2:] if formula[0] == "if" else ()
+                pending += alternatives(formula)
             elif is_word(formula) and not self.scope.has(formula):
                 words.append(formula)
-        enums = (Type("enum", enum=name) for name in self.scope.rule.enums if words)
+        names = (*self.scope.own_enums, *self.scope.enums.values) if words else ()
+        enums = (Type("enum", enum=name) for name in names)
         return next((it for it in enums if all(self.scope.member(w, it) for w in words)), NUMBER)
 
     def name(self, word: str, context: Context) -> Term:
-        named = self.scope.get(word)
+        named = self.read(word)
         need(not named.declared.is_list, "text", f"{word} is a list")
         is_present = word in context.present or not named.declared.type.optional
         need(is_present, "text", f"{word} may be absent")
         return self.when_present(named)
 
     def when_present(self, named: Named) -> Term:
-        declared, term, _ = named
-        if not declared.type.optional:
-            return term
-        return declared.named(self.certified.when_present(term.reading))
+        return self.present(named.term) if named.declared.type.optional else named.term
 
     def term(self, formula: Formula, context: Context, expected: Type = NUMBER) -> Term:
         if isinstance(formula, str):
@@ -3336,8 +3913,9 @@ class Expander:
     def compare(self, op: str, a: Term, b: Term) -> Normal:
         if op == "!=":
             return TRUE - self.compare("=", a, b)
-        need(op == "=" or is_ordered(a), "text", f"{op} does not apply to {a.unit.sort}")
         a, b = aligned(a, b)
+        if op != "=":
+            a, b = self.ordinal(a), self.ordinal(b)
         if a.bottom or b.bottom:
             crossed = compared(op, a.top * (b.bottom or TRUE), b.top * (a.bottom or TRUE))
             if a.bottom != b.bottom or self.certified.has(crossed):
@@ -3358,7 +3936,7 @@ class Expander:
     def difference(self, column: Named, formula: Formula, context: Context) -> Normal:
         """What has the sign of a column less a formula, if the column is present."""
         a, b = self.when_present(column), self.term(formula, context, column.declared.type)
-        need(is_ordered(a), "text", f"a {a.unit.sort} has no order")
+        a, b = map(self.ordinal, aligned(a, b))
         return self.crossed(a, b, operator.sub).top
 
     def date(self, number: Normal, context: Context) -> Term:
@@ -3385,12 +3963,11 @@ class Expander:
         top, magnitude = result.top, extreme("max", divisor, -divisor)
         signed = selected(compared("<", divisor, 0), -top, top)
         nonzero = TRUE - compared("=", divisor, 0)
-        is_positive = self.is_proved(compared(">", divisor, 0), context)
-        if not is_positive:
-            self.oblige(nonzero, context, "a divisor is not zero")
-        may_be_signed = self.is_proved(nonzero, context) and self.certified.has(signed, magnitude)
-        if may_be_signed or not is_positive:
-            top, divisor = signed, magnitude
+        positive = compared(">", divisor, 0)
+        is_signed = self.is_proved(nonzero, context) and self.certified.has(signed, magnitude)
+        if is_signed or not self.is_proved(positive, context):
+            top, divisor, positive = signed, magnitude, nonzero
+        self.oblige(positive, context, "a divisor is not zero")
         return result._replace(top=top, bottom=(a.bottom or TRUE) * divisor)
 
     def select(self, test: Normal, a: Term, b: Term) -> Term:
@@ -3399,11 +3976,11 @@ class Expander:
         return a._replace(top=selected(test, a.top, b.top), bottom=bottom)
 
     def extreme(self, op: str, a: Term, b: Term) -> Term:
-        need(is_ordered(a), "text", f"{op} does not apply to {a.unit.sort}")
         a, b = aligned(a, b)
-        if a.bottom or b.bottom:
+        is_enum = self.ordinal(a) is not a
+        if is_enum or a.bottom or b.bottom:
             chosen = self.select(self.compare("<=" if op == "min" else ">=", a, b), a, b)
-            if a.bottom != b.bottom or not self.certified.has(extreme(op, a.top, b.top)):
+            if is_enum or a.bottom != b.bottom or not self.certified.has(extreme(op, a.top, b.top)):
                 return chosen
         return a._replace(top=extreme(op, a.top, b.top))
 
@@ -3443,7 +4020,9 @@ class Expander:
                 radicand = on_grid(x, ("down", ONE)) if x.bottom else x.top
                 return Term(BARE, root_of(radicand))
             case "size", [str(word)] if self.scope.get(word).declared.is_list:
-                return self.scope.get(word).term
+                return self.read(word).term
+            case "spread", [total, weight]:
+                return self.spread(total, weight)
             case "allocate", [total, part, whole]:
                 return self.allocate(total, *aligned(term(part), term(whole)), context)
             case "year" | "month" | "day" | "weekday" | "month_start" | "month_end", [a]:
@@ -3458,16 +4037,41 @@ class Expander:
                 return Term(BARE, years - compared("<", months, 0))
         raise Failed("text", f"{function} does not take these arguments")
 
-    def allocate(self, formula: Formula, part: Term, whole: Term, context: Context) -> Term:
-        """The certificate proves the conditions of each `allocate` that it has."""
-        total = self.term(formula, context)
+    def grain(self, formula: Formula, total: Term) -> Fraction:
+        """The grid on which a total is shared out."""
         types = (self.scope.get(word).declared for word in self.scope.names_in(formula))
         steps = [
             (type_.step or ONE) * unit.size / total.unit.size
             for type_, unit, _ in types
             if unit.dimension == total.unit.dimension and type_.kind != "rate"
         ]
-        grain = min(steps, default=ONE)
+        return min(steps, default=ONE)
+
+    def spread(self, total_formula: Formula, weight_formula: Formula) -> Term:
+        """An operand may be clamped, and the total rounded, where that is proved to do nothing."""
+        with self.layout.once("the total of a spread"):
+            total = self.term(total_formula, ALWAYS)
+        with self.layout.item() as of_weight:
+            weight = self.term(weight_formula, ALWAYS).plain
+        self.layout.current.reads(of_weight.over)
+        grain = self.grain(total_formula, total)
+        for t, t_claims in harmless_changes(total.plain / grain):
+            for w, w_claims in harmless_changes(weight)[:2]:
+                result, claims = spread_of(of_weight.over, t, w), t_claims + w_claims
+                if self.certified.has(result) and all(self.is_proved(c, ALWAYS) for c in claims):
+                    for over, own in ((ONCE, t_claims), (of_weight.over, w_claims)):
+                        with self.layout.item(over):
+                            for claim in own:
+                                self.oblige(claim, ALWAYS, "the conditions of spread hold")
+                    self.layout.internal.add(result)
+                    self.layout.weights[w / abs(w.lead)] = weight / abs(w.lead)
+                    return counted(total.unit, result * grain, total.tax)
+        raise Failed("text", "the certificate has no such spread")
+
+    def allocate(self, formula: Formula, part: Term, whole: Term, context: Context) -> Term:
+        """The certificate proves the conditions of each `allocate` that it has."""
+        total = self.term(formula, context)
+        grain = self.grain(formula, total)
         for guard in (math.prod(context.guards, start=TRUE), TRUE):
             arguments = (total.plain / grain, 0), (part.plain, 0), (whole.plain, 1)
             result = share(*(selected(guard, value, idle) for value, idle in arguments))
@@ -3503,8 +4107,15 @@ def input_cell(expander: Expander, written: WrittenCell, named: Named, context: 
     (kind, items), scope, declared = written, expander.scope, named.declared
     rest = PRESENT if declared.type.optional else ANY  # If all that it asks is asked elsewhere.
     if kind == "bounds":
-        literals = [(op, x) for op, x in items if isinstance(x, str) and not scope.has(x)]
+        words = [(op, x) for op, x in items if isinstance(x, str)]
+        literals = [
+            (op, x) for op, x in words if not scope.has(x) or scope.member(x, declared.type)
+        ]
         cell = Cell(kind, frozenset((op, scope.amount(x, declared)) for op, x in literals))
+        if declared.type.enum:
+            ranks = scope.enums.values[declared.type.enum].items()
+            passing = (v for v, n in ranks if all(COMPARISONS[op](n, k) for op, k in cell.items))
+            cell = Cell("in", frozenset(passing))
         others = frozenset(
             compared(op, expander.difference(named, x, context), 0)
             for op, x in items
@@ -3531,7 +4142,7 @@ def input_cell(expander: Expander, written: WrittenCell, named: Named, context: 
 def thresholds(cell: Cell) -> list[Threshold]:
     if cell.kind == "bounds":
         return [(bound, op in ("<=", ">")) for op, bound in cell.items]
-    return [(value, side) for value in cell.items for side in (False, True)]
+    return [(value, side) for value in cell.items - {None} for side in (False, True)]
 
 
 def stand_in(quotient: Term, cuts: Sequence[Threshold]) -> Normal:
@@ -3573,7 +4184,7 @@ class Supply:
     table looks up. That gives the value, or the two parts of a quotient, or all three."""
 
     def __init__(self, found: "Found", rowset: RowSet, position: int) -> None:
-        self.certified, self.position = found.certified, position
+        self.certified, self.position, self.rule = found.certified, position, found.model.rule
         self.column = rowset.outputs[position]
         self.names = [self.column]
         self.is_rounded = False  # Whether it has only the value that an output reports.
@@ -3587,8 +4198,11 @@ class Supply:
         self.value = self.names[0] if len(self.names) != 2 else None
 
     def term(self, declared: Declared) -> Term:
-        need(len(self.names) == 1 or not declared.type.optional, "text", "a quotient is optional")
         return declared.named(*map(self.certified.named, self.names[-2:]))
+
+    @property
+    def over(self) -> str:
+        return self.rule.over[self.names[0]]
 
     def guard(self, row: Row | None) -> tuple[Normal, ...]:
         """What is true whenever the row fires. One that `except` removed never does."""
@@ -3602,7 +4216,7 @@ class Supply:
         node = row.outputs[self.position]
         return self.answers.get(node.value, ()) if self.answers else [node]
 
-    def gives(self, row: Row, term: Term, rounding: Rounding) -> bool:
+    def gives(self, row: Row, term: Term, rounding: Rounding, expander: Expander) -> bool:
         forms = list(map(self.certified.form, self.cells(row)))
         top, bottom = term.reading, term.bottom or TRUE
         if len(forms) > 1:
@@ -3614,7 +4228,7 @@ class Supply:
         if not term.bottom and top in (forms[0], self.certified.when_present(forms[0])):
             return True
         self.is_rounded |= len(forms) == 1
-        return rounding is not None and forms[0] == on_grid(term, rounding)
+        return rounding is not None and forms[0] == expander.reported(term, rounding)
 
 
 class CoreRow(NamedTuple):
@@ -3643,10 +4257,11 @@ class TableReader:
         self.written, self.name = written, written.name
         self.kept = {row.number for row in reader.kept_rows(written)}
         self.columns = [self.scope.prefix + word for word, _ in written.outputs]
-        self.types = [reader.column_type(*heading) for heading in written.outputs]
+        is_list = written.policy == "collect"
+        self.types = [reader.column_type(*heading, is_list) for heading in written.outputs]
         self.roundings = [self.found.roundings.get(column) for column in self.columns]
-        self.agree_on_policy(all(it.is_list == (written.policy == "collect") for it in self.types))
-        self.inputs = [self.scope.get(word) for word in written.inputs]
+        self.agree_on_policy(all(it.is_list == is_list for it in self.types))
+        self.inputs = [self.expander.read(word) for word in written.inputs]
         need(not any(it.declared.is_list for it in self.inputs), "text", "a list cannot be tested")
         optional = [n for n, named in enumerate(self.inputs) if named.declared.type.optional]
         self.present = [
@@ -3697,16 +4312,20 @@ class TableReader:
 
     def supplies(self, rowset: RowSet, width: int) -> list[Supply]:
         agree(width, len(rowset.outputs), "the output columns")
-        return [Supply(self.found, rowset, position) for position in range(width)]
+        supplies, layout = [Supply(self.found, rowset, n) for n in range(width)], self.found.layout
+        layout.positions[f"@{rowset.name}"] = len(layout.guards)
+        self.found.written_as[rowset.name].append(layout.current)
+        return supplies
 
     def column(self, position: int, rows: list[CoreRow]) -> tuple[Normal, bool]:
         """What the core tests for an input column, and whether that is optional."""
-        declared, term, _ = self.inputs[position]
+        declared, term, *_ = self.inputs[position]
         if not term.bottom:
             return term.reading, declared.type.optional
         cells = {tests[position].cell for tests in (*self.tests, *(row.tests for row in rows))}
-        cuts = {cut for cell in cells for cut in thresholds(cell)}
-        return self.stand_in(term, tuple(sorted(cuts))), False
+        cuts = tuple(sorted({cut for cell in cells for cut in thresholds(cell)}))
+        form = self.expander.if_present(term, lambda present: self.stand_in(present, cuts))
+        return form, declared.type.optional
 
     def agree_on_rows(self, table: Table, rows: list[CoreRow], supplies: list[Supply]) -> None:
         agree(self.reader.applied_by, table.applied_by, f"where {self.name} comes from")
@@ -3724,7 +4343,10 @@ class TableReader:
                 asked = self.conditions(ours, [test.cell for test in tests])
                 asked = asked.union(*(test.others for test in tests))
                 agree(asked, self.conditions(theirs, row.cells), what)
-            agree(all(map(Supply.gives, supplies, repeat(row), terms, roundings)), True, what)
+            gives = map(
+                Supply.gives, supplies, repeat(row), terms, roundings, repeat(self.expander)
+            )
+            agree(all(gives), True, what)
             if written:
                 place = written.number, written.label, self.reader.apply_line or written.line
                 agree(place, (row.number, row.label, row.line), f"the place of {what}")
@@ -3764,7 +4386,7 @@ class TableReader:
         for column, declared in zip(self.columns, self.types, strict=True):
             rowset = next((s for s in self.rule.sets if column in s.outputs), None)
             if rowset and (rowset.name, self.reader.applied_by) not in self.found.last_member:
-                self.found.bind(column, Named(declared, declared.named(atom("name", column))))
+                self.found.bind_name(column, declared)
 
     def bind(self, rowset: RowSet, supplies: list[Supply], is_last: bool) -> None:
         found = self.found
@@ -3782,7 +4404,7 @@ class TableReader:
                 need(is_unread, "text", f"{column} is rounded too early")
                 found.rounded_early.add(column)
             if is_last and column not in found.rounded_early:
-                found.bind(column, Named(declared, supply.term(declared)))
+                found.bind(column, Named(declared, supply.term(declared), over=supply.over))
 
     # ---- Tables in which several rows fire
 
@@ -3822,10 +4444,10 @@ class TableReader:
             idle = [self.idle(policy, position, parts, cells) for position in range(len(types))]
         for part, terms in zip(parts, cells, strict=True):
             self.agree_on_single(part, terms, idle)
-        given = [[part.supplies[n].term(it) for part in parts] for n, it in enumerate(types)]
         if policy == "sum":
-            self.agree_on_totals(given)
+            self.agree_on_totals([part.supplies for part in parts])
             return
+        given = [[part.supplies[n].term(it) for part in parts] for n, it in enumerate(types)]
         terms = [by_halves(partial(self.expander.extreme, policy), column) for column in given]
         rows = [CoreRow(self.tests[number - 1], terms) for number in sorted(self.kept)]
         self.agree_on_policy(f"{self.name}.any" in self.rule.tables)
@@ -3843,17 +4465,22 @@ class TableReader:
         literals, others = [], []
         for part, term in zip(parts, (terms[position] for terms in cells), strict=True):
             nodes = part.supplies[position].cells(part.theirs) if part.theirs else ()
-            if term.number is not None and all(node.op == "literal" for node in nodes):
+            is_constant = term.number is not None or term.top in TEXTS
+            if is_constant and all(node.op == "literal" for node in nodes):
                 literals.append(term)
             else:
                 bottom = term.bottom and selected(compared(">", term.bottom, 0), term.bottom, 1)
                 others.append(term._replace(bottom=bottom))
         return by_halves(join, [by_halves(join, literals), *others] if literals else others)
 
-    def agree_on_totals(self, given: list[list[Term]]) -> None:
-        for (word, _), declared, terms in zip(self.written.outputs, self.types, given, strict=True):
+    def agree_on_totals(self, parts: list[list[Supply]]) -> None:
+        for n, ((word, _), declared) in enumerate(
+            zip(self.written.outputs, self.types, strict=True)
+        ):
+            terms = [supplies[n].term(declared) for supplies in parts]
             total = by_halves(partial(self.expander.add, "+"), terms)
-            self.reader.agree_on_value(word, "define", declared, total)
+            with self.found.layout.item(max(supplies[n].over for supplies in parts)):
+                self.reader.agree_on_value(word, "define", declared, total)
 
     def check_collect(self) -> None:
         types = [Declared(type_._replace(optional=True), unit) for type_, unit, _ in self.types]
@@ -3867,9 +4494,11 @@ class TableReader:
                 items.append(declared.named(on_grid(term, rounding) if rounding else term.reading))
             self.agree_on_single(part, [*items, Term(BARE, TRUE)], idle)
         fired = [part.supplies[-1].term(Declared(NUMBER, BARE)).plain for part in parts]
+        over = max((part.supplies[-1].over for part in parts), default=ONCE)
         for n, column in enumerate(self.columns):
-            self.found.bind(column, Named(self.types[n], Term(BARE, sum(fired, FALSE))))
-            self.found.items_of[column] = [part.supplies[n].value for part in parts]
+            self.found.bind(column, Named(self.types[n], Term(BARE, sum(fired, FALSE)), over=over))
+            names = [part.supplies[n].names[0] for part in parts]
+            self.found.items_of[column] = list(map(self.certified.named, names))
 
     def check_graduated(self) -> None:
         word, expander = self.written.graduated, self.expander
@@ -3902,9 +4531,9 @@ class TableReader:
             rows.sort(key=lambda row: row.written is None)
             before = [past(cut, False) if n == at else Test(ANY) for n in range(len(self.inputs))]
             self.agree_on_part(table, rows, CoreRow(before, zeros), supplies)
-            given.append(list(map(Supply.term, supplies, self.types)))
+            given.append(supplies)
         need(priced == self.kept, "text", f"a band of {self.name} is empty")
-        self.agree_on_totals([list(terms) for terms in zip(*given, strict=True)])
+        self.agree_on_totals(given)
 
     def stretches(self, word: str, cuts: list[Threshold], parts: list[RowSet]) -> list[Threshold]:
         """Where each starts. One that holds no value of the column needs no part."""
@@ -3947,6 +4576,15 @@ class TableReader:
 # ==== 13. Reading back ============================================================================
 
 
+def by_rank(rank: Normal, values: list[str], first: int = 0) -> Normal:
+    """The one of these values of an enum that has the rank, found by halves."""
+    if len(values) == 1:
+        return normal_value(values[0])
+    half = (len(values) + 1) // 2
+    sides = by_rank(rank, values[:half], first), by_rank(rank, values[half:], first + half)
+    return selected(compared("<", rank, first + half), *sides)
+
+
 def claims_just(definition: Definition, bounds: Bounds, type_: Type) -> bool:
     """Whether the definition's claim implies each bound, moved inward by no more than one step."""
     for op, bound in bounds:
@@ -3973,17 +4611,17 @@ def is_lookup(rowset: RowSet, cases: Collection[str]) -> bool:
 
 
 class Found:
-    """What a rule's file, and the files that it applies, have said so far."""
+    """What a rule's file, and the files that it reads, have said so far."""
 
     def __init__(self, data: Json, model: Model, reservations: Reservations) -> None:
         self.data, self.model, self.reservations, rule = data, model, reservations, model.rule
-        self.certified = Certified(rule)
-        self.items = {
-            item.name: item
-            for item in rule.all_items
-            if not isinstance(item, RowSet)
-            and not (isinstance(item, Definition) and is_internal(item.name))
-        }
+        self.certified, self.layout, self.enums = Certified(rule), Layout(), Enums(rule.enums)
+        self.items = {name: item for name, item in rule.steps.items() if not is_internal(name)}
+        self.is_older = "files" not in data  # It was written before files could be shared.
+        self.files: dict[str, str] = {}  # The digest of each that was read, by its path.
+        self.has_all_files = True
+        self.written_as: defaultdict[str, list[WrittenItem]] = defaultdict(list)  # By set.
+        self.internal_sets: set[str] = set()
         self.set_of = {table: rowset for rowset in rule.sets for table in rowset.tables}
         self.last_member = {
             (self.set_of[name].name, table.applied_by): name for name, table in rule.tables.items()
@@ -3995,7 +4633,6 @@ class Found:
         self.seen: defaultdict[str, list[Any]] = defaultdict(list)
         self.values: dict[str, Named] = {}
         self.columns: set[str] = set()
-        self.internal_sets: set[str] = set()
         self.column_types: dict[str, Declared] = {}  # Given by the output, or else the first table.
         self.roundings: dict[str, Rounding] = {}  # By the value that an output reports.
         self.rounded_early: set[str] = set()  # Optional quotients, which only an output can read.
@@ -4003,13 +4640,16 @@ class Found:
             tuple[str, int], str
         ] = {}  # By a set and a position among its outputs.
         self.source_of: dict[str, tuple[str, int]] = {}
-        self.items_of: dict[str, list[str | None]] = {}  # By list.
+        self.items_of: dict[str, list[Normal]] = {}  # By list.
         self.overridable: dict[str, list[Overridden]] = {}  # By the name after `overrides`.
         self.overrides: dict[str, list[Overridden]] = {}
 
     def sort_internal_sets(self) -> None:
         cases: set[str] = set()
         for rowset in self.model.rule.sets:
+            if is_if_present(rowset):
+                self.internal_sets.add(rowset.name)
+                continue
             if is_lookup(rowset, cases):
                 self.lookups[rowset.tables[rowset.name].inputs[0]] = rowset
                 continue
@@ -4025,22 +4665,33 @@ class Found:
     def bind(self, name: str, named: Named) -> None:
         need(self.values.setdefault(name, named) == named, "text", f"{name} is defined twice")
 
+    def bind_name(self, name: str, declared: Declared, constant: Fraction | None = None) -> None:
+        term = declared.named(atom("name", name))
+        self.bind(name, Named(declared, term, constant, self.model.rule.over[name]))
+
     def trust_apply(self, scope: Scope, name: str, path: str) -> None:
         """For want of the applied file, counts all that is said to come from it as found."""
-        rule = self.model.rule
-        names = [s.name for s in self.items.values() if getattr(s, "applied_by", "") == name]
-        tables = {table.name: table for table in rule.tables.values() if table.applied_by == name}
+        rule, self.has_all_files = self.model.rule, False
+
+        def is_its(applied_by: str) -> bool:
+            return f"{applied_by}:".startswith(f"{name}:")
+
+        steps = [s for s in rule.steps.values() if is_its(getattr(s, "applied_by", s.name))]
+        names = [step.name for step in steps if not is_internal(step.name)]
+        tables = {table.name: table for table in rule.tables.values() if is_its(table.applied_by)}
         columns = {c for table in tables for c in self.set_of[table].outputs if not is_internal(c)}
         self.internal_sets.update(filter(is_internal, tables))
         tables = {name: table for name, table in tables.items() if not is_internal(name)}
         self.seen["enums"] += [enum for enum in rule.enums if enum.startswith(f"{name}:")]
+        self.enums.ordered.update(enum for enum in rule.enums if enum.startswith(f"{name}:"))
         self.seen["steps"] += names
+        self.seen["trusted"] += [step.name for step in steps]
         self.seen["tables"] += tables
         self.columns |= columns
         for value in (*names, *columns):
             with suppress(Failed):  # Its unit may be one that only the missing file declares.
-                declared = self.column_types[value] = scope.declared(rule.names[value].type)
-                self.values[value] = Named(declared, declared.named(atom("name", value)))
+                self.column_types[value] = scope.declared(rule.names[value].type)
+                self.bind_name(value, self.column_types[value])
         for table in tables.values():
             self.overrides[table.name] = table.overrides
             self.overridable |= {f"{r.table}:{r.label}": [(r.table, r.number)] for r in table.rows}
@@ -4054,10 +4705,16 @@ class Found:
         rule, seen = self.model.rule, self.seen
         agree(len(seen["rule"]), 1, "the heading")
         agree(seen["inputs"], rule.inputs, "the inputs")
-        agree(seen["elements"], [] if rule.elements is None else [rule.elements], "the elements")
-        agree(seen["fields"], rule.fields, "the fields")
+        agree([name for name, _ in seen["elements"]], list(rule.lists), "the elements")
+        agree(dict(seen["elements"]), rule.lists, "the fields")
         agree(seen["outputs"], rule.output_names, "the outputs")
-        agree(seen["constraints"], self.certified.constraints, "the constraints")
+        agree(seen["constraints"] + seen["ranges"], self.certified.constraints, "the constraints")
+        when = {None: TRUE} | {
+            it.when: self.certified.named(it.when) for it in rule.trends if it.when
+        }
+        agree(seen["trends"], [(str(it), when[it.when]) for it in rule.trends], "the trends")
+        if self.has_all_files and not self.is_older:
+            agree(sorted(self.files), sorted(map(plain_path, self.data["files"])), "the files")
         agree(len(seen["machine"]), int(rule.machine is not None), "the machine")
         agree(seen["shapes"], [item["shape"] for item in self.contracts], "the shapes")
         seen["tables"] += self.internal_sets
@@ -4066,8 +4723,9 @@ class Found:
             agree(sorted(seen[what]), sorted(certified), f"which {what} there are")
         columns = {name for rowset in rule.sets for name in rowset.outputs if not is_internal(name)}
         agree(self.columns, columns, "which columns there are")
-        for name, output in rule.lists.items():
-            agree(self.items_of.get(name), output.items, f"the items of {name}")
+        for name, output in rule.collected.items():
+            items = list(map(self.certified.named, output.items))
+            agree(self.items_of.get(name), items, f"the items of {name}")
         position = {name: n for n, name in enumerate(seen["tables"])}
         for rowset in (rowset for rowset in rule.sets if len(rowset.tables) > 1):
             names = list(rowset.tables)
@@ -4077,42 +4735,228 @@ class Found:
             written = [it._replace(overrides=self.overrides.get(it.name, [])) for it in tables]
             for name, beaten in precedence(written).items():
                 agree(beaten, rowset.overridden[name], f"what {name} overrides")
+        self.check_internal_reductions()
+        self.check_layout()
+
+    def check_internal_reductions(self) -> None:
+        """Any of them could refuse a call, so each must be one that the text brings."""
+        rule = self.model.rule
+        for name in rule.walked.keys() - self.items.keys() - set(self.seen["trusted"]):
+            is_written = self.certified.definitions[name] in self.layout.internal
+            need(is_written or self.is_sum_of_weights(name), "text", f"the file has no {name}")
+
+    def is_sum_of_weights(self, name: str) -> bool:
+        """Whether it is a spread's sum, whose range refuses only what the written ones do."""
+        rule, variables, named = self.model.rule, self.model.variables, self.certified.named
+        item, over = rule.steps[name], rule.walked[name].over
+        if not isinstance(item, Tally) or item.kind != "sum":
+            return False
+        column, longest = named(item.column), rule.longest(over)
+        weight = self.layout.weights.get(column / abs(column.lead))
+        if weight is None or rule.names[item.column].extent.low < 0:
+            return False
+        ends = [] if longest is None else [longest * variables[item.column].domain[-1][1]]
+        for other in rule.tallies("sum", over):
+            ratio = abs(column.lead * weight.lead / named(other.column).lead)
+            if other.name in self.items and named(other.column) * ratio == weight * abs(
+                column.lead
+            ):
+                limit = variables[other.name].domain[-1][1] * variables[other.name].step
+                ends.append(limit * ratio // variables[name].step)
+        [(low, high)] = variables[name].domain
+        return low <= 0 and any(end <= high for end in ends)
+
+    def match_guards(self) -> dict[str, int]:
+        """Which written guard each of the certificate's is. One that ran once in place of for
+        each element, or the other way round, would answer differently for an empty list."""
+        rule, written, matched = self.model.rule, defaultdict(list), {}
+        for position, guard in reversed(list(enumerate(self.layout.guards))):
+            written[guard].append(position)
+        for name, item in rule.steps.items():
+            if is_guard(item) and name not in self.seen["trusted"]:
+                positions = written[self.certified.definitions[name], rule.over[name]]
+                agree(bool(positions), True, f"the range of {name.partition('.')[0]}")
+                matched[name] = positions.pop()
+        need(not any(written.values()), "text", "the certificate leaves out a range's guard")
+        return matched
+
+    def check_layout(self) -> None:
+        """No proof may rest on a guard that is written below it, unless it has to wait for a later
+        stage or value; nor on one of elements, unless it is needed only for those."""
+        rule, layout, guards = self.model.rule, self.layout, self.match_guards()
+        waits: dict[str, int] = {}  # By value: the latest position that it follows from.
+        passed: dict[str, int] = {}  # By step: that of the guards before it in its block.
+        for block in rule.blocks:
+            position = 0
+            for item in (*block.items, *block.reductions) if guards else ():
+                own = layout.positions.get(
+                    f"@{item.name}" if isinstance(item, RowSet) else item.name
+                )
+                latest = max([own or 0, *(waits.get(name, 0) for name in reads(item))])
+                waits |= dict.fromkeys(bound_by(item), latest)
+                is_placed = own is None or item.name in rule.walked or latest >= position
+                need(is_placed, "text", f"{item.name} comes after a guard that is written below it")
+                if not isinstance(item, RowSet):
+                    passed[item.name] = position
+                    position = max(position, guards.get(item.name, -1) + 1)
+        for written in layout.items:
+            for what, steps, position in written.obligations:
+                steps = [
+                    name
+                    for name in steps
+                    if rule.over[name] in (ONCE, written.over)
+                    and max(position, waits.get(name, 0)) >= passed.get(name, 0)
+                ]
+                is_proved = any(name not in self.model.undecided for name in steps)
+                is_listed = steps and written.claim
+                need(is_proved or is_listed, "text", f"the certificate does not prove that {what}")
+                if not is_proved:
+                    at = self.model.undecided[steps[0]]
+                    self.reservations.undecided[at] = f"whether {written.claim} holds"
+        for name, tables in self.written_as.items():
+            self.check_list_of(self.set_of[name], {table.over for table in tables} - {ONCE})
+
+    def check_list_of(self, rowset: RowSet, lists: set[str]) -> None:
+        """A part of a table, or the set of its cases, may read less than the whole table does."""
+        over, is_whole = self.model.rule.over, not any(map(is_internal, rowset.outputs))
+        is_whole = is_whole and not is_internal(rowset.name)
+        answers = [self.lookups[c].outputs[0] for c in rowset.outputs if c in self.lookups]
+        theirs = {over[name] for name in (rowset.outputs[0], *answers)} - {ONCE}
+        agree(theirs == lists or (not theirs and not is_whole), True, f"when {rowset.name} runs")
+
+
+def plain_path(path: str) -> str:
+    return unicodedata.normalize("NFC", posixpath.normpath(path))
+
+
+class File(NamedTuple):
+    path: str
+    name: str  # Its path from the rule's folder.
+    content: bytes
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def beside(self, written: str) -> "File | None":
+        """A file that this one names, if it is there. Its name may be composed in another way."""
+        for name in (written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))):
+            joined = os.path.join(os.path.dirname(self.path), name)
+            for path in (joined, os.path.normpath(joined)):
+                if os.path.isfile(path):
+                    key = plain_path(posixpath.join(posixpath.dirname(self.name), written))
+                    return File(path, key, read_limited(path, MAX_RULE_BYTES))
+        return None
+
+
+class WrittenEnum(NamedTuple):
+    declaration: Hashable  # Two files with one text declare the same enums.
+    values: list[str]
+    is_ordered: bool = False
+
+
+class SharedFile:
+    """A file of `enums`: its enums, groups and units."""
+
+    def __init__(self, file: File) -> None:
+        self.enums: dict[str, WrittenEnum] = {}
+        self.scope = Scope({}, Enums({}), "")
+        sections = sections_of(file.content)
+        need(sections and sections[0][0] == "enums", "text", "it is not a file of enums")
+        for head, line, body in sections[1:]:
+            if head == "enum":
+                name, values, is_ordered = line.enum()
+                self.add(name, WrittenEnum((file.digest, name), values, is_ordered))
+            elif head == "import":
+                name, values = line.standard_import()
+                self.add(name, WrittenEnum(name, values))
+            elif head == "group":
+                name, members = line.assignment(partial(line.listed, line.take))
+                self.scope.groups[name] = members
+            elif head == "unit":
+                self.scope.declare_unit(line.name(), line.take() if line.skip("=") else "")
+            else:
+                need(head == "description", "text", f"a file of enums has no `{head}`")
+                line.quoted()
+            for part in (line, *body):
+                part.end()
+
+    def add(self, name: str, enum: WrittenEnum) -> None:
+        need(self.enums.setdefault(name, enum) == enum, "text", f"enum {name} is declared twice")
+
+    def groups_of(self, name: str) -> dict[str, list[str]]:
+        """A group is of the first enum that has all its members."""
+
+        def has_all(values: list[str], members: list[str]) -> bool:
+            spellings = RESPELT if values in (JAPANESE, LATIN) else values
+            return all(unquoted(member) in spellings for member in members)
+
+        def owner(members: list[str]) -> str | None:
+            return next((n for n, it in self.enums.items() if has_all(it.values, members)), None)
+
+        return {group: it for group, it in self.scope.groups.items() if owner(it) == name}
+
+
+class WrittenOutput(NamedTuple):
+    declared: Declared
+    rounding: Rounding
+    bounds: Bounds
+
+    @property
+    def single(self) -> Declared:
+        """Its type, or that of its items."""
+        return self.declared._replace(is_list=False)
 
 
 class Reader:
     """Reads a rule's file, and requires each thing in it to be just what the certificate says."""
 
     skipped: tuple[str, ...] = ("description", "source", "sequence", "scenario", "examples")
-    # Declarations are visible from the top of the file, and a fold and a result see every item.
+    # Declarations are visible from the top of the file. What is read last sees every item.
     order: ClassVar = {
-        "unit": -3, "group": -3, "inputs": -2, "elements": -2, "outputs": -2, "constraint": -1,
-        "fold": 1, "result": 1,
+        "import": -4, "enum": -4, "unit": -3, "group": -3, "inputs": -2, "elements": -2,
+        "outputs": -2, "constraint": -1, "unnamed fold": 1, "result": 2,
     }  # fmt: skip
 
-    def __init__(self, found: Found, path: str, applied_by: str = "") -> None:
+    def __init__(self, found: Found, file: File, applied_by: str = "") -> None:
         self.found, self.rule, self.seen = found, found.model.rule, found.seen
-        self.path, self.applied_by, self.prefix = path, applied_by, applied_by and f"{applied_by}:"
-        self.scope = Scope(self.rule, found.values, self.prefix)
-        self.certified, self.expander = found.certified, Expander(self.scope, found.certified)
-        self.outputs: dict[str, tuple[Declared, Rounding]] = {}
+        self.file, self.applied_by, self.prefix = file, applied_by, applied_by and f"{applied_by}:"
+        self.scope = Scope(found.values, found.enums, self.prefix)
+        self.certified, self.layout = found.certified, found.layout
+        self.expander = Expander(self.scope, self.certified, self.layout)
+        self.outputs: dict[str, WrittenOutput] = {}
+        self.lists: dict[str, str] = {}  # The certificate's name for each.
+        self.claims: list[Line] = []
         self.excepted: set[str] = set()
         self.apply_line = 0
+        self.applied_to = ONCE  # The list for whose elements the whole file runs.
+        self.has_result = self.has_unnamed_fold = False
 
-    def check(self, content: bytes) -> None:
-        for head, line, body in sorted(sections_of(content), key=lambda s: self.order.get(s[0], 0)):
+    def check(self) -> None:
+        def order(section: tuple[str, Line, list[Line]]) -> int:
+            is_unnamed = section[0] == "fold" and "->" not in section[1].rest
+            self.has_unnamed_fold |= is_unnamed
+            return int(self.order.get("unnamed fold" if is_unnamed else section[0], 0))
+
+        for head, line, body in sorted(sections_of(self.file.content), key=order):
             if head in self.skipped:
                 continue
-            with within(f"line {line.number}"):
+            with within(f"line {line.number}"), self.layout.item():
                 getattr(self, f"read_{head}")(line, body)
                 for part in (line, *body):
                     part.end()
+        self.finish()
 
-    def beside(self, written: str) -> bytes | None:
-        """A file that the rule names, if it is there. Its name may be composed in another way."""
-        for name in (written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))):
-            if os.path.isfile(path := os.path.join(os.path.dirname(self.path), name)):
-                return read_limited(path, MAX_RULE_BYTES)
-        return None
+    def named_file(self, written: str) -> File:
+        """A file that it applies or imports from, which must be the one that was certified."""
+        file = self.file.beside(written)
+        if file is None:
+            raise Failed("digest", f"{written} is missing")
+        digests = {plain_path(path): it for path, it in self.found.data.get("files", {}).items()}
+        is_same = self.found.is_older or digests.get(file.name) == file.digest
+        need(is_same, "digest", f"it was made from another {file.name}")
+        self.found.files[file.name] = file.digest
+        return file
 
     # ---- Values
 
@@ -4127,18 +4971,23 @@ class Reader:
         item = self.found.items.get(name)
         if not isinstance(item, kind):
             raise Failed("text", f"the certificate has no such step as {name}")
-        agree(self.applied_by, getattr(item, "applied_by", ""), f"where {name} comes from")
+        agree(
+            self.applied_by,
+            getattr(item, "applied_by", self.applied_by),
+            f"where {name} comes from",
+        )
         self.seen["steps"].append(name)
+        self.layout.positions[name] = len(self.layout.guards)
         return item
 
     def bind(self, name: str, declared: Declared, constant: Fraction | None = None) -> None:
         """A value that the certificate has under its own name."""
         self.agree_on_type(name, declared)
-        self.found.bind(name, Named(declared, declared.named(atom("name", name)), constant))
+        self.found.bind_name(name, declared, constant)
 
     def held_as(self, word: str, declared: Declared) -> Declared:
         """A value that is named after an output is held in that output's unit."""
-        output, _ = self.outputs.get(word, (declared, None))
+        output = self.outputs[word].single if word in self.outputs else declared
         is_same = output.unit == declared.unit and output.type[:2] == declared.type[:2]
         if is_same or output.unit.dimension != declared.unit.dimension:
             return declared
@@ -4149,6 +4998,7 @@ class Reader:
         item = self.item(name, Definition)
         agree(kind, item.kind, f"what {name} is")
         agree(form, self.certified.definitions[name], f"the expression of {name}")
+        agree(self.layout.current.over, self.rule.over[name], f"when {name} runs")
         return item
 
     def agree_on_value(self, word: str, kind: str, declared: Declared, term: Term) -> None:
@@ -4162,9 +5012,27 @@ class Reader:
         rounding = self.found.roundings.get(name)
         if rounding and name in self.found.items:
             kind = "define" if kind == "derive" else kind
-            self.agree_on_definition(name, kind, on_grid(term, rounding))
+            self.agree_on_definition(name, kind, self.expander.reported(term, rounding))
             self.agree_on_type(name, declared)
-        self.found.bind(name, Named(declared, term))
+        self.found.bind(name, Named(declared, term, over=self.layout.current.over))
+
+    def agree_on_guarded(self, word: str, declared: Declared, term: Term, bounds: Bounds) -> None:
+        """A `define`, `min` or `max`, whose range refuses a call."""
+        term = declared.holding(term)
+        is_clamped = not (term.bottom or declared.type.optional or declared.type.enum)
+        if bounds and is_clamped:
+            self.add_guard(term, declared, bounds)
+            value = term.reading
+            for op, bound in bounds:
+                value = extreme("max" if op in (">", ">=") else "min", value, bound)
+            term = declared.named(value)
+        self.agree_on_value(word, "define", declared, term)
+        if bounds and not is_clamped:
+            self.add_guard(self.scope.get(word).term, declared, bounds)
+
+    def add_guard(self, term: Term, declared: Declared, bounds: Bounds) -> None:
+        over = self.applied_to or self.layout.current.over
+        self.layout.guards.append((self.expander.in_range(term, declared, bounds), over))
 
     # ---- Declarations. Each section is read by the method named after its head word.
 
@@ -4175,14 +5043,30 @@ class Reader:
         agree(version, "".join(tokens_of(heading["version"])), "the version")
         self.seen["rule"].append(line)
 
+    def read_enums(self, line: Line, body: list[Line]) -> None:
+        raise Failed("text", "a file of enums is not a rule")
+
     def read_import(self, line: Line, body: list[Line]) -> None:
         if line.peek() in ("proto", "jsonschema"):
             line.rest.clear()
-            return
-        path = "/".join(line.listed(line.take, "/"))
-        need(path in STANDARD_ENUMS, "text", f"{path} cannot be imported")
-        if self.prefix + STANDARD_ENUMS[path][0] not in self.seen["enums"]:
-            self.agree_on_enum(*STANDARD_ENUMS[path])
+        elif line.peek() in ("enum", "unit"):
+            kind, theirs, _, written = line.take(), line.take(), line.take("from"), line.quoted()
+            name, file = line.name() if line.skip("->") else theirs, self.named_file(written)
+            need(not self.found.is_older, "digest", f"it has no digest of {written}")
+            with within(written):
+                shared = SharedFile(file)
+                declared = shared.enums if kind == "enum" else shared.scope.units
+                need(theirs in declared, "text", f"it has no {kind} {theirs}")
+            if kind == "unit":
+                self.scope.declare_unit(name, shared.scope.unit(theirs))
+                return
+            self.agree_on_enum(name, shared.enums[theirs])
+            for group, members in shared.groups_of(theirs).items():
+                self.agree_on_group(group, members)
+        else:
+            name, values = line.standard_import()
+            if self.prefix + name not in self.found.enums.names:
+                self.agree_on_enum(name, WrittenEnum(name, values))
 
     def read_shape(self, line: Line, body: list[Line]) -> None:
         name, _, written = line.name(), line.after("="), line.quoted()
@@ -4192,39 +5076,41 @@ class Reader:
                 agree(written, item["file"], f"the file of shape {name}")
                 self.seen["shapes"].append(name)
                 for path, digest in [(written, item["sha256"]), *item["imports"].items()]:
-                    content = self.beside(path)
-                    if content is None:
+                    file = self.file.beside(path)
+                    if file is None:
                         self.found.reservations.trusted.append(
                             f"the digest of {path}, which is missing"
                         )
                     else:
-                        same = hashlib.sha256(content).hexdigest() == digest
-                        need(same, "digest", f"it was made from another {path}")
+                        need(file.digest == digest, "digest", f"it was made from another {path}")
 
     def read_unit(self, line: Line, body: list[Line]) -> None:
-        name = line.name()
-        need(name not in self.scope.units, "text", f"unit {name} is declared twice")
-        self.scope.units[name] = line.take() if line.skip("=") else ""
+        self.scope.declare_unit(line.name(), line.take() if line.skip("=") else "")
 
     def read_enum(self, line: Line, body: list[Line]) -> None:
-        def value() -> str:
-            word = unquoted(line.name())
-            line.skip("default")
-            return word
+        name, values, is_ordered = line.enum()
+        self.agree_on_enum(name, WrittenEnum((self.file.digest, name), values, is_ordered))
 
-        name = line.name()
-        line.take("=")
-        self.agree_on_enum(name, line.listed(value, "|"))
-
-    def agree_on_enum(self, name: str, values: list[str]) -> None:
-        agree(values, list(self.rule.enums.get(self.scope.enum(name), ())), f"enum {name}")
-        if name not in self.scope.shared:
-            self.seen["enums"].append(self.prefix + name)
+    def agree_on_enum(self, word: str, written: WrittenEnum) -> None:
+        enums, own = self.found.enums, self.prefix + word
+        need(own not in enums.names, "text", f"enum {word} is declared twice")
+        name = enums.declared.setdefault(written.declaration, own)
+        if self.found.is_older and own in self.rule.enums:  # Each `apply` had enums of its own.
+            name = own
+        if self.applied_by:
+            enums.values.setdefault(name, {value: n for n, value in enumerate(written.values)})
+        agree(written.values, list(enums.values.get(name, ())), f"enum {word}")
+        enums.names[own] = name
+        enums.ordered.update([name] if written.is_ordered else [])
+        self.scope.own_enums.append(name)
+        self.seen["enums"] += [name] if name == own and name in self.rule.enums else []
 
     def read_group(self, line: Line, body: list[Line]) -> None:
-        name = line.name()
-        line.take("=")
-        members = self.scope.groups[name] = line.listed(line.take)
+        self.agree_on_group(*line.assignment(partial(line.listed, line.take)))
+
+    def agree_on_group(self, name: str, members: list[str]) -> None:
+        need(name not in self.scope.groups, "text", f"group {name} is declared twice")
+        self.scope.groups[name] = members
         if not self.applied_by:
             written, certified = (
                 {min(word, RESPELT.get(word, word)) for word in words}
@@ -4234,22 +5120,30 @@ class Reader:
             self.seen["groups"].append(name)
 
     def read_inputs(self, line: Line, body: list[Line]) -> None:
-        self.seen["inputs"] += map(self.field, body)
+        self.seen["inputs"] += [self.field(part, ONCE) for part in body]
 
     def read_elements(self, line: Line, body: list[Line]) -> None:
-        self.seen["elements"].append(line.name())
-        self.seen["fields"] += map(self.field, body)
+        name = line.name()
+        self.lists[name] = self.layout.current.over = name
+        self.seen["elements"].append((name, [self.field(part, name) for part in body]))
 
-    def field(self, line: Line) -> str:
+    def field(self, line: Line, over: str) -> str:
         name, declared, bounds = line.field(self.scope)
         self.bind(name, declared)
         agree(line.shape(), self.rule.shapes.get(name), f"where {name} is read from")
+        term = self.scope.get(name).term
         if declared.type.kind in ORDERED:
             self.agree_on_range(name, bounds)
+        elif bounds and over == ONCE:
+            self.seen["ranges"].append(self.expander.in_range(term, declared, bounds))
+        elif bounds:
+            self.add_guard(term, declared, bounds)
         return name
 
-    def agree_on_range(self, name: str, bounds: Bounds) -> None:
+    def agree_on_range(self, name: str, bounds: Bounds, is_unsigned: bool = False) -> None:
         step, present, _, _ = self.found.model.variables[name]
+        if is_unsigned:  # It is never negative, whatever its range allows.
+            bounds, present = [*bounds, (">=", ZERO)], meet(present, ((0, INT64),))
         # An unwritten end is the limit of int64. A written one past it must not be cut to fit.
         sides = {op[0] for op, _ in bounds}
         widest = -INT64 - (">" in sides), INT64 + ("<" in sides)
@@ -4257,31 +5151,43 @@ class Reader:
 
     def read_outputs(self, line: Line, body: list[Line]) -> None:
         for part in body:
-            name, declared, rounding = part.output(self.scope)
-            self.outputs[name] = declared, rounding
-            self.found.column_types[self.prefix + name] = declared
-            self.found.roundings[self.prefix + name] = rounding
+            word, declared, rounding, bounds = part.output(self.scope)
+            self.outputs[word] = WrittenOutput(declared, rounding, bounds)
+            self.found.column_types[self.prefix + word] = declared
+            self.found.roundings[self.prefix + word] = rounding
             if not self.applied_by:
-                self.agree_on_output(name, declared, rounding)
+                self.agree_on_output(word, declared, rounding)
+            if self.has_unnamed_fold and len(self.outputs) == 1:  # What is above it can read it.
+                self.bind(self.prefix + word, declared)
 
     def agree_on_output(self, name: str, declared: Declared, rounding: Rounding) -> None:
         need(name in self.rule.output_names, "text", f"the certificate has no output {name}")
-        agree(declared.is_list, name in self.rule.lists, f"output {name}")
-        if declared.is_list:
-            type_, _, theirs = self.rule.lists[name]
+        agree(declared.is_list, not self.rule.is_single(name), f"output {name}")
+        if name in self.rule.collected:
+            type_, _, theirs = self.rule.collected[name]
         else:
             type_, _, node = self.rule.outputs[name]
             theirs = rounding_of(node)
         agree((True, rounding), (same_type(declared.type, type_), theirs), f"output {name}")
         self.seen["outputs"].append(name)
-        if isinstance(self.found.items.get(name), Fold):  # What stands above the fold can read it.
-            self.bind(name, declared)
+
+    def answer(self, word: str) -> Named:
+        """An output that is no `collect` list, rounded as it is reported."""
+        output, is_first = self.outputs[word], word == next(iter(self.outputs))
+        source = self.prefix + ("result" if self.has_result and is_first else word)
+        type_ = self.type_of(source)
+        agree(type_[:2], output.declared.type[:2], f"the type of {source}")
+        declared = Declared(
+            output.declared.type._replace(optional=type_.optional), output.declared.unit
+        )
+        value = self.expander.reported(declared.named(atom("name", source)), output.rounding)
+        return Named(declared, declared.named(value), over=self.rule.over[source])
 
     def read_constraint(self, line: Line, body: list[Line]) -> None:
         formula = line.formula(self.scope)
         on_inputs = set(self.scope.names_in(formula)) <= set(self.rule.inputs)
         need(on_inputs, "text", "a constraint reads only inputs")
-        expander = Expander(self.scope, self.certified)
+        expander = Expander(self.scope, self.certified, self.layout)
         expander.may_assume = len(self.seen["constraints"])
         self.seen["constraints"].append(truth(expander.term(formula, ALWAYS)))
 
@@ -4294,7 +5200,9 @@ class Reader:
     def read_define(self, line: Line, body: list[Line]) -> None:
         word = line.name()
         declared = self.held_as(word, line.type(self.scope))
-        self.agree_on_value(word, "define", declared, self.formula(line, declared))
+        term = self.formula(line, declared)
+        bounds = (body[0] if body else line).range_if_any(self.scope, declared)
+        self.agree_on_guarded(word, declared, term, bounds)
 
     def read_derive(self, line: Line, body: list[Line]) -> None:
         word = line.name()
@@ -4311,89 +5219,189 @@ class Reader:
             agree(is_claimed, True, f"the range of {word}")
 
     def read_result(self, line: Line, body: list[Line]) -> None:
+        self.has_result = True
         self.agree_on_result(line, "result", "result")
 
     def agree_on_result(self, line: Line, word: str, kind: str) -> None:
         agree([line.take()], list(self.outputs)[:1], "the first output")
-        declared, self.found.roundings[self.prefix + word] = next(iter(self.outputs.values()))
-        self.agree_on_value(word, kind, declared, self.formula(line, declared))
+        first = next(iter(self.outputs.values()))
+        self.found.roundings[self.prefix + word] = first.rounding
+        self.agree_on_value(word, kind, first.single, self.formula(line, first.single))
         need(self.prefix + word in self.seen["steps"], "text", "the certificate has no result")
 
+    def walked(self, line: Line) -> str:
+        """The list after `over`. From here on, the line is about its elements."""
+        word = line.after("over")
+        need(word in self.lists, "text", f"{word} is not a list")
+        self.layout.current.reads(self.lists[word])
+        return self.lists[word]
+
+    def tested(self, line: Line) -> tuple[Normal, Normal]:
+        """The column after `where` and the value that it must have, or else true and true."""
+        if not line.skip("where"):
+            return TRUE, TRUE
+        column = self.expander.read(line.take())
+        values = self.scope.members(line.take() if line.skip("=") else "true", column.declared)
+        agree(len(values), 1, "what is counted")
+        return column.term.plain, normal_value(values[0])
+
+    def where(self, line: Line) -> Normal:
+        column, value = self.tested(line)
+        return column if value == TRUE else compared("=", column, value)
+
+    def agree_on_reduction(self, name: str, kind: type[T], form: Normal, what: str) -> T:
+        item = self.item(name, kind)
+        agree(form, self.certified.definitions[name], what)
+        return item
+
     def read_count(self, line: Line, body: list[Line]) -> None:
-        tally, column = self.tally(line, "count", "where")
-        agree(column.term.plain, self.certified.named(tally.column), f"count {tally.name}")
-        token = line.take() if line.skip("=") else "true"
-        agree(self.scope.members(token, column.declared), [tally.counted], "what is counted")
-        self.agree_on_tally(tally.name, Declared(NUMBER, BARE), line)
-
-    def read_sum(self, line: Line, body: list[Line]) -> None:
-        tally, column = self.tally(line, "sum", "of")
-        declared = self.held_as(tally.name, column.declared)
-        summed = declared.holding(column.term).plain
-        agree(summed, self.certified.named(tally.column), f"sum {tally.name}")
-        self.agree_on_tally(tally.name, declared, line)
-
-    def tally(self, line: Line, kind: str, link: str) -> tuple[Tally, Named]:
-        item = self.item(line.name(), Tally)
-        agree((kind, line.after("over")), (item.kind, self.rule.elements), f"{kind} {item.name}")
-        return item, self.scope.get(line.after(link))
-
-    def agree_on_tally(self, name: str, declared: Declared, line: Line) -> None:
-        self.agree_on_range(name, [(">=", ZERO), *line.range(self.scope, declared)])
+        name, over, declared = self.prefix + line.name(), self.walked(line), Declared(NUMBER, BARE)
+        self.agree_on_reduction(
+            name, Tally, atom("count", over, *self.tested(line)), f"count {name}"
+        )
+        self.agree_on_range(name, line.range(self.scope, declared), is_unsigned=True)
         self.bind(name, declared)
 
+    def read_sum(self, line: Line, body: list[Line]) -> None:
+        word, over, column = line.name(), self.walked(line), self.expander.read(line.after("of"))
+        name, declared = self.prefix + word, self.held_as(word, column.declared)
+        summed = selected(self.where(line), declared.holding(column.term).plain, 0)
+        tally = self.agree_on_reduction(
+            name, Tally, atom("sum", over, summed, ABSENT), f"sum {name}"
+        )
+        is_unsigned = self.rule.names[tally.column].extent.low >= 0
+        self.agree_on_range(name, line.range(self.scope, declared), is_unsigned)
+        self.bind(name, declared)
+
+    def read_min(self, line: Line, body: list[Line], kind: str = "min") -> None:
+        word, over, of = line.name(), self.walked(line), line.after("of")
+        name, column, where = self.prefix + word, self.expander.name(of, ALWAYS), self.where(line)
+        type_, unit, _ = self.held_as(word, self.scope.get(of).declared)
+        with self.layout.once("`empty`"):
+            empty = self.expander.term(line.after("empty"), ALWAYS, type_).into(unit, type_.tax)
+        declared = Declared(type_._replace(step=None, tax=empty.tax), unit)
+        ranked = [self.expander.ordinal(declared.holding(it)).plain for it in (column, empty)]
+        form = atom(kind, over, ranked[0], where, ranked[1])
+        bounds = (body[0] if body else line).range_if_any(self.scope, declared)
+        if not bounds and not type_.enum:
+            self.agree_on_reduction(name, Extreme, form, f"{kind} {name}")
+            self.bind(name, declared)
+            return
+        self.layout.internal.add(form)
+        value = by_rank(form, list(self.found.enums.values[type_.enum])) if type_.enum else form
+        with self.layout.item():
+            self.agree_on_guarded(word, declared, declared.named(value), bounds)
+
+    def read_max(self, line: Line, body: list[Line]) -> None:
+        self.read_min(line, body, "max")
+
     def read_fold(self, line: Line, body: list[Line]) -> None:
-        fold = self.item(self.rule.output_names[0], Fold)
-        verdict, declared = self.scope.get(line.take()), self.scope.get(fold.name).declared
-        certified = self.certified.named(fold.column), self.rule.elements
-        agree((verdict.term.plain, line.after("over")), certified, "the fold")
-        ends: dict[str, Formula] = {}
-        actions, keys, flags = [], [], set()
+        verdict, over = self.expander.read(line.take()), self.walked(line)
+        word, stated = next(iter(self.outputs)), None
+        if line.skip("->"):
+            word, stated = line.output_column(self.scope)
+        name, declared = self.prefix + word, self.column_type(word, stated, is_list=False)
+        arms, ends, flags = self.fold_arms(verdict, declared, body)
+        with self.layout.once("`empty`"):
+            empty, flag = self.fold_answer(ends["empty"], declared, ALWAYS)
+        fold, held = partial(fold_of, over, verdict.term.plain), atom("name", "held")
+        is_split, context = not isinstance(self.found.items.get(name), Fold), ALWAYS
+        if is_split:  # One fold finds what is held, and another whether the list was exhausted.
+            stops = {"stop": ("stop",), "stop_with": ("stop_with", FALSE)}
+            ended = fold({c: stops.get(arm[0], ("next",)) for c, arm in arms.items()}, FALSE, TRUE)
+            held, context = fold(arms, empty, held), ALWAYS.under(ended)
+            self.layout.internal |= {held, ended}
+        with self.layout.once("`exhausted`"):
+            for tax in flags | {flag}:
+                term = declared.named(held)._replace(tax=declared.type.tax or tax)
+                self.found.values[f"{self.prefix}held"] = Named(declared, term)
+                exhausted, _ = self.fold_answer(ends["exhausted"], declared, context)
+            del self.found.values[f"{self.prefix}held"]
+            if is_split:
+                self.agree_on_definition(name, "define", selected(ended, exhausted, held))
+            else:
+                self.agree_on_reduction(name, Fold, fold(arms, empty, exhausted), "the fold's arms")
+        self.bind(name, declared)
 
-        def agree_on_answer(formula: Formula, node: Node, context: Context = ALWAYS) -> str:
-            """Gives the answer's own tax flag, which `held` keeps."""
-            ours = self.expander.value(formula, declared, context).plain
-            agree(ours, self.certified.form(node), "the fold's arms")
-            is_amount = declared.type.kind == "money" and not declared.type.optional
-            return self.expander.term(formula, context).tax if is_amount else ""
+    def fold_answer(self, formula: Formula, of: Declared, context: Context) -> tuple[Normal, str]:
+        """Its value, and its own tax flag, which `held` keeps."""
+        is_amount = of.type.kind == "money" and not of.type.optional
+        flag = self.expander.term(formula, context).tax if is_amount else ""
+        return self.expander.value(formula, of, context).plain, flag
 
+    def fold_arms(
+        self, verdict: Named, declared: Declared, body: list[Line]
+    ) -> tuple[ArmForms, dict[str, Formula], set[str]]:
+        """The arms, the answers for `empty` and `exhausted`, and the flags of what can be held."""
+        arms, ends, flags, keys = ArmForms(), dict[str, Formula](), set[str](), list[Term]()
         for part in body:
-            case = part.take()
-            part.take("->")
+            case, _ = part.take(), part.take("->")
             if case in ("empty", "exhausted"):
                 need(case not in ends, "text", f"the fold has two answers for {case}")
                 ends[case] = part.formula(self.scope)
                 continue
             case, action = self.scope.member(case, verdict.declared.type) or case, part.take()
             action = "stop_with" if action == "stop" and part.skip("with") else action
-            arm = fold.arms.get(case, Arm("", ()))
-            agree(action, arm.action, "the fold's arms")
-            actions.append(case)
+            agree(case not in arms and action in ARM_EXPRESSIONS, True, "the fold's arms")
             context = Context(arm=compared("=", verdict.term.top, normal_value(case)))
-            if arm.expressions:
-                flag = agree_on_answer(part.formula(self.scope), arm.expressions[0], context)
+            arms[case] = (action,)
+            if ARM_EXPRESSIONS[action]:
+                value, flag = self.fold_answer(part.formula(self.scope), declared, context)
+                arms[case] += (value,)
                 flags |= set() if action == "stop_with" else {flag}
             if action == "keep_max":
                 part.take("by")
-                key = self.expander.term(part.formula(self.scope), context)
-                keys.append((key, arm.expressions[1]))
-        agree((sorted(actions), len(ends)), (sorted(fold.arms), 2), "the fold's arms")
-        self.agree_on_keys(keys)
-        for flag in flags | {agree_on_answer(ends["empty"], fold.empty)}:
-            held = declared.named(atom("name", "held"))._replace(tax=declared.type.tax or flag)
-            self.found.values["held"] = Named(declared, held)
-            agree_on_answer(ends["exhausted"], fold.exhausted)
-        del self.found.values["held"]
-
-    def agree_on_keys(self, keys: list[tuple[Term, Node]]) -> None:
-        """They are compared with each other, and so are all in the unit of one of them."""
-        for (a, _), (b, _) in combinations(keys, 2):
+                keys.append(self.expander.term(part.formula(self.scope), context))
+                arms[case] += (self.expander.ordinal(keys[-1].into(keys[0].unit)).plain,)
+        for a, b in combinations(keys, 2):
             aligned(a, b)
-        agrees = (
-            all(key.into(other.unit).plain == self.certified.form(node) for key, node in keys)
-            for other, _ in keys
-        )
-        agree(any(agrees), bool(keys), "the fold's arms")
+        agree(len(ends), 2, "the fold's arms")
+        return arms, ends, flags
+
+    # ---- Claims
+
+    def read_claim(self, line: Line, body: list[Line]) -> None:
+        self.claims.append(Line(line.number, line.rest[::-1]))
+        line.rest.clear()
+
+    def finish(self) -> None:
+        """Claims come last. In them, an output's name is its rounded answer."""
+        if not self.claims and not any(output.bounds for output in self.outputs.values()):
+            return
+        answers = {word: self.answer(word) for word in self.outputs if word in self.rule.outputs}
+        self.found.values |= answers
+        for word, output in self.outputs.items():
+            if output.bounds:
+                self.claim_range(word, output)
+        for line in self.claims:
+            claim = f"the claim on line {line.number}"
+            with within(f"line {line.number}"), self.layout.item(claim=claim):
+                if line.peek(1) == "never":
+                    self.read_trend(line)
+                else:
+                    holds = truth(self.expander.term(line.formula(self.scope), ALWAYS))
+                    self.expander.oblige(holds, ALWAYS, "this claim holds")
+                line.end()
+
+    def claim_range(self, word: str, output: WrittenOutput) -> None:
+        bounds = output.bounds
+        if output.rounding:
+            mode, grid = output.rounding
+            bounds = [(op, round_to(mode, bound, grid)) for op, bound in bounds]
+        with self.layout.item(claim=f"the range of {word}"):
+            declared, term, *_ = self.expander.read(word)
+            terms = [term]
+            if declared.is_list:
+                declared = Declared(declared.type._replace(optional=True), declared.unit)
+                terms = list(map(declared.named, self.found.items_of[word]))
+            tests = (self.expander.in_range(term, declared, bounds) for term in terms)
+            self.expander.oblige(math.prod(tests, start=TRUE), ALWAYS, f"{word} stays in its range")
+
+    def read_trend(self, line: Line) -> None:
+        words = [line.take(), line.take("never"), line.take("falls", "rises"), line.take("as")]
+        words += line.take(), line.take("rises")
+        when = line.formula(self.scope) if line.skip("when") else "true"
+        self.seen["trends"].append((" ".join(words), truth(self.expander.term(when, ALWAYS))))
 
     # ---- Tables and clauses
 
@@ -4403,15 +5411,18 @@ class Reader:
     def read_clause(self, line: Line, body: list[Line]) -> None:
         TableReader(self, written_clause(line, body, self.scope)).check()
 
-    def column_type(self, word: str, stated: Declared | None) -> Declared:
+    def column_type(self, word: str, stated: Declared | None, is_list: bool) -> Declared:
         known = self.found.column_types.get(self.prefix + word, stated)
         if known is None:
             raise Failed("text", f"the type of {word} is not stated")
+        self.found.column_types[self.prefix + word] = known
+        if word in self.outputs and not is_list:  # The output lists the value of each element.
+            known, stated = self.outputs[word].single, stated and stated._replace(is_list=False)
         if stated:
             joint_flag(stated.type.tax, known.type.tax)
             shapes = ((it.unit.dimension, it.type.optional, it.is_list) for it in (stated, known))
             agree(next(shapes), next(shapes), f"the type of {word}")
-        return self.found.column_types.setdefault(self.prefix + word, known)
+        return known
 
     def kept_rows(self, table: WrittenTable) -> list[WrittenRow]:
         """The rows that `except` leaves. Also notes what it means to override this table or a row
@@ -4439,17 +5450,20 @@ class Reader:
     # ---- Applied rules and machines
 
     def read_apply(self, line: Line, body: list[Line]) -> None:
-        name, _, written = line.name(), line.take("="), line.quoted()
-        content = self.beside(written)
-        if content is None:
+        name, _, written = self.prefix + line.name(), line.take("="), line.quoted()
+        is_pinned = not line.skip("latest")
+        if is_pinned and not self.applied_by and self.file.beside(written) is None:
             self.found.trust_apply(self.scope, name, written)
             for part in (line, *body):
                 part.rest.clear()
             return
-        pin = f"sha256:{hashlib.sha256(content).hexdigest()[:16]}"
-        need(line.rest and line.take().lower() == pin, "digest", f"{written} is not as pinned")
+        file = self.named_file(written)
+        if is_pinned:
+            pin = f"sha256:{file.digest[:16]}"
+            need(line.rest and line.take().lower() == pin, "digest", f"{written} is not as pinned")
+        need(is_pinned or not self.found.is_older, "digest", f"it has no digest of {written}")
         with within(written):
-            AppliedReader(self, name, line.number, body).check(content)
+            AppliedReader(self, file, name, line.number, body).check()
 
     def read_machine(self, line: Line, body: list[Line]) -> None:
         machine = self.rule.machine
@@ -4474,7 +5488,7 @@ class Reader:
                 found[word].append((banned, states(part)))
             elif word == "once":
                 output = part.take(*self.outputs)
-                named = Named(self.outputs[output][0], Term(BARE, ABSENT))
+                named = Named(self.outputs[output].declared, Term(BARE, ABSENT))
                 cell, others = input_cell(self.expander, part.cell(self.scope), named, ALWAYS)
                 need(not others, "text", "a `once` line can test only literals")
                 found[word].append((output, cell))
@@ -4492,101 +5506,175 @@ class Reader:
 class AppliedReader(Reader):
     """Reads an applied file as it is inlined: its inputs are bindings and its outputs defines."""
 
-    skipped = (*Reader.skipped, "rule", "shape", "machine")
+    skipped = (*Reader.skipped, "rule", "shape", "machine", "claim")
 
-    def __init__(self, caller: Reader, name: str, line_number: int, body: list[Line]) -> None:
-        super().__init__(caller.found, caller.path, name)
-        self.caller, self.apply_line, self.has_result = caller, line_number, False
-        self.bindings: dict[str, Line] = {}
-        self.renamed: dict[str, str] = {}
+    def __init__(
+        self, caller: Reader, file: File, name: str, number: int, body: list[Line]
+    ) -> None:
+        super().__init__(caller.found, file, name)
+        self.caller, self.apply_line = caller, caller.apply_line or number
+        self.applied_to, self.excepted = caller.applied_to, set(caller.excepted)
+        self.own_exceptions: set[str] = set()
+        self.bindings: dict[str, Line] = {}  # The caller refuses a line that is left unread.
+        self.renamed: dict[str, Line] = {}
         for part in body:
             word = part.take()
             if word == "except":
-                self.excepted.update(self.prefix + ref for ref in part.listed(part.take))
-            elif part.take("=", "->") == "=":
-                self.bindings[word] = part  # The caller refuses a line that is left unread.
+                self.own_exceptions.update(self.prefix + ref for ref in part.listed(part.take))
             else:
-                self.renamed[word] = part.name()
+                (self.bindings if part.take("=", "->") == "=" else self.renamed)[word] = part
+        self.excepted |= self.own_exceptions
 
-    def check(self, content: bytes) -> None:
-        super().check(content)
-        known = self.excepted <= self.found.overridable.keys() and self.renamed.keys() <= {
-            *self.outputs
-        }
-        need(known, "text", "the apply names something that this file does not have")
-        for position, (word, (declared, rounding)) in enumerate(self.outputs.items()):
-            source = self.prefix + ("result" if self.has_result and not position else word)
-            need(not declared.is_list, "text", f"{word} is a list")
-            self.pass_back(word, source, declared, rounding)
+    def finish(self) -> None:
+        is_known = self.own_exceptions <= self.found.overridable.keys()
+        is_known = is_known and self.renamed.keys() <= self.outputs.keys()
+        need(is_known, "text", "the apply names something that this file does not have")
+        need(not self.lists or self.applied_to == ONCE, "text", "it walks a list for each element")
+        for word in self.outputs:
+            with within(f"output {word}"):
+                self.pass_back(word, self.renamed.get(word, Line(self.apply_line, [word])))
 
-    def pass_back(self, word: str, source: str, declared: Declared, rounding: Rounding) -> None:
+    def pass_back(self, word: str, line: Line) -> None:
         """The caller has an output as a value of its own, rounded as the applied file says."""
-        name = self.renamed.get(word, word)
-        agree(self.type_of(source)[:2], declared.type[:2], f"the type of {source}")
-        value = on_grid(declared.named(atom("name", source)), rounding)
-        theirs = self.type_of(name) if name in self.rule.names else declared.type
-        if theirs.enum != declared.type.enum:  # Prefectures, into the caller's spelling.
-            standard = [name for name, _ in STANDARD_ENUMS.values()]
-            sides = declared.type.enum.removeprefix(self.prefix), theirs.enum
-            agree(all(side in standard for side in sides), True, f"the type of {name}")
-            value = self.remapped(value, declared.type, theirs, {})
-            declared = self.scope.declared(declared.type._replace(enum=theirs.enum))
-        term, declared = declared.named(value), self.caller.held_as(name, declared)
-        with within(f"output {word}"):
-            self.agree_on_definition(name, "define", declared.holding(term).reading)
+        caller, output, ours = self.caller, self.outputs[word], line.name()
+        name, stated = caller.prefix + ours, line.type(caller.scope) if line.peek() == ":" else None
+        pairs = dict(line.listed(line.arrow) if line.skip("with") else [])
+        declared = caller.held_as(ours, output.single)
+        if declared.type.enum:
+            enum = self.enum_for(ours, declared.type.enum, stated, pairs)
+            declared = self.scope.declared(declared.type._replace(enum=enum))
+
+        def passed(term: Term) -> Normal:
+            if declared.type.enum:
+                return self.remapped(term.top, output.declared.type, declared.type, pairs)
+            return self.expander.converted(term, declared)
+
+        if self.prefix + word in self.found.items_of and not (
+            self.has_result and word == next(iter(self.outputs))
+        ):
+            items = [
+                passed(output.single.named(it)) for it in self.found.items_of[self.prefix + word]
+            ]
+            rounding = caller.outputs[ours].rounding if ours in caller.outputs else output.rounding
+            if (declared.unit, rounding) != (output.single.unit, output.rounding):
+                items = [self.expander.reported(declared.named(it), rounding) for it in items]
+            self.found.items_of[name] = items
+            self.found.bind(
+                name, self.scope.get(word)._replace(declared=declared._replace(is_list=True))
+            )
+            return
+        answer = self.answer(word)
+        # Only in the file that has the list does an output follow the inputs in being per element.
+        with self.layout.item(answer.over or (ONCE if caller.applied_to else self.applied_to)):
+            self.agree_on_definition(name, "define", passed(answer.term))
         self.bind(name, declared)
+
+    def enum_for(self, word: str, enum: str, stated: Declared | None, pairs: dict[str, str]) -> str:
+        """An output keeps its enum, unless the caller states, declares or maps it onto another."""
+        caller, values = self.caller, self.rule.enums
+        if stated or word in caller.outputs:
+            return (stated or caller.outputs[word].declared).type.enum
+        if list(values[enum]) in (JAPANESE, LATIN) and not pairs:  # Into the caller's spelling.
+            theirs = self.rule.names.get(caller.prefix + word)
+            is_respelt = theirs and list(values.get(theirs.type.enum, ())) in (JAPANESE, LATIN)
+            return theirs.type.enum if theirs and is_respelt else enum
+        if not pairs:
+            return enum
+        given = self.images(Type("enum", enum=enum), pairs).values()
+        suited = {
+            e
+            for e in caller.scope.own_enums
+            if all(self.scope.member(v, Type("enum", enum=e)) for v in given)
+        }
+        agree(len(suited), 1, f"the type of {word}")
+        return suited.pop()
 
     def read_inputs(self, line: Line, body: list[Line]) -> None:
         for part in body:
-            word, declared, bounds = part.field(self.scope)
-            part.shape()
-            need(word in self.bindings, "text", f"{word} is not bound")
-            item = self.item(self.prefix + word, Definition)
-            self.bind(item.name, declared)
-            certified = item.kind, self.certified.definitions[item.name]
-            agree(("binding", self.bound(word, declared)), certified, f"what {word} is bound to")
-            ends = item.expression.extent[:2]
-            if item.claim or not declared.type.optional:
-                agree(claims_just(item, bounds, declared.type), True, f"the range of {word}")
-            elif not all(COMPARISONS[op](end, n) for op, n in bounds for end in ends):
-                self.found.reservations.trusted.append(f"that {item.name} stays in its range")
+            self.applied_to = self.rule.over[self.field(part, ONCE)] or self.applied_to
 
-    def bound(self, word: str, declared: Declared) -> Normal:
-        binding, scope, theirs = self.bindings[word], self.caller.scope, declared.type
-        token = binding.take()
+    def read_elements(self, line: Line, body: list[Line]) -> None:
+        word = line.name()
+        ours = self.bindings[word].take() if word in self.bindings else word
+        need(ours in self.caller.lists, "text", f"{word} is not bound to a list")
+        self.lists[word] = self.caller.lists[ours]
+        for part in body:
+            self.field(part, self.lists[word])
+
+    def field(self, line: Line, over: str) -> str:
+        """A field that no line binds is bound to the value of its own name."""
+        word, declared, bounds = line.field(self.scope)
+        name, _ = self.prefix + word, line.shape()
+        need(word in self.bindings or over != ONCE, "text", f"{word} is not bound")
+        with self.layout.item(over):
+            item = self.item(name, Definition)
+            self.bind(name, declared)
+            bound = self.bound(self.bindings.get(word, Line(line.number, [word])), declared)
+            certified = item.kind, self.certified.definitions[name]
+            agree(("binding", bound), certified, f"what {word} is bound to")
+            agree(self.layout.current.over, self.rule.over[name], f"when {name} runs")
+            self.agree_on_bound_range(item, declared, bounds, is_field=over != ONCE)
+        return name
+
+    def agree_on_bound_range(
+        self, item: Definition, declared: Declared, bounds: Bounds, is_field: bool
+    ) -> None:
+        term, word = declared.named(atom("name", item.name)), item.name.removeprefix(self.prefix)
+        ends = item.expression.extent[:2]
+        if declared.type.enum and bounds and is_field:
+            self.add_guard(term, declared, bounds)
+        elif declared.type.enum:
+            inside = self.expander.in_range(term, declared, bounds)
+            self.expander.oblige(inside, ALWAYS, f"{word} stays in its range")
+        elif item.claim or not declared.type.optional:
+            agree(claims_just(item, bounds, declared.type), True, f"the range of {word}")
+        elif not all(COMPARISONS[op](end, n) for op, n in bounds for end in ends):
+            self.found.reservations.trusted.append(f"that {item.name} stays in its range")
+
+    def bound(self, binding: Line, declared: Declared) -> Normal:
+        scope, expander, token = self.caller.scope, self.caller.expander, binding.take()
+        pairs = dict(binding.listed(binding.arrow) if binding.skip("with") else [])
+        fallback = pairs.pop("none", None)
         ours = scope.get(token).declared.type if scope.has(token) else BOOL
-        is_mapped = ours.enum != theirs.enum or binding.peek() == "with"
-        if not (theirs.enum and ours.enum and is_mapped):
-            return self.caller.expander.value(token, declared).plain
-        pairs = binding.listed(binding.arrow) if binding.skip("with") else []
-        mapping = {scope.member(a, ours) or a: b for a, b in pairs}
-        return self.remapped(scope.get(token).term.top, ours, theirs, mapping)
+        need(ours.optional or not fallback, "text", f"{token} is never absent")
+        if ours.enum and declared.type.enum:
+            value = self.remapped(expander.read(token).term.top, ours, declared.type, pairs)
+        elif fallback:
+            value = expander.converted(expander.read(token).term, declared)
+        else:
+            value = expander.value(token, declared).plain
+        need(not pairs or ours.enum, "text", f"{token} is not of an enum")
+        if not fallback:
+            return value
+        return atom(
+            "default", value, declared.holding(scope.literal(fallback, declared.type)).plain
+        )
 
-    def remapped(self, value: Normal, ours: Type, theirs: Type, pairs: dict[str, str]) -> Normal:
+    def images(self, source: Type, pairs: dict[str, str]) -> dict[str, str]:
         """A value goes where the pairs send it, or else to the value of the same name."""
-        words = [*self.rule.enums[ours.enum], *pairs]
-        images = {word: self.scope.member(pairs.get(word, word), theirs) for word in words}
-        return atom("remap", value, frozenset([*images.items(), *[(None, None)] * ours.optional]))
+        named = {self.scope.member(a, source) or a: b for a, b in pairs.items()}
+        return {value: f'"{value}"' for value in self.rule.enums[source.enum]} | named
+
+    def remapped(self, value: Normal, source: Type, image: Type, pairs: dict[str, str]) -> Normal:
+        images = {a: self.scope.member(b, image) for a, b in self.images(source, pairs).items()}
+        need(all(images.values()), "text", f"a value of {source.enum} is not mapped")
+        return remapped(value, images)
 
     def read_constraint(self, line: Line, body: list[Line]) -> None:
-        """It is an obligation, but the certificate may leave out one that orders two inputs."""
+        """It is an obligation, but an older certificate leaves out one that orders two inputs."""
         formula = line.formula(self.scope)
         holds = truth(self.expander.term(formula, ALWAYS))
-        if formula[0] not in INEQUALITIES or not all(map(self.scope.has, formula[1:])):
-            self.expander.oblige(holds, ALWAYS, f"apply {self.applied_by} meets this constraint")
-        elif not self.expander.is_proved(holds, ALWAYS):
+        is_simple = formula[0] in INEQUALITIES and all(map(self.scope.has, formula[1:]))
+        if self.found.is_older and is_simple and not self.expander.is_proved(holds, ALWAYS):
             written = f"{formula[1]} {formula[0]} {formula[2]}"
             self.found.reservations.trusted.append(f"that apply {self.applied_by} meets {written}")
+        else:
+            self.expander.oblige(holds, ALWAYS, f"apply {self.applied_by} meets this constraint")
 
     def read_result(self, line: Line, body: list[Line]) -> None:
         """It is called `result` only if the output's own name is taken by another value."""
         self.has_result = self.prefix + "result" in self.found.items
         self.agree_on_result(line, "result" if self.has_result else line.peek(), "define")
-
-    def read_apply(self, line: Line, body: list[Line]) -> None:
-        raise Failed("text", "a rule with an apply or a list cannot be applied")
-
-    read_elements = read_fold = read_count = read_sum = read_apply
 
 
 # ==== 14. Command line ============================================================================
@@ -4604,7 +5692,7 @@ def recheck(data: Json, rule_path: str | None) -> Reservations:
     model = prove(Rule(data), reservations)
     evaluator = Evaluator(model)
     replay_reach_calls(evaluator)
-    if model.unproved:
+    if model.unproved or model.undecided:
         try_unproved_claims(evaluator)
     if model.rule.machine is not None:
         check_machine(evaluator, reservations)
@@ -4615,7 +5703,7 @@ def recheck(data: Json, rule_path: str | None) -> Reservations:
         )
     else:
         found = Found(data, model, reservations)
-        Reader(found, rule_path).check(content)
+        Reader(found, File(rule_path, "", content)).check()
         found.check_nothing_added()
     return reservations
 
@@ -4662,6 +5750,7 @@ def report(reservations: Reservations, strict: bool) -> int:
     """Each line opens with fixed words, so that no name can pose as a verdict."""
     name = reservations.rule
     listed = [f"taken on trust: {item}" for item in reservations.trusted]
+    listed += [f"not re-checked: {item}" for item in reservations.unchecked]
     listed += [f"never fires: {item}" for item in reservations.dead]
     listed += [f"not proved: {item}" for item in reservations.undecided]
     fails = strict and bool(reservations.undecided)

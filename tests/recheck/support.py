@@ -36,7 +36,9 @@ class Verdict(NamedTuple):
 
     @property
     def reservations(self):
-        return re.findall(r"(?m)^  ((?:taken on trust|never fires|not proved): .*)", self.out)
+        return re.findall(
+            r"(?m)^  ((?:taken on trust|not re-checked|never fires|not proved): .*)", self.out
+        )
 
     @property
     def is_plain_success(self):

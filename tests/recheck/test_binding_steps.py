@@ -79,7 +79,7 @@ outputs
 {body}
 apply a = "callee.rule" sha256:{hashlib.sha256(callee.encode()).hexdigest()[:16]}
   given = bound
-result total = one
+result total = 1
 """
     return check(text.encode(), lambda _: callee.encode())
 
@@ -128,7 +128,7 @@ def test_a_value_between_steps_is_shown_by_a_call(case, monkeypatch):
     monkeypatch.setattr(claims, "_off_step", lambda *_: None)
     rule = checked(*case).rule
     outcome = Evaluator(rule).run(read_call(rule, error.witness.call))
-    value = (outcome.element_values or [outcome.values])[0]["a:given"]
+    value = outcome.element_values.get("lines", [outcome.values])[0]["a:given"]
     assert value % (Fraction(3, 100) if case[0] == RATE else 1)
 
 

@@ -64,8 +64,11 @@ def test_an_edited_applied_file_is_told_even_with_a_new_pin(tmp_path, old, new, 
     assert terms.count(old) == 1
     changed = tmp_path / "terms.rule"
     changed.write_bytes(terms.replace(old, new).encode())
-    pin = hashlib.sha256(changed.read_bytes()).hexdigest()[:16]
-    verdict = verdict_on(certified(text), re.sub(r"(?<=sha256:)\w+", pin, text), beside=[changed])
+    digest = hashlib.sha256(changed.read_bytes()).hexdigest()
+    certificate = certified(text) | {"files": {"terms.rule": digest}}
+    verdict = verdict_on(
+        certificate, re.sub(r"(?<=sha256:)\w+", digest[:16], text), beside=[changed]
+    )
     assert verdict.check == "text"
     assert named in verdict.out
 
