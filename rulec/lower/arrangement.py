@@ -14,13 +14,13 @@ from msgspec.structs import replace
 from rulec.core.dataflow import names_bound, names_read, names_reported
 from rulec.core.expressions import Convert, Ref
 from rulec.core.names import FALLBACK_ROW, INTERNAL_ROWS, is_internal, written_name
-from rulec.core.rule import Computation, Definition, Item, Rule, Walk
+from rulec.core.rule import Computation, Definition, Item, Rule, Spread, Walk
 from rulec.core.tables import Anything, DefinitionSet, Members, OutputCell, Row, RowId, Verdicts
 
 MOST_COPIES = 8
 """A formula that more rows share is worked out once, above their table."""
 
-_Part: TypeAlias = Computation | Walk
+_Part: TypeAlias = Computation | Spread | Walk
 _Homes: TypeAlias = frozenset[RowId]
 """The rows that alone need a value. It is empty if anything else does."""
 
@@ -67,7 +67,7 @@ def arranged(rule: Rule, verdicts: Verdicts) -> Arrangement:
 
 def _is_optional(part: Item | Walk) -> TypeGuard[Definition]:
     """Whether it may be moved, and left out if nothing reads it."""
-    return isinstance(part, Definition) and is_internal(part.name) and part.keyword != "constraint"
+    return isinstance(part, Definition) and is_internal(part.name) and not part.refusal
 
 
 def _is_plain_set(part: Item | Walk, guarded: set[str]) -> TypeGuard[DefinitionSet]:

@@ -1,12 +1,15 @@
 """Lowers a definition to the statements that name its value, and a constraint to its refusal."""
 
+import math
+
 from msgspec.structs import replace
 
-from rulec.core.expressions import Remap
-from rulec.core.names import is_internal
+from rulec.core.expressions import Binary, Expression, Literal, Ref, Remap, number_of
+from rulec.core.names import is_internal, written_name
 from rulec.core.rule import Definition
 from rulec.lower.block import MOST_OPERATORS, Block, value_type
 from rulec.lower.expressions import lower_expression, lower_remap, named_value
+from rulec.lower.integers import Value
 from rulec.lower.logic import negation
 from rulec.lower.notes import Notes
 from rulec.lower.operations import FALSE, Call, Expr, nodes, size
@@ -17,12 +20,19 @@ from rulec.origin.written import WrittenRule
 
 class Definitions:
     def __init__(self, rule: WrittenRule, outliner: Outliner) -> None:
-        self._aliases, self.notes = rule.origin.aliases, Notes(rule)
+        self._aliases, self.notes = dict(rule.origin.aliases), Notes(rule)
+        self._unguarded = {it.value: it.unguarded for it in rule.origin.guards.values()}
+        for name, inner in self._unguarded.items():
+            if is_internal(inner) and written_name(inner) == name:
+                self._aliases[inner] = self._aliases[name]
         self._outliner = outliner
 
     def lower(self, block: Block, definition: Definition, inline: bool = False) -> None:
         """If `inline`, a small value gets no variable, and is written wherever it is read."""
         alias, type_ = self._aliases[definition.name], value_type(definition.type)
+        if passed := self._past_its_guard(block, definition.name, definition.expression):
+            block.values[definition.name] = passed
+            return
         own = block.nested()
         if isinstance(definition.expression, Remap):
             value = lower_remap(own, alias, definition.expression, type_)
@@ -31,7 +41,7 @@ class Definitions:
             value = own.stored(f"{alias}_given", value, type_, value.step)
 
         is_plain = is_internal(definition.name) and not size(value.expr) and not own.statements
-        if definition.keyword == "constraint":
+        if definition.keyword in ("constraint", "guard"):
             if (broken := negation(value.expr)) != FALSE:
                 own.emit(Refuse(broken, "input", definition.refusal))
         elif not is_plain and not (inline and _is_cheap(value.expr)):
@@ -43,6 +53,21 @@ class Definitions:
         self._outliner.define(definition.name, definition.expression)
         block.values[definition.name] = value
         block.statements += own.statements
+
+    def _past_its_guard(self, block: Block, name: str, expression: Expression) -> Value | None:
+        """The clamp after a guard changes no value that gets there, so it only narrows."""
+        match expression:
+            case Ref(inner) if inner == self._unguarded.get(name):
+                return block.values[inner]
+            case Binary("min" | "max" as op, rest, Literal() as end) if (
+                value := self._past_its_guard(block, name, rest)
+            ):
+                steps = number_of(end) / value.step
+                if op == "max":
+                    return value.within(math.ceil(steps), value.high)
+                return value.within(value.low, math.floor(steps))
+            case _:
+                return None
 
 
 def _is_cheap(expr: Expr) -> bool:

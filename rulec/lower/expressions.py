@@ -17,6 +17,7 @@ from rulec.lower.operations import (
     INT,
     Const,
     Expr,
+    Position,
     ValueType,
     Variable,
     Wrap,
@@ -59,7 +60,7 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
             value = lower_expression(block, alias, inner)
             return rounded_where_present(block, alias, value, mode, model.number_of(grid))
         case model.Allocate(total, part, whole):
-            return _allocate(operand(total), operand(part), operand(whole))
+            return allocated(operand(total), operand(part), operand(whole))
         case model.Remap():
             raise integers.LoweringError("a Remap is always the whole of a binding")
         case model.If():
@@ -76,12 +77,16 @@ def lower_expression(block: Block, alias: str, expression: model.Expression) -> 
             value = operand(inner)
             radicand = integers.extreme("max", value, integers.integer(0)).in_steps(value.step)
             return floor_root(block, alias, _whole_part(radicand))
+        case model.Rank(inner, names):
+            if isinstance(member := operand(inner).expr, Const):
+                return integers.integer(names.index(str(member.value)))
+            return Value(Position(member), 0, len(names) - 1) if names[1:] else integers.integer(0)
         case model.Default(inner, fallback):
             value = operand(inner)
             present, expr = opened(value.expr)
             options = [(present, replace(value, expr=expr))] * (present != FALSE)
             alias = f"{variables_in(expr)[0].alias}_value" if variables_in(expr) else alias
-            return block.named(alias, _first_of(block, alias, options, operand(fallback)))
+            return block.named(alias, first_of(block, alias, options, operand(fallback)))
 
 
 def named_value(own: Block, alias: str, value: Value) -> Value:
@@ -162,7 +167,7 @@ def _conditional(block: Block, alias: str, whole: model.If) -> Value:
     while isinstance(rest, model.If) and not _is_logic(rest):
         options.append((test(rest.test), part(rest.then)))
         rest = rest.otherwise
-    return _first_of(block, f"{alias}_choice", options, part(rest))
+    return first_of(block, f"{alias}_choice", options, part(rest))
 
 
 def _is_logic(choice: model.If) -> bool:
@@ -171,7 +176,7 @@ def _is_logic(choice: model.If) -> bool:
     return choice.type.kind == "bool" and any(isinstance(arm, model.Literal) for arm in arms)
 
 
-def _first_of(
+def first_of(
     block: Block, alias: str, options: list[tuple[Expr, Value]], otherwise: Value
 ) -> Value:
     if otherwise.expr.type != INT:
@@ -225,7 +230,7 @@ def comparison(op: model.Relation, a: Value, b: Value) -> Expr:
     return integers.one_of(a, [number]) if op == "=" else integers.bounded(a, [(op, number)])
 
 
-def _allocate(total: Value, part: Value, whole: Value) -> Value:
+def allocated(total: Value, part: Value, whole: Value) -> Value:
     """The checker has shown that total >= 0 and 0 <= part <= whole, and that whole > 0."""
     ratio = total.step * part.step / whole.step
     product = integers.multiply(total.within(0, INT64_MAX), part.within(0, INT64_MAX))

@@ -150,7 +150,9 @@ def _accepted(test: Expr, positions: _Positions) -> _Spans:
             raise _Unsuited
         case op.Const() | op.Arithmetic() | op.Negate() | op.Wrap() | op.NoElements():
             raise _Unsuited
-        case op.Item() | op.Rank() | op.Position() | op.Magnitude() | op.Digits() | op.Call():
+        case op.Item() | op.Rank() | op.Position() | op.Magnitude() | op.Digits():
+            raise _Unsuited
+        case op.Call() | op.EmptyList() | op.ListItem():
             raise _Unsuited
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from rulec.lower.operations import Expr, Variable, variables_in
 from rulec.lower.statements import (
+    Append,
     Assign,
     Break,
     Choose,
@@ -41,7 +42,7 @@ def _collect(block: Sequence[Statement], around: list[Expr], needs: _Needs) -> N
     """`around` holds the conditions of the enclosing Ifs."""
     for statement in block:
         match statement:
-            case Let(destination) | Choose(destination) | Assign(destination):
+            case Let(destination) | Choose(destination) | Assign(destination) | Append(destination):
                 needs[destination] += [*around, *expressions_of(statement)]
             case Decide(destinations=destinations, cases=cases):
                 tests = [*around, *(case.condition for case in cases)]
@@ -62,17 +63,14 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
     kept: list[Statement] = []
     for statement in block:
         match statement:
-            case Let(destination) | Choose(destination) | Assign(destination):
+            case Let(destination) | Choose(destination) | Assign(destination) | Append(destination):
                 kept += [statement] * (destination in live)
             case Decide():
                 if statement.traces or not live.isdisjoint(statement.destinations):
                     kept.append(_narrowed(statement, live))
-            case If(body=body):
+            case If(body=body) | ForEach(body=body):
                 if inner := _kept(body, live):
                     kept.append(replace(statement, body=inner))
-            case ForEach(fields, body):
-                if inner := _kept(body, live):
-                    kept.append(ForEach(tuple(field for field in fields if field in live), inner))
             case Refuse() | Break() | Trace() | Unmatched():
                 kept.append(statement)
     return tuple(kept)

@@ -13,18 +13,23 @@ from msgspec.structs import replace
 
 from rulec.core import refusals
 from rulec.core.codec import meaning_digest
+from rulec.core.dataflow import names_bound
 from rulec.core.expressions import OPPOSITE, Binary
 from rulec.core.extents import extents
 from rulec.core.names import is_internal
 from rulec.core.rule import (
+    AnyOutput,
     Computation,
     Count,
     Definition,
+    EachOutput,
     Elements,
+    Extreme,
     Fold,
     Input,
     ListOutput,
     Output,
+    Spread,
     Sum,
     Walk,
 )
@@ -40,17 +45,19 @@ from rulec.lower.expressions import (
     summed_names,
 )
 from rulec.lower.finders import with_finders
-from rulec.lower.integers import Value
-from rulec.lower.lists import FoldLowering, lower_tally
+from rulec.lower.folds import FoldLowering
+from rulec.lower.integers import LoweringError, Value
 from rulec.lower.liveness import pruned
-from rulec.lower.logic import opened
+from rulec.lower.logic import all_of, opened
 from rulec.lower.operations import FALSE, Const, Digits, ValueType, Variable
 from rulec.lower.outlining import Outliner, Pattern
+from rulec.lower.passes import new_column, with_kept_values
 from rulec.lower.ports import ListParameter, Parameter, Result
 from rulec.lower.program import Machine, Program
 from rulec.lower.projections import lower_reading
-from rulec.lower.statements import ForEach, Refuse
+from rulec.lower.statements import Break, ForEach, Refuse
 from rulec.lower.tables import SetLowering
+from rulec.lower.walks import Pass, lower_extreme, lower_spread, lower_tally
 from rulec.origin.written import WrittenRule
 
 
@@ -73,6 +80,7 @@ class _Lowering:
         self.arrangement = arranged(rule, verdicts)
         self.verdicts, self.outliner = verdicts, Outliner(patterns)
         self.definitions = Definitions(rule, self.outliner)
+        self.notes = self.definitions.notes
         self.sets = SetLowering(
             rule.origin, self.definitions, self.arrangement.in_rows, verdicts.undecided_pairs
         )
@@ -87,7 +95,9 @@ class _Lowering:
         """For each row's or band's part of a table's total, the total. They share its step."""
         self.block = Block({}, outliner=self.outliner)
         self.inputs = tuple(map(self._parameter, rule.inputs))
-        self.fields = tuple(map(self._parameter, rule.fields))
+        self.lists = {each.name: self._list(each) for each in rule.lists}
+        self.columns: dict[str, Variable] = {}
+        """By name, what holds each output that has an item for each element."""
 
     def program(self) -> Program:
         rule, inputs = self.rule, self.inputs
@@ -103,8 +113,10 @@ class _Lowering:
             enums=tuple(rule.origin.enums.values()),
             inputs=inputs,
             constraints=constraints,
-            elements=self._list(rule.elements) if rule.elements else None,
-            body=with_finders(body, {enum.name: enum.names for enum in rule.enums}),
+            lists=tuple(self.lists.values()),
+            body=with_finders(
+                with_kept_values(body), {enum.name: enum.names for enum in rule.enums}
+            ),
             outputs=outputs,
             machine=self._machine(outputs),
             reading=lower_reading(rule, inputs),
@@ -153,17 +165,17 @@ class _Lowering:
         return Fraction(1, total.scale if fits else extent.scale)
 
     def _list(self, elements: Elements) -> ListParameter:
-        longest = self.rule.longest_list()
+        longest = self.rule.longest_list(elements.name)
         return ListParameter(
             elements.name,
-            self.rule.origin.list_alias,
-            self.fields,
+            self.rule.origin.list_aliases[elements.name],
+            tuple(map(self._parameter, elements.fields)),
             refusals.not_a_list(elements),
             longest,
             refusals.list_too_long(elements, longest),
         )
 
-    def _parts(self, block: Block, parts: Iterable[Computation | Walk]) -> None:
+    def _parts(self, block: Block, parts: Iterable[Computation | Spread | Walk]) -> None:
         for part in parts:
             match part:
                 case Definition():
@@ -173,6 +185,8 @@ class _Lowering:
                     self.sets.lower(block, part, steps)
                 case Walk():
                     self._walk(block, part)
+                case Spread():
+                    raise LoweringError("a spread is always in a walk")
 
     def _is_margin(self, definition: Definition) -> bool:
         """Cells test such a difference against 0, which is written as a comparison of its sides."""
@@ -181,36 +195,78 @@ class _Lowering:
         return is_difference and definition.name in self.arrangement.only_tested
 
     def _walk(self, before: Block, walk: Walk) -> None:
-        loop, after = before.nested(), before.nested()
-        self._read_digits(loop, self.fields)
-        self._parts(loop, walk.each)
+        over = self.lists[walk.over]
+        own = Pass(over, before, before.nested(), before.nested())
+        self._read_digits(own.loop, over.fields)
+        for part in walk.each:
+            if isinstance(part, Spread):
+                lower_spread(part, self.aliases[part.name], own, self.notes.spread(part))
+            else:
+                self._parts(own.loop, [part])
+        self._reductions(own, walk)
+        known = {port.name for port in over.fields}.union(*map(names_bound, walk.each))
+        for output in self.rule.outputs:
+            if isinstance(output, EachOutput) and output.over == walk.over:
+                is_ready = output.value in known or not (walk.each or walk.reductions)
+                if is_ready and output.name not in self.columns:
+                    self._column(own, output)
+        fields = tuple(port.variable for port in over.fields)
+        before.emit(ForEach(fields, tuple(own.loop.statements), over))
+        before.statements += own.after.statements
+
+    def _reductions(self, own: Pass, walk: Walk) -> None:
+        is_only_fold = len(self.rule.folds()) == 1
+        may_end = self.rule.may_end_early(walk)
+        stops = []
         for reduction in walk.reductions:
             alias = self.aliases[reduction.name]
             match reduction:
                 case Count() | Sum():
-                    lower_tally(reduction, alias, before, loop, after)
+                    lower_tally(reduction, alias, own, self.notes.reduction(reduction))
+                case Extreme():
+                    lower_extreme(reduction, alias, own, self.notes.reduction(reduction))
                 case Fold():
                     steps = self._step(reduction.accumulator), self._step(reduction.name)
-                    FoldLowering(reduction, alias, *steps).lower(
-                        before, loop, after, self.rule.origin
-                    )
-        before.emit(ForEach(tuple(port.variable for port in self.fields), tuple(loop.statements)))
-        before.statements += after.statements
+                    may_break = may_end and not walk.reductions[1:]
+                    fold = FoldLowering(reduction, alias, *steps)
+                    stops.append(fold.lower(own, self.rule.origin, is_only_fold, may_break))
+        if may_end:
+            own.loop.emit_if(all_of(stops), Block({}, [Break()]))
 
-    def _result(self, output: Output | ListOutput) -> Result:
-        block, alias, type_ = self.block, self.aliases[output.name], value_type(output.type)
-        rounding, step = output.rounding, output.type.wire_step
-        if isinstance(output, ListOutput):
-            type_ = replace(type_, optional=True)
-            items = (block.values[name] for name in output.items)
-            values = [item for item in items if opened(item.expr)[0] != FALSE]
-        else:
-            values = [block.values[output.value]]
-        if rounding:  # which also counts a list's items in steps of the grid
-            mode, grid = rounding.mode, rounding.grid
-            values = [rounded_where_present(block, alias, it, mode, grid) for it in values]
-        wires = tuple(block.stored(f"{alias}_wire", it, type_, step).expr for it in values)
-        return Result(output.name, alias, output.type, _port_type(output.type), wires, rounding)
+    def _column(self, own: Pass, output: EachOutput) -> None:
+        loop, alias = own.loop, self.aliases[output.name]
+        value = self._on_wire(loop, output, loop.values[output.value], value_type(output.type))
+        item = loop.named(f"{alias}_item", value).expr
+        assert isinstance(item, Variable | Const)
+        let, append = new_column(f"each_{alias}", item, output.over)
+        own.before.emit(let)
+        loop.emit(append)
+        self.columns[output.name] = let.destination
+
+    def _on_wire(self, block: Block, output: AnyOutput, value: Value, type_: ValueType) -> Value:
+        alias = self.aliases[output.name]
+        if rounding := output.rounding:  # which also counts a list's items in steps of the grid
+            value = rounded_where_present(block, alias, value, rounding.mode, rounding.grid)
+        return block.stored(f"{alias}_wire", value, type_, output.type.wire_step)
+
+    def _result(self, output: AnyOutput) -> Result:
+        block, type_ = self.block, value_type(output.type)
+        match output:
+            case Output():
+                wires = [self._on_wire(block, output, block.values[output.value], type_).expr]
+            case ListOutput():
+                type_, items = (
+                    replace(type_, optional=True),
+                    map(block.values.__getitem__, output.items),
+                )
+                values = (item for item in items if opened(item.expr)[0] != FALSE)
+                wires = [self._on_wire(block, output, value, type_).expr for value in values]
+            case EachOutput():
+                if output.name not in self.columns:  # it reports what no walk works out
+                    self._walk(block, Walk(output.over, (), ()))
+                wires = [self.columns[output.name]]
+        alias, port = self.aliases[output.name], _port_type(output.type)
+        return Result(output.name, alias, output.type, port, tuple(wires), output.rounding)
 
     def _machine(self, outputs: tuple[Result, ...]) -> Machine | None:
         if (machine := self.rule.machine) is None:

@@ -17,10 +17,12 @@ from rulec.lower.operations import (
     Compare,
     Const,
     Digits,
+    EmptyList,
     Expr,
     IsKind,
     IsPresent,
     Item,
+    ListItem,
     Magnitude,
     Negate,
     NoElements,
@@ -63,8 +65,9 @@ class Notation:
     ABS = "abs({})"  # empty if the language has none
     OPERATORS: ClassVar[Mapping[str, str]] = {}  # the comparisons that are not written as in C
     IS_ABSENT, IS_PRESENT = "==", "!="
-    NO_ELEMENTS = Code("no_elements")  # with {} for `elements`
-    elements = ""  # the list
+    NO_ELEMENTS = Code("is_empty({})")
+    EMPTY_LIST = "[]"  # with {} for its type
+    LIST_ITEM = ""  # like ITEM, if that differs, and with {type} for the item's
     HAS_PREFIX = "{text}.startsWith({prefix})"
     HAS_ANY_PREFIX = ""  # with {text} and {prefixes}, if the language has such a test
     CHAINED_PREFIXES = 0  # so many are tested one by one all the same
@@ -135,8 +138,14 @@ class Notation:
                 return self.digits(operand)
             case Call(function, arguments):
                 return Code(f"{self.function(function)}({', '.join(map(self, arguments))})")
-            case NoElements():
-                return Code(self.NO_ELEMENTS.text.format(self.elements), self.NO_ELEMENTS.binds)
+            case EmptyList(type_):
+                return Code(self.EMPTY_LIST.format(self.type(type_)))
+            case ListItem(items, position):
+                form, item = self.LIST_ITEM or self.ITEM, self.type(expr.type)
+                return Code(form.format(self(position), array=self(items), type=item))
+            case NoElements(over):
+                text, binds = self.NO_ELEMENTS
+                return Code(text.format(self.elements(over)), binds)
             case IsKind(operand, kind):
                 return self._applied(self.KINDS.get(kind, Code(f"is_{kind}({{0}})")), operand)
 
@@ -170,6 +179,13 @@ class Notation:
 
     def array(self, array: Array) -> str:
         return array.alias
+
+    def type(self, type_: ValueType) -> str:
+        return (type_.enum or type_.kind) + "?" * type_.optional + "[]" * type_.is_list
+
+    def elements(self, name: str) -> str:
+        """The caller's list with this declared name."""
+        return name
 
     def function(self, signature: Signature) -> str:
         return signature.alias

@@ -4,7 +4,7 @@ import re
 
 from rulec.core.expressions import names_in
 from rulec.core.names import INTERNAL_ROWS, is_internal, written_name
-from rulec.core.rule import RESULT, Arm, Definition, Fold
+from rulec.core.rule import RESULT, Arm, Definition, Fold, Reduction, Spread
 from rulec.core.spelling import spell_expression
 from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.lower.calendar import PARTS
@@ -28,6 +28,9 @@ class Notes:
         for name, written in origin.definitions.items():
             shown = rule.outputs[0].name if name == RESULT else name
             self._formulas[name] = f"{written.keyword} {shown} = {spell_formula(written.formula)}"
+        self._formulas |= {
+            name: f"range {spell_formula(guard.condition)}" for name, guard in origin.guards.items()
+        }
         self._totals = {
             column.name: name
             for name, table in origin.tables.items()
@@ -41,6 +44,8 @@ class Notes:
         word = re.sub(r"_\d+$", "", name.partition(".")[2])
         if word in PARTS:  # which a call may leave unread, and the formula would go with it
             return PARTS[word]
+        if definition.keyword == "guard":
+            return self._formulas[name]
         formula = self._formulas.pop(name, "") or self._formulas.pop(owner, "")
         if is_internal(name):
             return ", ".join(filter(None, (formula, _PURPOSES.get(word, "").format(owner))))
@@ -51,6 +56,19 @@ class Notes:
         if any(map(is_internal, names_in(definition.expression))):
             return f"{definition.keyword} {name}"
         return f"{definition.keyword} {name} = {spell_expression(definition.expression)}"
+
+    def spread(self, spread: Spread) -> str:
+        return self._formulas.pop(written_name(spread.name), "")
+
+    def reduction(self, reduction: Reduction) -> str:
+        name = written_name(reduction.name)
+        if (written := self._origin.reductions.get(name)) is None:
+            return ""
+        parts = {"over": written.over, "of": written.column}
+        parts["where"] = spell_formula(written.where) if written.where else ""
+        parts["empty"] = spell_formula(written.empty) if written.empty else ""
+        clauses = (f"{word} {text}" for word, text in parts.items() if text)
+        return " ".join([written.keyword, name, *clauses])
 
     def rows(self, group: DefinitionSet) -> tuple[str, list[str]]:
         """What stands above a set, and in each of its rows. Sets must come in order."""

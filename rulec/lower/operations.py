@@ -15,6 +15,7 @@ class ValueType(Struct, frozen=True):
     kind: Literal["int", "bool", "string", "enum"]
     enum: str = ""  # the declared name
     optional: bool = False
+    is_list: bool = False  # of such values, one for each element of one of the caller's lists
 
     @property
     def required(self) -> "ValueType":
@@ -132,6 +133,24 @@ class Digits(Struct, frozen=True):
     type: ClassVar[ValueType] = INT
 
 
+class EmptyList(Struct, frozen=True):
+    """It is the value of a Let outside any loop, and gets an item for each element of `over`."""
+
+    type: ValueType
+    over: str
+
+
+class ListItem(Struct, frozen=True):
+    """The item at a position, which counts from 0 and is inside the list. It is a Let's value."""
+
+    items: Variable
+    position: Variable
+
+    @property
+    def type(self) -> ValueType:
+        return replace(self.items.type, is_list=False)
+
+
 class Signature(Struct, frozen=True, eq=False):
     """Names one of the program's functions. It takes integers, and returns one."""
 
@@ -207,7 +226,9 @@ class AnyOf(_Condition, frozen=True):
 
 
 class NoElements(_Condition, frozen=True):
-    """The caller's list is empty."""
+    """One of the caller's lists is empty."""
+
+    over: str
 
 
 SentKind: TypeAlias = Literal["null", "bool", "integer", "number", "string"]
@@ -226,18 +247,20 @@ class IsKind(_Condition, frozen=True):
 Expr: TypeAlias = (
     Variable | Const | Arithmetic | Negate | Magnitude | Wrap | Unwrap | Item | Rank | Position
     | Compare | Between | Among | StartsWith | IsPresent | Not | All | AnyOf | NoElements | IsKind
-    | Digits | Call
+    | Digits | Call | EmptyList | ListItem
 )  # fmt: skip
 
 
 def operands(expr: Expr) -> tuple[Expr, ...]:
     match expr:
-        case Variable() | Const() | NoElements():
+        case Variable() | Const() | NoElements() | EmptyList():
             return ()
         case Arithmetic() | Compare():
             return expr.left, expr.right
         case All() | AnyOf():
             return expr.parts
+        case ListItem():
+            return expr.items, expr.position
         case Call():
             return expr.arguments
         case Negate() | Magnitude() | Wrap() | Unwrap() | Not() | Item() | Rank() | Position():

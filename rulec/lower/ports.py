@@ -1,4 +1,4 @@
-"""The values at the boundary of a lowered program: its inputs, its list and its outputs."""
+"""The values at the boundary of a lowered program: its inputs, its lists and its outputs."""
 
 from msgspec import Struct
 
@@ -45,7 +45,7 @@ class Parameter(Port, frozen=True, eq=False):
 
 class Result(Port, frozen=True, eq=False):
     values: tuple[Expr, ...]
-    """One value, or the optionals of which a list holds those that are present."""
+    """One value, or the optionals of which a list holds those that are present, or a `column`."""
     rounding: Rounding | None = None  # as declared; the values are already rounded
 
     @property
@@ -53,8 +53,13 @@ class Result(Port, frozen=True, eq=False):
         assert not self.is_list
         return self.values[0]
 
+    @property
+    def column(self) -> Expr | None:
+        """If it has an item for each element: the variable that holds them."""
+        return self.values[0] if self.values and self.values[0].type.is_list else None
 
-class ListParameter(Struct, frozen=True):
+
+class ListParameter(Struct, frozen=True, eq=False):
     name: str
     alias: str
     fields: tuple[Parameter, ...]

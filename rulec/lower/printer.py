@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from rulec.lower.notation import Notation
-from rulec.lower.operations import ValueType, Variable
+from rulec.lower.operations import Variable
 from rulec.lower.ports import Parameter
 from rulec.lower.program import Program
 from rulec.lower.projections import SENT
 from rulec.lower.readers import Enter, Gather, Instruction, Plain, Reject, Translate
 from rulec.lower.statements import (
+    Append,
     Assign,
     Break,
     Case,
@@ -36,10 +37,6 @@ def _indented(lines: Iterable[str]) -> Iterator[str]:
     return (f"  {line}" for line in lines)
 
 
-def _type(type_: ValueType) -> str:
-    return (type_.enum or type_.kind) + "?" * type_.optional
-
-
 class _Printer:
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -63,7 +60,8 @@ class _Printer:
         yield from self._block(program.body)
         for port in program.outputs:
             values = ", ".join(map(self.spell, port.values))
-            yield f"output {port.alias}: {_type(port.type)}{'[]' * port.is_list} = {values}"
+            type_ = self.spell.type(port.type) + "[]" * port.is_list
+            yield f"output {port.alias}: {type_} = {values}"
         yield from (f"array {array.alias} = {list(array.items)}" for array in program.arrays)
         for function in program.functions:
             signature, result = function.signature, self.spell(function.result)
@@ -95,7 +93,7 @@ class _Printer:
         return self._declared(port.variable) + limits
 
     def _declared(self, *variables: Variable) -> str:
-        return ", ".join(f"{self.names[each]}: {_type(each.type)}" for each in variables)
+        return ", ".join(f"{self.names[each]}: {self.spell.type(each.type)}" for each in variables)
 
     def _block(self, block: Iterable[Statement]) -> Iterator[str]:
         for statement in block:
@@ -124,11 +122,13 @@ class _Printer:
                 yield f"refuse {error} {spell.string(what)} if {spell(condition)}"
             case Assign(destination, value):
                 yield f"{spell(destination)} = {spell(value)}"
+            case Append(destination, value):
+                yield f"append {spell(value)} to {spell(destination)}"
             case If(condition, body):
                 yield f"if {spell(condition)}"
                 yield from _indented(self._block(body))
-            case ForEach(fields, body):
-                yield f"for each ({', '.join(map(spell, fields))})"
+            case ForEach(fields, body, over):
+                yield f"for each ({', '.join(map(spell, fields))}) of {over.name}"
                 yield from _indented(self._block(body))
             case Break():
                 yield "break"

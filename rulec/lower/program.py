@@ -1,6 +1,6 @@
 """A lowered rule: its boundary, and the statements between.
 
-A call runs in this order: the check of each input, `constraints`, the checks of the list (that it
+A call runs in this order: the check of each input, `constraints`, the checks of each list (that it
 is one, its length, each field of each element), `body`, and the value of each output.
 """
 
@@ -26,6 +26,7 @@ from rulec.lower.operations import (
 from rulec.lower.ports import ListParameter, Parameter, Port, Result
 from rulec.lower.readers import Reading
 from rulec.lower.statements import (
+    Append,
     Assign,
     Decide,
     Fired,
@@ -55,7 +56,7 @@ class Program:
     enums: tuple[WrittenEnum, ...]
     inputs: tuple[Parameter, ...]
     constraints: tuple[Refuse, ...]
-    elements: ListParameter | None
+    lists: tuple[ListParameter, ...]
     body: tuple[Statement, ...]
     outputs: tuple[Result, ...]
     machine: Machine | None
@@ -67,7 +68,12 @@ class Program:
 
     @property
     def fields(self) -> tuple[Parameter, ...]:
-        return self.elements.fields if self.elements else ()
+        """Of all the lists."""
+        return tuple(port for each in self.lists for port in each.fields)
+
+    @property
+    def elements(self) -> ListParameter | None:  # TRANSITIONAL: use `lists`
+        return self.lists[0] if self.lists else None
 
     @property
     def ports(self) -> tuple[Port, ...]:
@@ -82,9 +88,10 @@ class Program:
     def entry_refusals(self) -> tuple[str, ...]:
         """The texts of the checks before `body`, in order. Each input has one, and they lead."""
         texts = [port.refusal for port in self.inputs] + [each.what for each in self.constraints]
-        if elements := self.elements:
+        for elements in self.lists:
             texts += [elements.not_a_list] + [elements.too_long] * (elements.longest is not None)
-        return (*texts, *(port.refusal for port in self.fields))
+            texts += (port.refusal for port in elements.fields)
+        return tuple(texts)
 
     @cached_property
     def statements(self) -> tuple[Statement, ...]:
@@ -112,7 +119,7 @@ class Program:
     @cached_property
     def locals(self) -> tuple[Variable, ...]:
         """The variables that statements declare. Every one of them is read."""
-        return tuple(variable for each in self.statements for variable in declared_by(each))
+        return tuple(dict.fromkeys(it for each in self.statements for it in declared_by(each)))
 
     @cached_property
     def functions(self) -> tuple[Function, ...]:
@@ -133,7 +140,8 @@ class Program:
 
     @cached_property
     def reassigned(self) -> frozenset[Variable]:
-        return frozenset(each.destination for each in self.statements if isinstance(each, Assign))
+        changes = (each for each in self.statements if isinstance(each, Assign | Append))
+        return frozenset(each.destination for each in changes)
 
     @cached_property
     def used(self) -> frozenset[Variable]:

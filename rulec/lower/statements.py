@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from rulec.core.tables import RowId
 from rulec.lower.operations import TRUE, Expr, Signature, ValueType, Variable, variables_in
+from rulec.lower.ports import ListParameter
 
 
 class Let(Struct, frozen=True):
@@ -214,7 +215,16 @@ class Assign(Struct, frozen=True):
 
     destination: Variable
     value: Expr
+    note: str = ""
     kind: ClassVar[str] = "assign"
+
+
+class Append(Struct, frozen=True):
+    """Adds the element's item to a list. It runs once for each element, in a loop with no Break."""
+
+    destination: Variable
+    value: Expr  # a variable or a constant
+    kind: ClassVar[str] = "append"
 
 
 class If(Struct, frozen=True):
@@ -225,10 +235,14 @@ class If(Struct, frozen=True):
 
 
 class ForEach(Struct, frozen=True):
-    """Runs the body for each element, with `fields` declared as that element's. Never nested."""
+    """Runs the body for each element, with `fields` declared as that element's. Never nested.
+
+    A later loop over the same list may declare one of its variables again, from a ListItem.
+    """
 
     fields: tuple[Variable, ...]  # only those that the body reads
     body: tuple["Statement", ...]
+    over: ListParameter
     kind: ClassVar[str] = "for_each"
 
 
@@ -237,7 +251,7 @@ class Break(Struct, frozen=True):
 
 
 Statement: TypeAlias = (
-    Let | Choose | Decide | Refuse | Assign | If | ForEach | Break | Trace | Unmatched
+    Let | Choose | Decide | Refuse | Assign | Append | If | ForEach | Break | Trace | Unmatched
 )
 
 
@@ -259,7 +273,7 @@ def straight_line(block: Iterable[Statement]) -> Iterator[Let | Choose | Decide 
         match statement:
             case Let() | Choose() | Decide() | Refuse():
                 yield statement
-            case Assign() | If() | ForEach() | Break() | Trace() | Unmatched():
+            case Assign() | Append() | If() | ForEach() | Break() | Trace() | Unmatched():
                 raise NotImplementedError(f"a column cannot do {type(statement).__name__}")
             case _:
                 assert_never(statement)
@@ -290,7 +304,7 @@ def declared_by(statement: Statement) -> tuple[Variable, ...]:
             return (statement.destination,)
         case Decide():
             return () if statement.lookup else statement.destinations
-        case Refuse() | Assign() | If() | ForEach() | Break() | Trace() | Unmatched():
+        case Refuse() | Assign() | Append() | If() | ForEach() | Break() | Trace() | Unmatched():
             return ()
 
 
@@ -299,6 +313,8 @@ def expressions_of(statement: Statement) -> list[Expr]:
     match statement:
         case Let(value=value) | Assign(value=value) | Trace(row=value):
             return [value]
+        case Append(destination, value):
+            return [destination, value]
         case Choose(_, options, otherwise):
             return [*(part for o in options for part in (o.condition, o.value)), otherwise]
         case Decide(cases=cases, lookup=None):

@@ -5,6 +5,7 @@ A target is a folder here, named by its id. Its `target.toml` is the descriptor,
 """
 
 import re
+from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, get_args
 
@@ -50,13 +51,24 @@ def declines(program: "Program") -> dict[str, str]:
     """Why each target declines a rule that is past its limits, in alphabetical order."""
     measures = {
         "inputs": len(program.inputs),
-        "ports": max(map(len, (program.inputs, program.fields, program.outputs))),
+        "ports": max(
+            len(program.inputs) + len(program.lists[1:]),
+            len(program.outputs),
+            *(len(each.fields) for each in program.lists),
+        ),
         "enum_values": max((len(enum.values) for enum in program.enums), default=0),
-        "lists": bool(program.elements) + sum(port.is_list for port in program.outputs),
+        "lists": len(program.lists) + sum(port.is_list for port in program.outputs),
         "prefixes": int("StartsWith" in program.operations),
     }
     reasons: dict[str, str] = {}
+    modules = [
+        program.alias,
+        *(shared_stem(it.alias) for it in program.rule.origin.shared.values()),
+    ]
+    has_clash = len({name.lower().replace("_", "") for name in modules}) < len(modules)
     for target in sorted(DESCRIPTORS):
+        if has_clash and DESCRIPTORS[target].shared_module:
+            reasons[target] = f"two of its modules would have one name: {', '.join(modules)}"
         for limit in DESCRIPTORS[target].limits:
             if measures[limit.of] > limit.most:
                 reasons.setdefault(target, limit.reason)
@@ -67,6 +79,19 @@ def target_files(program: "Program", target: str) -> list[File] | Declined:
     if reason := declines(program).get(target):
         return Declined(reason)
     return generator(program, target).files()
+
+
+def shared_stem(alias: str) -> str:
+    """What the module of a file of `enums` has in place of a rule's alias."""
+    from rulec.targets.identifiers import public_stem, snake  # which an idle build does not load
+
+    return snake(f"{public_stem(alias)}_enums")
+
+
+def shared_paths(target: str, aliases: Iterable[str]) -> list[str]:
+    """The files of those modules. Each is the same whichever rule it is generated with."""
+    patterns = DESCRIPTORS[target].shared_module
+    return [filled(it, target, shared_stem(alias)) for alias in aliases for it in patterns]
 
 
 def filled(pattern: str, target: str, alias: str) -> str:

@@ -10,6 +10,7 @@ from rulec.origin.formulas import spell_formula
 from rulec.origin.written import WrittenRule
 from rulec.targets import TARGETS, declines, generator
 from rulec.targets.inventory import Inventory
+from rulec.targets.schema import written_tallies
 
 
 def describe_api(program: Program, source_sha256: str) -> Inventory:
@@ -39,15 +40,26 @@ def preconditions(rule: WrittenRule) -> Iterator[Inventory]:
     written = rule.origin.constraints[len(rule.constraints) :]
     for formula, condition in zip(written, rule.conditions(), strict=True):
         yield {"kind": "condition", "text": spell_formula(formula), "error": condition.refusal}
-    if (elements := rule.elements) is None:
-        return
-    for tally in rule.tallies():
+    for guard in rule.guards():
+        text = spell_formula(rule.origin.guards[guard.name].condition)
+        yield {"kind": "range", "text": text, "error": guard.refusal}
+    for tally in written_tallies(rule):
         if isinstance(tally, Sum):
-            most = tally.range.high // tally.type.wire_step
-            named = {"name": tally.name, "over": elements.name, "of": written_name(tally.column)}
-            yield {"kind": "sum", **named, "max": most}
-    if (longest := rule.longest_list()) is not None:
-        yield {"kind": "length", "sequence": elements.name, "max": longest}
+            written_sum, step = (
+                rule.origin.reductions[written_name(tally.name)],
+                tally.type.wire_step,
+            )
+            named = {
+                "name": written_name(tally.name),
+                "over": written_sum.over,
+                "of": written_sum.column,
+            }
+            least = -(-tally.range.low // step)
+            ends = {"min": least} if least > 0 or tally.is_signed else {}
+            yield {"kind": "sum", **named, **ends, "max": tally.range.high // step}
+    for elements in rule.lists:
+        if (longest := rule.longest_list(elements.name)) is not None:
+            yield {"kind": "length", "sequence": elements.name, "max": longest}
 
 
 def _projection(reading: Reading, inventories: dict[str, Inventory | None]) -> Inventory:

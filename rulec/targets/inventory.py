@@ -1,6 +1,6 @@
 """Builds the parts of the entry that `rulec api` prints for one target."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from rulec.core.spelling import spell_decimal
@@ -45,13 +45,21 @@ def enums(
     program: Program,
     type_of: Callable[[str], str] = lambda enum: enum,
     member_of: Callable[[str, str], str] = lambda enum, name: name,
+    label_functions: Mapping[str, str] | None = None,
 ) -> list[Inventory]:
     """By default, for a target in which an enum's value is its declared name, as text."""
-    return [
-        {
-            "name": enum.name,
-            "alias": type_of(enum.name),
-            "values": [{"name": name, "alias": member_of(enum.name, name)} for name in enum.names],
+    entries = []
+    for enum in program.enums:
+        values = [
+            {"name": it.name, "alias": member_of(enum.name, it.name)}
+            | ({"label": it.label} if it.label else {})
+            for it in enum.values
+        ]
+        only_if_so = {
+            "ordered": enum.is_ordered,
+            "label_function": (label_functions or {}).get(enum.name),
+            "shared": enum.shared and dict(zip(("file", "name"), enum.shared, strict=True)),
         }
-        for enum in program.enums
-    ]
+        entry = {"name": enum.name, "alias": type_of(enum.name), "values": values}
+        entries.append(entry | {key: said for key, said in only_if_so.items() if said})
+    return entries

@@ -32,7 +32,7 @@ _FIXED = {
 
 
 class _Keys:
-    """The keys of the arguments, or of an element of their list."""
+    """The keys of the arguments, or of an element of one of their lists."""
 
     def __init__(self, *values: Parameter | ListParameter) -> None:
         names = [value.name for value in values]
@@ -65,18 +65,18 @@ def tool_name(alias: str) -> str:
 
 def server_context(program: Program) -> dict[str, Any]:
     """What a server's template sees as `mcp`."""
-    inputs = _Keys(*program.inputs, *filter(None, [program.elements]))
-    fields = _Keys(*program.fields)
+    inputs = _Keys(*program.inputs, *program.lists)
+    fields = {each.name: _Keys(*each.fields) for each in program.lists}
     schema = input_schema(program.rule)
-    if program.elements:
-        listed = schema["properties"][program.elements.name]
-        listed["items"] = fields.applied_to(listed["items"])
+    for name, keys in fields.items():
+        listed = schema["properties"][name]
+        listed["items"] = keys.applied_to(listed["items"])
     tool = _tool(program, inputs.applied_to(schema), inputs)
     return {
         **_FIXED,
         "version": program.rule.origin.version or "0",
         "inputs": inputs.accepted,
-        "fields": fields.accepted,
+        "fields": {name: keys.accepted for name, keys in fields.items()},
         "tool": tool,
         "tool_lines": json.dumps(tool, ensure_ascii=False, indent=2).split("\n"),
     }
@@ -91,7 +91,8 @@ def _tool(program: Program, schema: Schema, inputs: _Keys) -> dict[str, Any]:
         "The result has the outputs under `observed` and the deciding rows under `trace`:",
         *(f"- {name}: {value['description']}" for name, value in outputs.items()),
     ]
-    if written := rule.origin.constraints[len(rule.constraints) :]:
+    ranges = [rule.origin.guards[guard.name].condition for guard in rule.guards()]
+    if written := rule.origin.constraints[len(rule.constraints) :] + ranges:
         sentences.append("A call is refused unless:")
         sentences += (f"- {spell_formula(formula)}" for formula in written)
     extras = {}

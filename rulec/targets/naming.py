@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rulec.lower.operations import Array, Signature, Variable
-from rulec.lower.ports import Port
+from rulec.lower.ports import ListParameter, Port
 from rulec.lower.program import Program
 from rulec.lower.projections import SENT
 from rulec.lower.readers import Reader
 from rulec.lower.statements import Decide, Finder
-from rulec.origin.written import Shape
+from rulec.origin.written import Shape, WrittenEnum
+from rulec.targets import shared_stem
 from rulec.targets.identifiers import (
     LetterCase,
     Scope,
@@ -51,13 +52,52 @@ class Conventions:
     """Whether a record's field would hide a type of the same name."""
 
 
-class Names:
+class EnumNames:
+    """What a module of shared enums calls them."""
+
+    def __init__(self, enums: Sequence[WrittenEnum], conventions: Conventions, outer: str) -> None:
+        self.conventions = conventions
+        self._name_enums(enums, self._scope([*conventions.reserved_at_top, outer]))
+
+    def _scope(self, also_reserved: Iterable[str]) -> Scope:
+        return Scope(self.conventions.reserved.union(also_reserved))
+
+    def _public(self, alias: str) -> str:
+        return public_stem(alias, self.conventions.japanese)
+
+    def _name_enums(self, enums: Sequence[WrittenEnum], top: Scope) -> None:
+        rules = self.conventions
+        types = top.mint_all([self._public(enum.alias) for enum in enums], rules.types)
+        self.enum: dict[str, str] = dict(zip((enum.name for enum in enums), types, strict=True))
+        self.member: dict[tuple[str, str], str] = {}
+        """By the declared names of the enum and the value."""
+        self.enum_function: dict[tuple[str, str], str] = {}
+        """By the enum's declared name and the pattern."""
+        for enum, type_name in zip(enums, types, strict=True):
+            stems = [self._public(value.alias) for value in enum.values]
+            if rules.members_at_top:
+                members = top.mint_all([f"{type_name}_{stem}" for stem in stems], rules.members)
+            else:
+                members = self._scope(rules.reserved_members).mint_all(stems, rules.members)
+            self.member.update(zip(((enum.name, n) for n in enum.names), members, strict=True))
+            for pattern in rules.enum_functions:
+                self.enum_function[enum.name, pattern] = top.mint(pattern.format(type_name))
+        self.label: dict[str, str] = {
+            enum.name: top.mint(f"{self._public(enum.alias)}_label", rules.functions)
+            for enum in enums
+            if any(value.label for value in enum.values)
+        }
+        """By the declared name of an enum that has display names: the function that gives them."""
+
+
+class Names(EnumNames):
     """What a template may call things. No variable hides a top-level name that a body needs."""
 
     def __init__(self, program: Program, conventions: Conventions, outer: str = "") -> None:
         """`outer` is the type that holds the module's others, none of which may have its name."""
-        self._conventions = rules = conventions
-        top = self._scope([*rules.reserved_at_top, outer])
+        self.conventions = rules = conventions
+        modules = [shared_stem(file.alias) for file in program.rule.origin.shared.values()]
+        top = self._scope([*rules.reserved_at_top, outer, *modules, *map(pascal, modules)])
         stem = self._public(program.alias)
 
         wanted = dict.fromkeys(unit_of(port.declared) for port in program.ports)
@@ -75,7 +115,8 @@ class Names:
         self.function, self.traced, self.record = top.mint_all(
             [stem, f"{stem}_traced", f"{stem}_record"], rules.functions
         )
-        self._name_enums(program, top)
+        self._name_enums(program.enums, top)
+        self._name_elements(program, top)
         self._name_finders(program, top)
         self._name_readers(program, top)
         self._name_arrays(program, top)
@@ -84,46 +125,36 @@ class Names:
         types = [*self.units, *self.enum.values()]
         self.field: dict[Port, str] = {}
         """In a record of inputs, of an element or of outputs."""
-        for ports in (program.inputs, program.fields, program.outputs):
+        for ports in (program.inputs, *(each.fields for each in program.lists), program.outputs):
             scope = self._scope([*rules.reserved_fields, *types * rules.fields_hide_types])
             stems = [self._public(port.alias) for port in ports]
             self.field.update(zip(ports, scope.mint_all(stems, rules.fields), strict=True))
 
-        in_bodies = [self.traced, *types, *self.finder.values(), *self.hit.values()]
+        in_bodies = [
+            self.traced,
+            *types,
+            *self.element.values(),
+            *self.finder.values(),
+            *self.hit.values(),
+        ]
         in_bodies += [*self.array.values(), *self.positions.values(), *self.helper.values()]
         in_bodies += [self.arguments, *self.reader.values()] * bool(self.reader)
         self._name_variables(program, in_bodies + [*self.member.values()] * rules.members_at_top)
         self._name_functions(program, top)
 
-    def _scope(self, also_reserved: Iterable[str]) -> Scope:
-        return Scope(self._conventions.reserved.union(also_reserved))
-
-    def _public(self, alias: str) -> str:
-        return public_stem(alias, self._conventions.japanese)
-
     def _private(self, alias: str, role: str) -> str:
-        return private_stem(alias, role, self._conventions.japanese)
+        return private_stem(alias, role, self.conventions.japanese)
 
-    def _name_enums(self, program: Program, top: Scope) -> None:
-        rules, enums = self._conventions, program.enums
-        types = top.mint_all([self._public(enum.alias) for enum in enums], rules.types)
-        self.enum: dict[str, str] = dict(zip((enum.name for enum in enums), types, strict=True))
-        self.member: dict[tuple[str, str], str] = {}
-        """By the declared names of the enum and the value."""
-        self.enum_function: dict[tuple[str, str], str] = {}
-        """By the enum's declared name and the pattern."""
-        for enum, type_name in zip(enums, types, strict=True):
-            stems = [self._public(value.alias) for value in enum.values]
-            if rules.members_at_top:
-                members = top.mint_all([f"{type_name}_{stem}" for stem in stems], rules.members)
-            else:
-                members = self._scope(rules.reserved_members).mint_all(stems, rules.members)
-            self.member.update(zip(((enum.name, n) for n in enum.names), members, strict=True))
-            for pattern in rules.enum_functions:
-                self.enum_function[enum.name, pattern] = top.mint(pattern.format(type_name))
+    def _name_elements(self, program: Program, top: Scope) -> None:
+        self.element: dict[ListParameter, str] = dict.fromkeys(program.lists, "Element")
+        """The type of each list's elements."""
+        for each in program.lists if program.lists[1:] else ():
+            self.element[each] = top.mint(
+                f"{self._public(each.alias)}_element", self.conventions.types
+            )
 
     def _name_finders(self, program: Program, top: Scope) -> None:
-        rules = self._conventions
+        rules = self.conventions
         self.finder: dict[Finder, str] = {}
         self.hit: dict[Decide, str] = {}
         """The type that a long table's finders return."""
@@ -135,7 +166,7 @@ class Names:
                     self.finder[finder] = top.mint(f"find_{stem}", rules.finders)
 
     def _name_arrays(self, program: Program, top: Scope) -> None:
-        rules = self._conventions
+        rules = self.conventions
         self.array: dict[Array, str] = {
             array: top.mint(private_stem(array.alias, "table"), rules.constants)
             for array in program.arrays
@@ -155,11 +186,11 @@ class Names:
         stems += ["are_digits", "digits_number"] * ("digits" in received)
         stems += [f"digits_{width}" for width in widths] + ["if_present"] * bool(widths)
         stems += ["present", "mapped", "in_unit"] * any(port.is_list for port in program.outputs)
-        self.helper = {stem: top.mint(stem, self._conventions.finders) for stem in stems}
+        self.helper = {stem: top.mint(stem, self.conventions.finders) for stem in stems}
 
     def _name_functions(self, program: Program, top: Scope) -> None:
         """They are named last, so that none of them changes a name that a caller sees."""
-        rules, in_rule = self._conventions, {*self.variable.values(), self.elements}
+        rules, in_rule = self.conventions, {*self.variable.values(), *self.list.values()}
         self.called: dict[Signature, str] = {}
         for function in program.functions:
             while (name := top.mint(function.signature.alias, rules.finders)) in in_rule:
@@ -171,7 +202,7 @@ class Names:
                 self.variable[variable] = scope.mint(variable.alias, rules.variables)
 
     def _name_readers(self, program: Program, top: Scope) -> None:
-        rules, stem = self._conventions, self._public(program.alias)
+        rules, stem = self.conventions, self._public(program.alias)
         self.projected = self.arguments = ""
         """The functions that take messages: for the answer, and for the plain one's arguments."""
         self.reader: dict[Reader, str] = {}
@@ -187,15 +218,16 @@ class Names:
                 self.filter[reader] = top.mint(f"passes_{stem}", rules.finders)
 
     def _name_variables(self, program: Program, top_level: Sequence[str]) -> None:
-        rules = self._conventions
+        rules = self.conventions
         scope, case = self._scope([*top_level, *rules.reserved_variables]), rules.variables
         aliases = [port.alias for port in program.inputs]
-        aliases += [program.elements.alias] if program.elements else []
+        aliases += [each.alias for each in program.lists]
         parameters = scope.mint_all([self._public(alias) for alias in aliases], case)
-        self.elements: str = parameters.pop() if program.elements else ""
-        """The parameter that holds the list."""
+        self.list = dict(zip(program.lists, parameters[len(program.inputs) :], strict=True))
+        """The parameter that holds each list."""
+        self.elements = next(iter(self.list.values()), "")  # TRANSITIONAL: use `list`
         self.variable: dict[Variable, str] = {
-            port.variable: name for port, name in zip(program.inputs, parameters, strict=True)
+            port.variable: name for port, name in zip(program.inputs, parameters, strict=False)
         }
         for variable in (*(port.variable for port in program.fields), *program.locals):
             self.variable[variable] = scope.mint(self._private(variable.alias, "value"), case)
@@ -204,3 +236,7 @@ class Names:
         messages = scope.mint_all([self._public(shape.alias) for shape in shapes], case)
         self.message: dict[Shape, str] = dict(zip(shapes, messages, strict=True))
         """The parameter that holds each shape's message."""
+        self.item = dict.fromkeys(program.lists, "element")
+        """The variable of a loop over each list. Python gives a name one type in a function."""
+        for each in program.lists if program.lists[1:] else ():
+            self.item[each] = scope.mint(f"{self._private(each.alias, 'list')}_element", case)

@@ -128,8 +128,6 @@ def _kinds(ports: Sequence[Port]) -> set[str]:
 
 def _about(program: Program) -> dict[str, object]:
     """What every template and macro sees."""
-    several = len(program.outputs) > 1
-    records = [("Element", program.fields)] * bool(program.elements)
     return {
         "program": program,
         "machine": program.machine,
@@ -139,16 +137,21 @@ def _about(program: Program) -> dict[str, object]:
         "kinds_received": _kinds(program.inputs + program.fields),
         "checks_integers": any(p.type.kind == "int" for p in program.inputs + program.fields),
         "widths": sorted({port.declared.width for port in program.outputs} - {0}),  # of `digits`
-        "several": several,
-        "records": records + [("Output", program.outputs)] * several,  # the types to declare
+        "several": len(program.outputs) > 1,
+        "collects": any(port.is_list and not port.column for port in program.outputs),
         "searches": [decide for decide in program.decisions if decide.finders],
     }
 
 
 def render(template: str, program: Program, marker: str, **context: object) -> bytes:
     """`template` is a path such as "python/module.py.jinja", and `marker` starts a line comment."""
-    context["header"] = "\n".join(f"{marker} {line}".rstrip() for line in header_lines(program))
-    return _jinja().get_template(template).render(_about(program) | context).encode()
+    return render_with(template, header_lines(program), marker, **_about(program) | context)
+
+
+def render_with(template: str, header: Sequence[str], marker: str, /, **context: object) -> bytes:
+    """The template sees nothing but the header and the context."""
+    context["header"] = "\n".join(f"{marker} {line}".rstrip() for line in header)
+    return _jinja().get_template(template).render(context).encode()
 
 
 def macros(template: str, program: Program, **context: object) -> SimpleNamespace:

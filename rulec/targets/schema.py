@@ -6,14 +6,15 @@ from typing import Any, Literal, TypeAlias
 from msgspec.structs import replace
 
 from rulec.core import refusals
-from rulec.core.rule import Input, ListOutput, Output, Rule
+from rulec.core.names import written_name
+from rulec.core.rule import AnyOutput, Input, Output, Rule, Tally
 from rulec.core.spelling import spell_type, spell_value
 from rulec.core.types import Type, as_text
 from rulec.origin.written import WrittenRule
 
 Schema: TypeAlias = dict[str, Any]
 Keys: TypeAlias = Literal["name", "alias"]
-_Declared: TypeAlias = Input | Output | ListOutput
+_Declared: TypeAlias = Input | AnyOutput
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 # Most validators take `format` for a remark, so the pattern checks the layout at least.
@@ -37,19 +38,25 @@ def rule_schema(rule: WrittenRule, keys: Keys = "name") -> Schema:
 
 def input_schema(rule: WrittenRule, keys: Keys = "name") -> Schema:
     first: Schema = {}
-    if elements := rule.elements:
+    for elements in rule.lists:
         listed: Schema = {"type": "array", "items": _object(rule, elements.fields, keys)}
-        if (longest := rule.longest_list()) is not None:
+        if (longest := rule.longest_list(elements.name)) is not None:
             listed["maxItems"] = longest
-        first = _property(elements.name, rule.origin.list_alias, listed, keys)
+        first |= _property(elements.name, rule.origin.list_aliases[elements.name], listed, keys)
     schema = _object(rule, rule.inputs, keys, first)
     # JSON Schema can neither compare two values nor add any up.
     unsaid = [
         *map(refusals.broken_constraint, rule.constraints),
         *(each.refusal for each in rule.conditions()),
-        *map(refusals.tally_out_of_range, rule.tallies()),
+        *(each.refusal for each in rule.guards()),
+        *map(refusals.tally_out_of_range, written_tallies(rule)),
     ]
     return {**schema, "description": "; ".join(unsaid)} if unsaid else schema
+
+
+def written_tallies(rule: WrittenRule) -> list[Tally]:
+    """Without the sum that a `spread` may add, which refuses nothing that these do not."""
+    return [each for each in rule.tallies() if written_name(each.name) in rule.origin.reductions]
 
 
 def output_schema(rule: WrittenRule, keys: Keys = "name") -> Schema:

@@ -21,9 +21,10 @@ from rulec.lower.operations import (
     ValueType,
     Variable,
 )
-from rulec.lower.ports import Parameter, Port, Result
+from rulec.lower.ports import ListParameter, Parameter, Port, Result
 from rulec.lower.program import Program
 from rulec.lower.statements import (
+    Append,
     Assign,
     Choose,
     Decide,
@@ -34,11 +35,15 @@ from rulec.lower.statements import (
     Trace,
     Unmatched,
 )
-from rulec.targets import EXTRAS, File, filled
+from rulec.origin.written import SharedFile
+from rulec.targets import EXTRAS, File, filled, shared_paths, shared_stem
+from rulec.targets.header import shared_header_lines
+from rulec.targets.identifiers import pascal
 from rulec.targets.inventory import ERRORS, Inventory, enums, list_value, value
 from rulec.targets.mcp import server_context
-from rulec.targets.naming import Names
-from rulec.targets.rendering import macros, render
+from rulec.targets.naming import EnumNames, Names
+from rulec.targets.rendering import macros, render, render_with
+from rulec.targets.shared import Imported, SharedModule
 from rulec.targets.text import WIDTH, listed, quoted
 
 ROOM = WIDTH - 16
@@ -51,6 +56,8 @@ class Spelling(Notation):
     FOLDER: ClassVar[str]  # of its templates
     FILES: ClassVar[Mapping[str, str]]
     """Each template's file, as a descriptor would write it. One named for an extra makes that."""
+    SHARED_FILES: ClassVar[Sequence[str]] = ()
+    """The template of each file in the descriptor's `shared_module`."""
     ERRORS = ERRORS
 
     # What the macros of statements.jinja write. Those with {} are patterns for `str.format`.
@@ -60,11 +67,11 @@ class Spelling(Notation):
     LONG_CONDITION: tuple[str, ...] = ()  # what stands before, between and after its parts
     THROW = "throw new {error}({arguments});"
     UNREACHABLE: ClassVar[str]
-    LOOP: ClassVar[str]
+    LOOP: ClassVar[str]  # over {}, with {element} for its variable and {type} for that one's
     BLIND_LOOP = ""  # for a loop that reads no field, if that differs
     DECLARE = ""  # declares a variable without a value, in a language that needs that
     TERNARY = "{condition} ? {yes} : {no}"  # empty if the language has none
-    TRACE = "trace.append({})"
+    TRACE, APPEND = "trace.append({})", "{0}.append({1})"
     FIRED = "Fired({table}, {row}, {label})"
     UNLABELLED = ""  # for a row without a label, if that differs
     ROW = "{}"  # makes an integer variable into the type of a Fired's row
@@ -79,7 +86,7 @@ class Spelling(Notation):
     # Types and signatures.
     PLAIN_TYPES: ClassVar[Mapping[str, str]]
     OPTIONAL, DECLARATION = "{}", "{name}: {type}"
-    LIST: str
+    LIST: str  # of a parameter, with {} for the type of its elements
     QUALIFIER = ""  # what stands before the name of one of the module's own types
     HAS_UNITS = True  # whether a port's type says its unit
     LIST_OF: ClassVar[str]
@@ -102,7 +109,8 @@ class Spelling(Notation):
         """`module` is the name by which a caller reaches the code."""
         super().__init__(lambda variable: self.SIGIL + names.variable[variable])
         self.program, self.names, self.module = program, names, module
-        self.elements = self.SIGIL + names.elements
+        self.owner = {port: each for each in program.lists for port in each.fields}
+        """The list of each field."""
         if self.ABS == Notation.ABS and "abs" in (names.function, *names.variable.values()):
             self.ABS = ""  # the rule's own name hides the language's
 
@@ -111,13 +119,60 @@ class Spelling(Notation):
         for template, path in self.FILES.items():
             extra = next((extra for extra in EXTRAS if template.startswith(extra)), None)
             context = {"mcp": server_context(self.program)} if extra == "mcp" else {}
-            content = self.page(template, **context)
+            content = self.page(template, imports=self.imports, **context)
             files.append(File(filled(path, self.FOLDER, self.program.alias), content, extra))
+        for module in self.shared_modules:
+            paths = shared_paths(self.target, [module.file.alias])
+            for template, path in zip(self.SHARED_FILES, paths, strict=True):
+                files.append(File(path, self._shared_page(template, module)))
         return files
 
+    @property
+    def target(self) -> str:
+        return self.FOLDER
+
+    @cached_property
+    def shared_modules(self) -> list[SharedModule]:
+        files = self.program.rule.origin.shared.values() if self.SHARED_FILES else ()
+        return sorted(map(self.shared_module, files), key=lambda module: module.name)
+
+    def shared_module(self, file: SharedFile) -> SharedModule:
+        name = self.module_name(stem := shared_stem(file.alias))
+        return SharedModule(file, stem, name, EnumNames(file.enums, self.names.conventions, name))
+
+    def module_name(self, stem: str) -> str:
+        """Of a module of shared enums."""
+        return pascal(stem)
+
+    @cached_property
+    def imports(self) -> dict[str, Imported]:
+        """By the rule's name for each shared enum."""
+        declared = {
+            (module.file.name, enum.name): Imported(module, enum)
+            for module in self.shared_modules
+            for enum in module.file.enums
+        }
+        shared = (enum for enum in self.program.enums if enum.shared in declared)
+        return {enum.name: declared[enum.shared] for enum in shared if enum.shared}
+
+    def _shared_page(self, template: str, module: SharedModule) -> bytes:
+        context = {"module": module, "names": module.names, "spell": self}
+        header = shared_header_lines(module.file)
+        return render_with(f"{self.FOLDER}/{template}.jinja", header, self.COMMENT, **context)
+
     def page(self, template: str, **context: object) -> bytes:
+        """Unless it is given `imports`, a module declares its shared enums itself, to run alone."""
+        context = {"imports": {}, "records": self.records} | context
         context |= {"names": self.names, "spell": self, "write": self.write}
         return render(f"{self.FOLDER}/{template}.jinja", self.program, self.COMMENT, **context)
+
+    @property
+    def records(self) -> list[tuple[str, Sequence[Port]]]:
+        """The name and the fields of each record type to declare."""
+        program = self.program
+        found: list[tuple[str, Sequence[Port]]]
+        found = [(self.names.element[each], each.fields) for each in program.lists]
+        return found + [("Output", program.outputs)] * bool(program.outputs[1:])
 
     @cached_property
     def write(self) -> SimpleNamespace:
@@ -128,9 +183,9 @@ class Spelling(Notation):
         program, names = self.program, self.names
         signature, traced_signature, record_signature = self.signatures(room=sys.maxsize)
         params = [self.described(port, names.variable[port.variable]) for port in program.inputs]
-        if elements := program.elements:
-            fields = [self.described(port, names.field[port]) for port in program.fields]
-            params.append(list_value(elements.name, names.elements, self.LIST, fields))
+        for each in program.lists:
+            fields = [self.described(port, names.field[port]) for port in each.fields]
+            params.append(list_value(each.name, names.list[each], self.list_type(each), fields))
         projecting = {}
         if program.reading and self.MESSAGE:
             from_signature, arguments_signature = self.from_signatures(room=sys.maxsize)
@@ -148,7 +203,9 @@ class Spelling(Notation):
             "params": params,
             "returns": self.answer,
             "outputs": [self.described(port, names.field[port]) for port in program.outputs],
-            "enums": enums(program, names.enum.__getitem__, lambda *key: names.member[key]),
+            "enums": enums(
+                program, names.enum.__getitem__, lambda *key: names.member[key], names.label
+            ),
             "errors": list(self.ERRORS),
         }
 
@@ -172,7 +229,7 @@ class Spelling(Notation):
         assert program.reading
         given = [self.annotated(self.SIGIL + it, self.MESSAGE) for it in names.message.values()]
         given += self.parameters(program.reading.others)
-        types = [*map(self.port_type, program.inputs)] + [self.LIST] * bool(program.elements)
+        types = [*map(self.port_type, program.inputs), *map(self.list_type, program.lists)]
         return [
             self.signature(names.projected, given, self.RESULTS[0].format(self.answer), room),
             self.signature(names.arguments, given, self.RESULTS[3].format(", ".join(types)), room),
@@ -183,9 +240,26 @@ class Spelling(Notation):
         return listed(parameters, opening.format(name), closing.format(result), room, self.INDENT)
 
     def parameters(self, ports: Sequence[Parameter]) -> list[str]:
-        """The ports, and then the list."""
+        """The ports, and then the lists."""
         given = [self.annotated(self(port.variable), self.parameter_type(port)) for port in ports]
-        return given + [self.annotated(self.elements, self.LIST)] * bool(self.program.elements)
+        lists = self.program.lists
+        return given + [self.annotated(self.elements(it.name), self.list_type(it)) for it in lists]
+
+    def elements(self, name: str) -> str:
+        return next(self.SIGIL + it for each, it in self.names.list.items() if each.name == name)
+
+    def list_type(self, over: ListParameter) -> str:
+        return self.LIST.format(self.names.element[over])
+
+    def loop(self, over: ListParameter, reads_fields: bool = True) -> str:
+        """A loop over the list, up to its body."""
+        form = self.LOOP if reads_fields else self.BLIND_LOOP or self.LOOP
+        element, type_ = self.names.item[over], self.names.element[over]
+        return form.format(self.elements(over.name), element=element, type=type_)
+
+    def appended(self, statement: Append) -> str:
+        items, item = self(statement.destination), self(statement.value)
+        return self.APPEND.format(items, item) + self.TERMINATOR
 
     def integer(self, number: int) -> str:
         return f"{number:_}" if abs(number) >= 100_000 else str(number)
@@ -260,8 +334,8 @@ class Spelling(Notation):
         if not isinstance(port, Parameter):
             out = f"{self.SIGIL}out"
             return self.field(port, out) if self.program.outputs[1:] else out
-        if port in self.program.fields:
-            return self.field(port, f"{self.SIGIL}element")
+        if port in self.owner:
+            return self.field(port, self.SIGIL + self.names.item[self.owner[port]])
         return self(port.variable)
 
     def unpacking(self, port: Parameter) -> str:
@@ -286,7 +360,8 @@ class Spelling(Notation):
     def type(self, type_: ValueType, unit: str = "") -> str:
         own = unit or (type_.enum and self.names.enum[type_.enum])
         name = self.QUALIFIER + own if own else self.PLAIN_TYPES[type_.kind]
-        return self.OPTIONAL.format(name) if type_.optional else name
+        item = self.OPTIONAL.format(name) if type_.optional else name
+        return self.LIST_OF.format(item) if type_.is_list else item
 
     def maker(self, port: Port) -> str:
         """What makes a plain value into one of the port's type. Empty if it is that already."""
@@ -327,6 +402,8 @@ class Spelling(Notation):
 
     def present(self, port: Result) -> str:
         """The list of those of its values that are present, as plain values."""
+        if port.column:
+            return self(port.column)
         optional = port.values[0].type
         types = {"type": self.type(optional.required), "optional": self.type(optional)}
         opening, closing = (it.format(**types, **self.names.helper) for it in self.PRESENT)
@@ -380,7 +457,7 @@ class Spelling(Notation):
     def arguments(self) -> list[str]:
         """The names of the plain function's parameters."""
         inputs = [self(port.variable) for port in self.program.inputs]
-        return [*inputs, self.elements] if self.program.elements else inputs
+        return inputs + [self.elements(each.name) for each in self.program.lists]
 
     @property
     def from_arguments(self) -> list[str]:
@@ -388,7 +465,7 @@ class Spelling(Notation):
         others = self.program.reading.others if self.program.reading else ()
         given = [self.SIGIL + name for name in self.names.message.values()]
         given += (self(port.variable) for port in others)
-        return [*given, self.elements] if self.program.elements else given
+        return given + [self.elements(each.name) for each in self.program.lists]
 
     def stand_in(self, port: Parameter) -> Const:
         """An admitted value, which a runner passes in place of one that it could not read."""

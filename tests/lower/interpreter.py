@@ -4,7 +4,7 @@ import operator
 from bisect import bisect_right
 from itertools import pairwise
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from rulec.core.types import INT64_MAX, as_text, from_text
 from rulec.evaluate.wire import dump
@@ -31,9 +31,9 @@ def answer(program, call):
     run = Run(program, call)
     try:
         run.block(program.constraints)
-        listed = program.elements
-        if listed and listed.longest is not None and len(run.elements) > listed.longest:
-            raise Refused("input", listed.too_long)
+        for listed in program.lists:
+            if listed.longest is not None and len(run.lists[listed.name]) > listed.longest:
+                raise Refused("input", listed.too_long)
         run.block(program.body)
     except Refused as refusal:
         return dump(dict(zip(("refused", "error"), refusal.args, strict=True)))
@@ -44,6 +44,7 @@ def answer(program, call):
 def _observed(port, run):
     is_text = port.kind in ("date", "time", "digits")
     present = [value for value in map(run.value, port.values) if value is not None]
+    present = present[0] if port.column else present
     sent = [as_text(value, port.declared) if is_text else value for value in present]
     return sent if port.is_list else next(iter(sent), None)
 
@@ -58,8 +59,10 @@ def _read(ports, given):
 class Run:
     def __init__(self, program, call):
         self.variables = _read(program.inputs, call)
-        listed = call[program.elements.name] if program.elements else []
-        self.elements = [_read(program.fields, element) for element in listed]
+        self.lists = {
+            listed.name: [_read(listed.fields, element) for element in call[listed.name]]
+            for listed in program.lists
+        }
         self.trace = []
         self.functions = {function.signature: function for function in program.functions}
         self.enums = {enum.name: list(enum.names) for enum in program.enums}
@@ -87,13 +90,19 @@ class Run:
                 raise Refused(error, what)
             case st.If(condition, body) if self.value(condition):
                 self.block(body)
-            case st.ForEach(fields, body):
-                for element in self.elements:
+            case st.Append(target, value):
+                assert replace(target.type, is_list=False) == value.type
+                self.variables[target].append(self.value(value))
+            case st.ForEach(fields, body, over):
+                outer = set(self.variables)
+                for element in self.lists[over.name]:
                     self.variables |= {field: element[field] for field in fields}
                     try:
                         self.block(body)
                     except Stopped:
                         break
+                    finally:  # what a loop declares is seen by no other
+                        self.variables = {it: self.variables[it] for it in outer}
             case st.Break():
                 raise Stopped
 
@@ -176,5 +185,9 @@ class Run:
                 return all(map(self.value, parts))
             case op.AnyOf(parts):
                 return any(map(self.value, parts))
-            case op.NoElements():
-                return not self.elements
+            case op.NoElements(over):
+                return not self.lists[over]
+            case op.EmptyList():
+                return []
+            case op.ListItem(items, position):
+                return self.value(items)[self.value(position)]

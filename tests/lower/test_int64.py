@@ -140,7 +140,7 @@ def corner_calls(program):
         return [dict(zip(names, each, strict=True)) for each in product(*map(values, ports))]
 
     calls = corners(program.inputs, program.enums)
-    if not program.elements:
+    if not program.lists:
         return calls[:: 1 + len(calls) // 400]
     elements = corners(program.fields, program.enums)
     lists = [[], elements[::3], *([element] for element in elements)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from rulec.check import check, files_beside
+from rulec.check import check, check_file, files_beside
 from rulec.lower import lower
 from rulec.run.running import run_route
 from rulec.targets import Declined, target_files
@@ -17,6 +17,13 @@ from tests.targets.probes import probe_lines
 
 CASES = Path(__file__).parent / "cases"
 CASE_NAMES = sorted(path.stem for path in CASES.glob("*.rule"))
+COMPOSED = {
+    path.stem: path
+    for folder in (CASES / "composed", CASES.parents[1] / "composition")
+    for path in sorted(folder.glob("*.rule"))
+    if path.read_text("utf-8").startswith("rule")
+}
+"""Rules with several lists or passes, or that read other files."""
 
 _RESOLVER = Resolver("auto")
 
@@ -61,6 +68,19 @@ def prepared_case(name):
     return prepare(result.rule, result.verdicts, build_suite(result.rule, result.verdicts))
 
 
+@cache
+def checked_composed(name):
+    result = check_file(COMPOSED[name])
+    assert result.ok, [finding for finding in result.findings if finding.is_error]
+    return result
+
+
+@cache
+def prepared_composed(name):
+    result = checked_composed(name)
+    return prepare(result.rule, result.verdicts, build_suite(result.rule, result.verdicts))
+
+
 def write_files(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -83,7 +103,7 @@ def run_files(session, route, prepared, files, toolchain=None):
 def assert_may_decline(route, rule):
     """A target may decline only a rule with a list or a string, and only if its route says so."""
     assert route.may_decline
-    has_list = rule.elements or any(output.type.is_list for output in rule.outputs)
+    has_list = rule.lists or any(output.type.is_list for output in rule.outputs)
     assert has_list or any(type_.kind == "string" for type_ in rule.types().values())
 
 

@@ -73,19 +73,19 @@ def _objects(rule, declared, rng):
 
 
 def _well_formed(rule, rng):
-    elements = _objects(rule, rule.fields, rng)
+    streams = {listed.name: _objects(rule, listed.fields, rng) for listed in rule.lists}
     for call in itertools.islice(_objects(rule, rule.inputs, rng), CALLS):
-        if rule.elements:
-            call[rule.elements.name] = list(itertools.islice(elements, rng.randint(0, 5)))
+        for name, elements in streams.items():
+            call[name] = list(itertools.islice(elements, rng.randint(0, 5)))
         yield call
 
 
 def _with_one_fault(rule, call):
     """The JSON text of an admitted call with one value left out, or replaced by each of _WRONG."""
     holders = [(call, given.name) for given in rule.inputs]
-    if rule.elements:
-        holders.append((call, rule.elements.name))
-        holders += [(e, field.name) for e in call[rule.elements.name][-1:] for field in rule.fields]
+    for listed in rule.lists:
+        holders.append((call, listed.name))
+        holders += [(e, field.name) for e in call[listed.name][-1:] for field in listed.fields]
     declared = {given.name: given for given in (*rule.inputs, *rule.fields)}
     for holder, name in holders:
         value = holder.pop(name)
@@ -94,6 +94,19 @@ def _with_one_fault(rule, call):
         wrongs = _WRONG + _near_misses(declared.get(name))
         yield from (dump(call).replace('"<wrong>"', wrong) for wrong in wrongs)
         holder[name] = value
+
+
+def _with_two_faults(rule, call):
+    """Each list is malformed in some way, and so is another. The earlier one must be refused."""
+
+    def faulty(listed):
+        items, longest = call[listed.name], rule.longest_list(listed.name)
+        too_long = [] if longest is None or longest > 200 else [items[:1] * (longest + 1)]
+        return [None, [*items, {}], *too_long]
+
+    for one, other in itertools.combinations(rule.lists, 2):
+        for first, second in itertools.product(faulty(one), faulty(other)):
+            yield dump(call | {one.name: first, other.name: second})
 
 
 def probe_lines(rule, verdicts, extra_calls=()):
@@ -118,6 +131,7 @@ def probe_lines(rule, verdicts, extra_calls=()):
     texts = (json.dumps(call, ensure_ascii=bool(n % 2)) for n, call in enumerate(calls))
     admitted = [call for call, text in zip(calls, texts, strict=True) if add(text)]
     longest = max(admitted, key=lambda call: len(dump(call)), default=None)
-    for text in () if longest is None else _with_one_fault(rule, longest):
-        add(text)
+    if longest is not None:
+        for text in (*_with_one_fault(rule, longest), *_with_two_faults(rule, longest)):
+            add(text)
     return lines

@@ -35,7 +35,7 @@ _LONGEST_ALIGNED_KEY = 40  # in bytes; past it gofmt breaks a literal's columns 
 
 
 class GoSpelling(BracesSpelling):
-    FOLDER, LIST = "go", "[]Element"
+    FOLDER, LIST = "go", "[]{}"
     FILES: ClassVar = {
         "module.go": "{package_name}/{file_name}",
         "module.mod": "{package_name}/go.mod",
@@ -46,7 +46,7 @@ class GoSpelling(BracesSpelling):
     ABSENT, MEMBER, OPTIONAL, ABS = "nil", "{member}", "*{}", ""
     IF, INDENT, TRACE = "if {} {{", "\t", "trace = append(trace, {})"
     DECLARATION, DECLARE, TERNARY = "{name} {type}", "var {}", ""
-    LOOP, BLIND_LOOP = "for _, element := range {} {{", "for range {} {{"
+    LOOP, BLIND_LOOP = "for _, {element} := range {} {{", "for range {} {{"
     UNREACHABLE, HAS_PREFIX = "panic({})", "strings.HasPrefix({text}, {prefix})"
     FIRED = "Fired{{Table: {table}, Row: {row}, Label: {label}}}"
     UNLABELLED = "Fired{{Table: {table}, Row: {row}}}"
@@ -54,22 +54,34 @@ class GoSpelling(BracesSpelling):
     LIST_OF, NO_ITEMS, DIGITS = "[]{}", "[]{}{{}}", Code("{digits_number}({0})")
     PRESENT, MAKE_EACH = ("{present}[{type}](", ")"), "{mapped}({items}, {maker})"
     NO_ELEMENTS = Code("len({}) == 0", Binds.COMPARISON)
+    SHARED_FILES = ("shared.go", "shared.mod")
+    APPEND, EMPTY_LIST = "{0} = append({0}, {1})", "{}{{}}"
     FUNCTION = "func {name}({parameters}) int64 {{"
     PLAIN_TYPES: ClassVar = {"int": "int64", "bool": "bool", "string": "string"}
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, Names(program, CONVENTIONS), package_name(program.alias))
         self.runner = runner_name(program.alias)
-        self.list_field = ""
-        if program.elements:
-            fields = Scope(self.names.field[port] for port in program.inputs)
-            self.list_field = fields.mint(public_stem(program.elements.alias, True), exported)
-        self.elements = f"in.{self.list_field}"
+        fields = Scope(self.names.field[port] for port in program.inputs)
+        self.list_field = {
+            each.name: fields.mint(public_stem(each.alias, True), exported)
+            for each in program.lists
+        }
+        """By the declared name of each list: its field of `Input`."""
+
+    def elements(self, name: str) -> str:
+        return f"in.{self.list_field[name]}"
+
+    def module_name(self, stem: str) -> str:
+        return package_name(stem)
 
     def inventory(self) -> Inventory:
-        """The inputs and the list are the fields of one parameter."""
+        """The inputs and the lists are the fields of one parameter."""
         found = super().inventory()
-        fields = [*(self.names.field[port] for port in self.program.inputs), self.list_field]
+        fields = [
+            *(self.names.field[port] for port in self.program.inputs),
+            *self.list_field.values(),
+        ]
         for parameter, field in zip(found["params"], fields, strict=False):
             parameter["alias"] = field
         return found
@@ -116,12 +128,11 @@ class GoSpelling(BracesSpelling):
         bare = _converted(self.type(port.type), value) if self.names.unit[port] else value
         return f"{self(port.variable)} := {bare}"
 
-    def struct(self, ports: Sequence[Port], with_list: bool = False) -> str:
+    def struct(self, ports: Sequence[Port], with_lists: bool = False) -> str:
         rows = [(self.names.field[p], self.port_type(p), f"// {self.about(p)}") for p in ports]
-        if with_list:
-            longest = self.program.elements.longest if self.program.elements else None
-            note = "any number" if longest is None else f"at most {longest}"
-            rows.append((self.list_field, self.LIST, f"// {note}"))
+        for each in self.program.lists if with_lists else ():
+            note = "any number" if each.longest is None else f"at most {each.longest}"
+            rows.append((self.list_field[each.name], self.list_type(each), f"// {note}"))
         return _block("struct {", in_columns(rows)) if rows else "struct{}"
 
     @property

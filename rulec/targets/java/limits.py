@@ -109,7 +109,7 @@ def statement_terms(statement: Statement) -> int:
 
 def boundary_terms(program: Program) -> int:
     """Of checking the inputs and making the answer."""
-    checked = len(program.inputs) + len(program.fields)
+    checked = len(program.inputs) + len(program.fields) + 2 * len(program.lists[1:])
     return 20 + 8 * checked + terms(*program.reported)
 
 

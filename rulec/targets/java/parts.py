@@ -14,7 +14,9 @@ from msgspec.structs import replace
 from rulec.lower import Program
 from rulec.lower.logic import all_of
 from rulec.lower.operations import All, Expr, Variable, variables_in
+from rulec.lower.ports import ListParameter
 from rulec.lower.statements import (
+    Append,
     Assign,
     Break,
     Choose,
@@ -56,6 +58,7 @@ class Loop(Struct, frozen=True):
 
     fields: tuple[Variable, ...]
     part: str
+    over: ListParameter
     kind: ClassVar[str] = "loop_part"
 
 
@@ -76,7 +79,18 @@ class Leave(Struct, frozen=True):
 
 
 Action: TypeAlias = (
-    Let | Choose | Decide | Refuse | Assign | Trace | When | Loop | Invoke | Leave | Unmatched
+    Let
+    | Choose
+    | Decide
+    | Refuse
+    | Assign
+    | Append
+    | Trace
+    | When
+    | Loop
+    | Invoke
+    | Leave
+    | Unmatched
 )
 
 
@@ -136,8 +150,8 @@ class Parts:
                 return [Leave()]
             case If(condition, body, note):
                 return [self._when(condition, self._block(body), note)]
-            case ForEach(fields, body):
-                return [Loop(fields, self._part(self._block(body)))]
+            case ForEach(fields, body, over):
+                return [Loop(fields, self._part(self._block(body)), over)]
             case Refuse(All(parts)) if terms(*parts) > _PART_TERMS:
                 last = self._block([replace(statement, condition=parts[-1])])
                 return [self._when(all_of(parts[:-1]), last)]
@@ -145,7 +159,9 @@ class Parts:
                 return [Invoke(self._part(self._block(lookup.statements)), note=note)]
             case Decide() if not _fits(statement):
                 return [self._row_by_row(statement)]
-            case Let() | Assign() | Choose() | Decide() | Refuse() | Trace() | Unmatched():
+            case Let() | Assign() | Append() | Choose() | Decide():
+                return [statement]
+            case Refuse() | Trace() | Unmatched():
                 return [statement]
             case _:
                 assert_never(statement)

@@ -21,7 +21,7 @@ from rulec.lower.operations import (
     Variable,
 )
 from rulec.lower.ports import Parameter, Port, Result
-from rulec.lower.statements import Choose, Finder
+from rulec.lower.statements import Append, Choose, Finder
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
 from rulec.targets.java.limits import LONGEST_STRING, holder_classes, listed_values, stored_lists
 from rulec.targets.java.parts import Parts, needs_parts, with_usable_finders
@@ -35,8 +35,10 @@ _ROOM = WIDTH - 24  # for a line that is inside a class, a method and an `if`
 
 
 class JavaSpelling(BracesSpelling):
+    SHARED_FILES, EMPTY_LIST = ("shared.java",), "new ArrayList<>()"
+    LIST_ITEM = "{array}.get((int) {0})"
     FUNCTION, RETURN = "private static long {name}({parameters}) {{", "return {};"
-    FOLDER, LIST = "java", "List<Element>"
+    FOLDER, LIST = "java", "List<{}>"
     FILES: ClassVar = {"module.java": "{class_name}.java", "runner.java": "{runner_name}.java"}
     MIN, MAX, ABS = "Math.min({}, {})", "Math.max({}, {})", "Math.abs({})"
     TERMINATOR, TRACE = ";", "trace.add({})"
@@ -50,13 +52,15 @@ class JavaSpelling(BracesSpelling):
     EACH_TO_WIRE = "{items}.stream().map(element -> {each}).toList()"
     NO_ELEMENTS = Code("{}.isEmpty()")
     DECLARATION, DECLARE, FIELD = "{type} {name}", "{};", "{record}.{field}()"
-    LOOP, UNREACHABLE = "for (Element element : {}) {{", "throw new AssertionError({});"
+    LOOP, UNREACHABLE = "for ({type} {element} : {}) {{", "throw new AssertionError({});"
     RESULTS, ANSWERED = ("{}", "Traced", "String"), ("{} out", "List<Fired> trace", "String tag")
 
     def __init__(self, program: Program) -> None:
         program = with_usable_finders(program) if (large := needs_parts(program)) else program
         outer, self.runner = class_name(program.alias), runner_name(program.alias)
         super().__init__(program, Names(program, CONVENTIONS, outer), outer)
+        for name, source in self.imports.items():  # Java has no alias for a type
+            self.names.enum[name] = f"{source.module.name}.{source.type}"
         self.holder = holder_classes(program)
         self.in_parts = Parts(program) if large else None
         self.list_classes = {f"Lists_{n}": each for n, each in enumerate(stored_lists(program), 1)}
@@ -127,12 +131,24 @@ class JavaSpelling(BracesSpelling):
         return "\n        && ".join(self(part, Binds.COMPARISON) for part in parts)
 
     def type(self, type_: ValueType, unit: str = "") -> str:
+        if type_.is_list:
+            return f"List<{self.type(replace(type_, optional=True, is_list=False))}>"
         if type_.enum:
             return self.names.enum[type_.enum]
         return (_BOXES if type_.optional else _PRIMITIVES)[type_.kind]
 
     def item_type(self, port: Port) -> str:
         return self.type(replace(port.type, optional=True) if port.is_list else port.type)
+
+    def outside(self, enum: str) -> str:
+        """What another class writes before the enum's type."""
+        return "" if enum in self.imports else f"{self.module}."
+
+    def appended(self, statement: Append) -> str:
+        return f"{self(statement.destination)}.add({self.boxed(statement.value)});"
+
+    def present(self, port: Result) -> str:
+        return f"List.copyOf({self(port.column)})" if port.column else super().present(port)
 
     def passed(self, port: Result) -> str:
         return f"{self.module}::{self.maker(port)}"

@@ -210,7 +210,9 @@ class NumpyTarget:
                 return [known, self._encoded(expr.left), self._encoded(expr.right)]
             case op.Negate() | op.Magnitude() | op.Not() | op.All() | op.AnyOf():
                 return [_WORDS[type(expr)], *map(self._encoded, op.operands(expr))]
-            case op.Wrap() | op.StartsWith() | op.NoElements() | op.IsKind() | op.Call():
+            case op.Wrap() | op.StartsWith() | op.IsKind() | op.Call():
+                raise NotImplementedError(f"a plan has no {type(expr).__name__}")
+            case op.NoElements() | op.EmptyList() | op.ListItem():
                 raise NotImplementedError(f"a plan has no {type(expr).__name__}")
             case _:
                 assert_never(expr)

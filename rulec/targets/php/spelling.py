@@ -12,8 +12,10 @@ from rulec.lower.operations import (
 )
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
+from rulec.origin.written import SharedFile
 from rulec.targets.identifiers import Scope, pascal, public_stem, snake
-from rulec.targets.naming import Conventions, Names
+from rulec.targets.naming import Conventions, EnumNames, Names
+from rulec.targets.shared import SharedModule
 from rulec.targets.spelling import Spelling
 from rulec.targets.text import WIDTH, quoted
 
@@ -34,19 +36,27 @@ CONVENTIONS = Conventions(
 )
 
 
-def _names(program: Program) -> Names:
+def _ignoring_case(names: EnumNames) -> tuple[Scope, Scope]:
     """Only classes and functions ignore letter case, and neither can clash with the other."""
-    names = Names(program, CONVENTIONS)
     classes = Scope([*_KEYWORDS, *_CLASSES.split()], ignores_case=True)
     wanted = [_MISREAD_AFTER_ENUM.sub("_", name) for name in names.enum.values()]
     names.enum = dict(zip(names.enum, classes.mint_all(wanted), strict=True))
-    functions = Scope([*_KEYWORDS, "is_final"], ignores_case=True)
+    return classes, Scope([*_KEYWORDS, "is_final"], ignores_case=True)
+
+
+def _names(program: Program) -> Names:
+    names = Names(program, CONVENTIONS)
+    classes, functions = _ignoring_case(names)
+    if program.lists[1:]:
+        names.element = {each: classes.mint(name) for each, name in names.element.items()}
     stem = public_stem(program.alias)
     names.function, names.traced, names.record = functions.mint_all(
         [stem, f"{stem}_traced", f"{stem}_record"]
     )
     if program.reading:
         names.projected, names.arguments = functions.mint_all([f"{stem}_from", f"{stem}_arguments"])
+    names.label = {enum: functions.mint(name) for enum, name in names.label.items()}
+    names.called = {function: f"_{name}" for function, name in names.called.items()}
     names.finder = {finder: f"_{name}" for finder, name in names.finder.items()}
     names.helper = {stem: f"_{name}" for stem, name in names.helper.items()}
     names.reader = {reader: f"_{name}" for reader, name in names.reader.items()}
@@ -75,11 +85,12 @@ class PhpSpelling(Spelling):
     NO_ELEMENTS = Code("{} === []", Binds.COMPARISON)
     AMONG = r"\in_array({value}, [{members}], true)"
     HAS_PREFIX = r"\str_starts_with({text}, {prefix})"
-    LOOP, UNREACHABLE = "foreach ({} as $element) {{", r"throw new \LogicException({});"
+    LOOP, UNREACHABLE = "foreach ({} as ${element}) {{", r"throw new \LogicException({});"
     CALL_ROOM = WIDTH - 12
     OPTIONAL, DECLARATION, LIST, MESSAGE = "?{}", "{type} {name}", "array", "mixed"
     SIGNATURE, RESULTS = ("function {}(", "): {}"), ("{}", "array", "string", "array")
     ANSWERED = ("{} $out", "array $trace", 'string $tag = ""')
+    SHARED_FILES, APPEND = ("shared.php",), "{0}[] = {1}"
     FUNCTION, RETURN = "function {name}({parameters}): int\n{{", "return {};"
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "string"}
     KINDS: ClassVar = {
@@ -93,6 +104,12 @@ class PhpSpelling(Spelling):
     def __init__(self, program: Program) -> None:
         namespace = Scope(["namespace"], ignores_case=True).mint(public_stem(program.alias), pascal)
         super().__init__(program, _names(program), namespace)
+
+    def shared_module(self, file: SharedFile) -> SharedModule:
+        names = (module := super().shared_module(file)).names
+        _, functions = _ignoring_case(names)
+        names.label = {enum: functions.mint(name) for enum, name in names.label.items()}
+        return module
 
     def integer(self, number: int) -> str:
         if number < -INT64_MAX:

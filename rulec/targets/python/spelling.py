@@ -29,7 +29,7 @@ class PythonSpelling(Spelling):
     IF, END = "if {}:", ""
     ELSE, BEFORE_NEXT_IF = "else:", "el"
     THROW, UNREACHABLE = "raise {error}({arguments})", "raise AssertionError({})"
-    LOOP, BLIND_LOOP = "for element in {}:", "for _ in {}:"
+    LOOP, BLIND_LOOP = "for {element} in {}:", "for _ in {}:"
     DECLARE, TERNARY = "{}", "{yes} if {condition} else {no}"
     UNLABELLED = "Fired({table}, {row})"
     POSITION = Code("{enum}[{0}._value_]")
@@ -43,10 +43,11 @@ class PythonSpelling(Spelling):
     PRESENT, MAKE_EACH = ("{present}([", "])"), "[{maker}(element) for element in {items}]"
     TO_WIRE: ClassVar = {"date": "_date_text({0})", "time": "{time_text}({0})", "enum": "{0}.value"}
     EACH_TO_WIRE = "[{each} for element in {items}]"
-    OPTIONAL, LIST, MESSAGE = "{} | None", "Sequence[Element]", "Mapping[str, object]"
+    OPTIONAL, LIST, MESSAGE = "{} | None", "Sequence[{}]", "Mapping[str, object]"
     SIGNATURE = ("def {}(", ") -> {}")
     RESULTS = ("{}", "tuple[{}, list[Fired]]", "str", "tuple[{}]")
     ANSWERED = ("out: {}", "trace: Sequence[Fired]", 'tag: str = ""')
+    SHARED_FILES = ("shared.py",)
     FUNCTION = "def {name}({parameters}) -> int:"
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "str"}
     KINDS: ClassVar = {
@@ -61,6 +62,9 @@ class PythonSpelling(Spelling):
         super().__init__(program, Names(program, CONVENTIONS), module_name(program.alias))
         self._row_tables: dict[str, str] = {}
         self._row_scope = Scope(())
+
+    def module_name(self, stem: str) -> str:
+        return stem
 
     def string(self, text: str) -> str:
         return python_string(text)

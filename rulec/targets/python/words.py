@@ -11,7 +11,7 @@ _IN_BODIES = """
 """
 _AT_TOP = """
     all dict float frozenset isinstance object super tuple type ValueError datetime json re
-    Any Enum Mapping NamedTuple NewType NoReturn Sequence FINAL INITIAL is_final
+    Any Enum Mapping NamedTuple NewType NoReturn Sequence TYPE_CHECKING FINAL INITIAL is_final
 """
 
 CONVENTIONS = Conventions(

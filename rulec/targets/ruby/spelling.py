@@ -68,7 +68,7 @@ class RubySpelling(Spelling):
     TRACE = "trace << {}"
     IF, END = "if {}", "end"
     ELSE, BEFORE_NEXT_IF = "else", "els"
-    LOOP, BLIND_LOOP = "{}.each do |element|", "{}.each do"
+    LOOP, BLIND_LOOP = "{}.each do |{element}|", "{}.each do"
     UNREACHABLE, AMONG = "raise {}", "[{members}].include?({value})"
     FIRED = "Fired.new({table}, {row}, {label})"
     POSITION = Code("{enum}[{0}]")
@@ -80,8 +80,9 @@ class RubySpelling(Spelling):
     LONG_CONDITION = ("", " &&\n    ", "")
     NO_ELEMENTS = Code("{}.empty?")
     CALL_ROOM = WIDTH - 8
-    DECLARATION, LIST, MESSAGE = "{name}", "Array<Element>", "Hash"
+    DECLARATION, LIST, MESSAGE = "{name}", "Array<{}>", "Hash"
     RESULTS, ANSWERED = ("",) * 4, ("out", "trace", 'tag = ""')
+    SHARED_FILES, APPEND = ("shared.rb",), "{0} << {1}"
     FUNCTION, RETURN = "private_class_method def self.{name}({parameters})", "{}"
     PLAIN_TYPES: ClassVar = {"int": "Integer", "bool": "Boolean", "string": "String"}
     KINDS: ClassVar = {

@@ -75,17 +75,18 @@ class RustSpelling(Spelling):
     FIRED = "fired({table}, {row}, {label})"
     ITEM, RANK = "{array}[{0} as usize]", "{count_at_most}(&{array}, {0})"
     TRACE = "trace.push({})"
-    ROW, POSITION = "{} as u32", Code("{0} as i64", Binds.PRODUCT)
+    ROW, POSITION = "{} as u32", Code("{0} as i64", Binds.COMPARISON)  # `as i64 <` starts a type
     LIST_OF, NO_ITEMS, DIGITS = "Vec<{}>", "Vec::new()", Code("{digits_number}({0})")
     PRESENT = ("{present}([", "])")
     MAKE_EACH = "{items}.into_iter().map({maker}).collect()"
     message = staticmethod(panic_message)
     NO_ELEMENTS = Code("{}.is_empty()")
-    LOOP, BLIND_LOOP = "for element in {} {{", "for _ in {} {{"
-    HAS_PREFIX, LIST = "{text}.starts_with({prefix})", "&[Element]"
+    LOOP, BLIND_LOOP = "for {element} in {} {{", "for _ in {} {{"
+    HAS_PREFIX, LIST = "{text}.starts_with({prefix})", "&[{}]"
     SIGNATURE = ("pub fn {}(", ") -> {}")
     RESULTS = ("Result<{}, RuleError>", "Result<({}, Vec<Fired>), RuleError>", "String")
     ANSWERED = ("out: {}", "trace: &[Fired]", "tag: &str")
+    SHARED_FILES, APPEND, EMPTY_LIST = ("shared.rs",), "{0}.push({1})", "Vec::new()"
     FUNCTION, RETURN = "pub(crate) fn {name}({parameters}) -> i64 {{", "{}"
     PLAIN_TYPES: ClassVar = {"int": "i64", "bool": "bool"}
 
@@ -137,6 +138,9 @@ class RustSpelling(Spelling):
             return self.code(test)
         with self._opening(variable) as name:
             return Code(f"{name}.is_some_and(|{name}| {self(test)})")
+
+    def module_name(self, stem: str) -> str:
+        return stem
 
     def documented(self, text: str) -> str:
         """As code in a doc comment, where Markdown would give brackets and the like a meaning."""
@@ -201,7 +205,8 @@ class RustSpelling(Spelling):
             name = path + named
         else:
             name = self.PLAIN_TYPES.get(type_.kind, text)
-        return f"Option<{name}>" if type_.optional else name
+        item = f"Option<{name}>" if type_.optional else name
+        return f"Vec<{item}>" if type_.is_list else item
 
     def item_type(self, port: Port) -> str:
         """An input borrows its string, and a field or an output owns it."""

@@ -11,7 +11,6 @@ from itertools import groupby
 from typing import assert_never
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rulec.lower.operations import INT, Expr, ValueType, Variable, variables_in
 from rulec.lower.ports import Port, Result
@@ -84,13 +83,13 @@ class Computed(Struct, frozen=True):
     text: str
     reads: tuple[str, ...]
     note: str = ""
-    refuses: bool = False  # it is the text of a broken constraint, or NULL
+    error: str = ""  # if it is the text of a refusal or NULL, the kind of that
 
 
 class Select(Struct):
     carried: list[str] = []
     computed: list[Computed] = []
-    refusal: str = ""
+    refusal: Computed | None = None
     """The computed column that refuses rows. The next SELECT leaves those out."""
 
 
@@ -100,7 +99,8 @@ class Query:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.columns = columns = Columns(program)
-        self.spell = SqlSpelling(lambda variable: identifier(columns.variable[variable]))
+        enums = {enum.name: enum.names for enum in program.enums}
+        self.spell = SqlSpelling(lambda variable: identifier(columns.variable[variable]), enums)
 
     @property
     def width(self) -> int:
@@ -138,16 +138,12 @@ class Query:
         return case_expression([*arms, f"ELSE {spell(statement.otherwise)}"])
 
     def _computed(self) -> Iterator[Computed]:
-        guards: list[Refuse] = []
         picks = defaultdict[str, list[str]](list)
         body = straight_line(self.program.body)
-        for refuses, run in groupby(
-            body, lambda it: isinstance(it, Refuse) and it.error == "input"
-        ):
-            if refuses:
-                constraints = [each for each in run if isinstance(each, Refuse)]
-                column = self._refusal(self.columns.scope.mint("_broken"), constraints)
-                yield replace(column, refuses=True)
+        for error, run in groupby(body, lambda it: it.error if isinstance(it, Refuse) else ""):
+            if error:
+                checks = [each for each in run if isinstance(each, Refuse)]
+                yield self._refusal(self.columns.scope.mint("_broken"), checks)
                 continue
             for statement in run:
                 match statement:
@@ -160,7 +156,7 @@ class Query:
                     case Decide():
                         yield from self._decision(statement, picks)
                     case Refuse():
-                        guards.append(statement)
+                        raise AssertionError("a run of refusals is one column")
                     case _:
                         assert_never(statement)
         for table, columns in picks.items():
@@ -171,15 +167,14 @@ class Query:
             yield Computed(
                 self.columns.row[table], f"SUBSTR({_joined(list(entries))}, 2)", tuple(columns)
             )
-        if guards:
-            yield self._refusal(CONTRADICTION, guards)
 
     def _refusal(self, name: str, checks: Sequence[Refuse]) -> Computed:
         spell = self.spell
         text = case_expression(
             f"WHEN {spell(c.condition)} THEN {spell.string(c.what)}" for c in checks
         )
-        return Computed(name, text, self._reads(*(check.condition for check in checks)))
+        reads = self._reads(*(check.condition for check in checks))
+        return Computed(name, text, reads, error=checks[0].error)
 
     def _decision(self, decide: Decide, picks: dict[str, list[str]]) -> Iterator[Computed]:
         """One column picks the row. The values, and each member's row number, follow from it.
@@ -221,21 +216,21 @@ class Query:
 
     @cached_property
     def selects(self) -> list[Select]:
-        """What follows a constraint is computed only for the rows that meet it."""
+        """What follows a refusal is computed only for the rows that pass it."""
         inputs = [ID, *(self.columns.port[port] for port in self.program.inputs)]
         level = dict.fromkeys(inputs, 0)
         selects: list[Select] = []
-        admitted = 0  # the level of the last constraint so far
+        admitted = 0  # the level of the last refusal so far
         for column in self._computed():
             level[column.name] = at = 1 + max([admitted, *(level[name] for name in column.reads)])
             if at > len(selects):
                 selects.append(Select())
             selects[at - 1].computed.append(column)
-            if column.refuses:
-                selects[at - 1].refusal, admitted = column.name, at
+            if column.error:
+                selects[at - 1].refusal, admitted = column, at
 
         results = self._reads(*self.program.reported)
-        needed = {*inputs, *results, *self.columns.row.values(), CONTRADICTION} & level.keys()
+        needed = {*inputs, *results, *self.columns.row.values()} & level.keys()
         position = {name: index for index, name in enumerate(level)}
         for select in reversed(selects):
             needed -= {column.name for column in select.computed}

@@ -1,11 +1,11 @@
 """Spells names and expressions in the SQL that PostgreSQL and SQLite share."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
-from rulec.lower.operations import Among, IsPresent, StartsWith, ValueType
+from rulec.lower.operations import Among, Expr, IsPresent, Position, StartsWith, ValueType, Variable
 
 _TYPES = {"int": "BIGINT", "bool": "BOOLEAN", "string": "TEXT", "enum": "TEXT"}
 
@@ -36,6 +36,19 @@ class SqlSpelling(Notation):
     BETWEEN = Code("{0} BETWEEN {low} AND {high}", Binds.COMPARISON)
     DIGITS = Code("CAST({0} AS BIGINT)")
     OPERATORS: ClassVar = {"==": "=", "!=": "<>"}
+
+    def __init__(
+        self, name_of: Callable[[Variable], str], enums: Mapping[str, Sequence[str]] | None = None
+    ) -> None:
+        super().__init__(name_of)
+        self._enums = enums or {}
+
+    def code(self, expr: Expr) -> Code:
+        if not isinstance(expr, Position):
+            return super().code(expr)
+        names = enumerate(map(self.string, self._enums[expr.operand.type.enum]))
+        arms = " ".join(f"WHEN {name} THEN {at}" for at, name in names)
+        return Code(f"CASE {self(expr.operand)} {arms} END")
 
     def absent(self, type_: ValueType) -> str:
         return cast("NULL", type_)

@@ -25,13 +25,14 @@ class SwiftSpelling(BracesSpelling):
     POSITION = Code("{enum}({0})")
     LIST_OF, DIGITS, MAKE_EACH = "[{}]", Code("Int64({0})!"), "{items}.map({maker})"
     NO_ELEMENTS = Code("{}.isEmpty")
-    IF, LOOP, BLIND_LOOP = "if {} {{", "for element in {} {{", "for _ in {} {{"
+    IF, LOOP, BLIND_LOOP = "if {} {{", "for {element} in {} {{", "for _ in {} {{"
     DECLARE, TERNARY, UNREACHABLE = "let {}", "", "preconditionFailure({})"
     HAS_PREFIX = "{text}.utf8.starts(with: {prefix}.utf8)"
     CHAINED_PREFIXES = LONGEST_CHAIN  # the type checker gives up on a long chain of `||`
     HAS_ANY_PREFIX = (
         "([{prefixes}] as [String]).contains(where: {{ {text}.utf8.starts(with: $0.utf8) }})"
     )
+    SHARED_FILES = ("shared.swift",)
     FUNCTION, PARAMETER = "static func {name}({parameters}) -> Int64 {{", "_ {}"
     PLAIN_TYPES: ClassVar = {"int": "Int64", "bool": "Bool", "string": "String"}
 
@@ -39,7 +40,7 @@ class SwiftSpelling(BracesSpelling):
         space = namespace(program.alias)
         super().__init__(program, Names(program, CONVENTIONS, space), space)
         self.QUALIFIER = f"{space}."
-        self.TRACE, self.LIST = f"trace.append({space}.{{}})", f"[{space}.Element]"
+        self.TRACE, self.LIST = f"trace.append({space}.{{}})", f"[{space}.{{}}]"
         trace = f"trace: [{space}.Fired]"
         self.RESULTS = (" throws -> {}", f" throws -> (value: {{}}, {trace})", " -> String")
         self.ANSWERED = ("out: {}", trace, 'tag: String = ""')

@@ -3,9 +3,11 @@
 import re
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import Compare, Expr, Negate, Unwrap, Variable, variables_in
+from rulec.lower.operations import Compare, Expr, Negate, Unwrap, ValueType, Variable, variables_in
 from rulec.lower.ports import Result
 from rulec.lower.program import Program
 from rulec.targets.naming import Conventions, Names
@@ -53,13 +55,14 @@ class JavaScriptSpelling(Spelling):
     EACH_TO_WIRE = "{items}.map((element) => {each})"
     LONG_CONDITION = ("\n  ", " &&\n  ", "\n")
     NO_ELEMENTS = Code("{}.length === 0", Binds.COMPARISON)
-    LOOP, BLIND_LOOP = "for (const element of {}) {{", "for (const _ of {}) {{"
+    LOOP, BLIND_LOOP = "for (const {element} of {}) {{", "for (const _ of {}) {{"
     DECLARE, UNREACHABLE = "let {};", "throw new Error({});"
     AMONG, HAS_ANY_PREFIX = "[{members}].includes({value})", "startsWith({text}, [{prefixes}])"
     CALL_ROOM = WIDTH - 6
-    DECLARATION, LIST, MESSAGE = "{name}", "Element[]", "unknown"
+    DECLARATION, LIST, MESSAGE = "{name}", "{}[]", "unknown"
     SIGNATURE, RESULTS = ("export function {}(", ")"), ("{}", "[{}, Fired[]]", "string", "[{}]")
     ANSWERED = ("out", "trace", 'tag = ""')
+    SHARED_FILES, APPEND = ("shared",), "{0}.push({1})"
     FUNCTION, RETURN = "function {name}({parameters}) {{", "return {};"
     PLAIN_TYPES: ClassVar = {"int": "bigint", "bool": "boolean", "string": "string"}
     KINDS: ClassVar = {
@@ -78,6 +81,18 @@ class JavaScriptSpelling(Spelling):
         module = self.FILES["module"].format(alias=program.alias)
         super().__init__(program, Names(program, CONVENTIONS), module)
 
+    @property
+    def target(self) -> str:
+        return "typescript" if self.typed else "javascript"
+
+    def module_name(self, stem: str) -> str:
+        return stem
+
+    def type(self, type_: ValueType, unit: str = "") -> str:
+        if type_.is_list and type_.optional:
+            return f"({self.type(replace(type_, is_list=False))})[]"
+        return super().type(type_, unit)
+
     def integer(self, number: int) -> str:
         return f"{super().integer(number)}n"
 
@@ -88,7 +103,9 @@ class JavaScriptSpelling(Spelling):
         return f"'{inside}'"
 
     def bound(self, variable: Variable) -> str:
-        keyword = "let" if variable in self.program.reassigned else "const"
+        keyword = (
+            "let" if variable in self.program.reassigned and not variable.type.is_list else "const"
+        )
         return f"{keyword} {self.declaration(variable)}"
 
 
@@ -96,10 +113,10 @@ class TypeScriptSpelling(JavaScriptSpelling):
     """Each row tests all its cells, and tsc rejects an `===` that the rows above have decided."""
 
     FILES = _files("ts")
-    ITEM = "{array}[Number({0})]!"
+    ITEM, LIST_ITEM = "{array}[Number({0})]!", "{array}[Number({0})] as {type}"
     AMONG = "among({value}, [{members}])"
     PRESENT = ("{present}<{type}>([", "])")
-    DECLARATION, LIST = "{name}: {type}", "readonly Element[]"
+    DECLARATION, LIST = "{name}: {type}", "readonly {}[]"
     SIGNATURE = ("export function {}(", "): {}")
     FUNCTION = "function {name}({parameters}): bigint {{"
     ANSWERED = ("out: {}", "trace: readonly Fired[]", 'tag = ""')

@@ -63,6 +63,8 @@ BYTE = _scalar(1)
 
 
 def layout(type_: ValueType, enum_sizes: Mapping[str, int]) -> Layout:
+    if type_.is_list:
+        return SPAN
     if type_.optional:
         return record([_scalar(1, ".present"), layout(type_.required, enum_sizes)])
     if type_.enum:

@@ -63,8 +63,7 @@ class Caller:
         self._fault = None
         arguments = [self._take(port, given) for port in self._wire["inputs"]]
         earlier = self._wire["entry_refusals"][: len(arguments) if self._fault else None]
-        if self._wire["elements"]:
-            arguments.append(self._elements(given))
+        arguments += (self._elements(listed, given) for listed in self._wire["lists"])
         try:
             answer = self._call(arguments)
         except Refused as refusal:
@@ -83,22 +82,22 @@ class Caller:
         first_member = next(iter(port["members"].values()), "")
         return {"bool": False, "string": "", "enum": first_member}.get(port["kind"], port["low"])
 
-    def _elements(self, given: _Object) -> list[object]:
-        items = given.get(self._wire["elements"]["name"])
+    def _elements(self, listed: _Object, given: _Object) -> list[object]:
+        items = None if self._fault else given.get(listed["name"])
         if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-            self._fault = self._fault or self._wire["elements"]["refusal"]
+            self._fault = self._fault or listed["refusal"]
             return []
         records = [self._new_record() for _ in items]
         for record, item in zip(records, items, strict=True):
-            fields = {port["label"]: self._take(port, item) for port in self._wire["fields"]}
+            fields = {port["label"]: self._take(port, item) for port in listed["fields"]}
             vars(record).update(fields or {"unused": False})
         return records
 
     def _record(self, arguments: list[Any], answer: Any) -> _Object:
         wire = self._wire
         given: _Object = {}
-        if wire["elements"]:
-            given[wire["elements"]["name"]] = [_object(wire["fields"], e) for e in arguments[-1]]
+        for listed, items in zip(wire["lists"], arguments[len(wire["inputs"]) :], strict=True):
+            given[listed["name"]] = [_object(listed["fields"], item) for item in items]
         for port, argument in zip(wire["inputs"], arguments, strict=False):
             given[port["name"]] = _on_wire(port, argument)
         only, *others = wire["outputs"]

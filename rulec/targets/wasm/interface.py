@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from rulec.lower import Program, without_functions
 from rulec.lower.operations import ValueType
-from rulec.lower.ports import Port
+from rulec.lower.ports import ListParameter, Port
 from rulec.targets.identifiers import Scope, public_stem, snake
 
 INTERFACE = "rule"
@@ -50,19 +50,20 @@ class Interface:
 
         # Functions and types share one namespace.
         wanted = [alias, f"{alias}_traced", *(enum.alias for enum in enums)]
+        wanted += [f"{each.alias}_element" for each in program.lists if program.lists[1:]]
         self.function, self.traced, *types = _labels(wanted, _FIXED_TYPES)
-        self.enum = dict(zip((enum.name for enum in enums), types, strict=True))
+        self.enum = dict(zip((enum.name for enum in enums), types, strict=False))
+        self.element = dict(zip(program.lists, types[len(enums) :] or ["element"], strict=False))
+        """The record of each list's elements."""
         self.members = {
             enum.name: dict(zip(enum.names, _labels([v.alias for v in enum.values]), strict=True))
             for enum in enums
         }
         """By the declared names of the enum and then of the value."""
 
-        listed = [program.elements.alias] if program.elements else []
-        parameters = _labels([port.alias for port in program.inputs] + listed)
-        self.elements = parameters.pop() if program.elements else ""
-        self.label: dict[Port, str] = dict(zip(program.inputs, parameters, strict=True))
-        for ports in (program.fields, program.outputs):
+        given: list[Port | ListParameter] = [*program.inputs, *program.lists]
+        self.label = dict(zip(given, _labels([each.alias for each in given]), strict=True))
+        for ports in (*(each.fields for each in program.lists), program.outputs):
             self.label.update(zip(ports, _labels([port.alias for port in ports]), strict=True))
 
     def _type(self, type_: ValueType, named: Callable[[str], str], option: str) -> str:
@@ -84,7 +85,12 @@ class Interface:
 
     def wit_parameters(self) -> list[str]:
         inputs = [f"{escaped(self.label[p])}: {self.wit_type(p)}" for p in self.program.inputs]
-        return inputs + [f"{escaped(self.elements)}: list<element>"] * bool(self.elements)
+        return inputs + [f"{escaped(self.label[it])}: list<{t}>" for it, t in self.element.items()]
+
+    @property
+    def records(self) -> list[tuple[str, Sequence[Port]]]:
+        found: list[tuple[str, Sequence[Port]]] = [(t, it.fields) for it, t in self.element.items()]
+        return found + [("output", self.program.outputs)] * bool(self.program.outputs[1:])
 
     def signatures(self) -> list[tuple[str, str]]:
         """What stands before and after the parameters, for the plain and the traced function."""

@@ -10,6 +10,8 @@ from functools import cache, cached_property
 from itertools import accumulate
 from typing import assert_never
 
+from msgspec.structs import replace
+
 from rulec.lower.operations import (
     INT,
     All,
@@ -23,11 +25,13 @@ from rulec.lower.operations import (
     Comparison,
     Const,
     Digits,
+    EmptyList,
     Expr,
     IntegerOperator,
     IsKind,
     IsPresent,
     Item,
+    ListItem,
     Magnitude,
     Negate,
     NoElements,
@@ -136,9 +140,17 @@ class WatSpelling:
         name = self.names.variable[variable]
         return [(f"${name}{s.suffix}", s.core_type) for s in self.layout(variable.type).slots]
 
-    def list_slots(self) -> list[tuple[str, str]]:
-        name = self.names.elements
-        return [(f"${name}{slot.suffix}", slot.core_type) for slot in abi.SPAN.slots if name]
+    def list_slots(self, over: str) -> list[tuple[str, str]]:
+        """The address and the length of one of the caller's lists."""
+        name = next(name for each, name in self.names.list.items() if each.name == over)
+        return [(f"${name}{slot.suffix}", slot.core_type) for slot in abi.SPAN.slots]
+
+    def item_layout(self, items: Variable) -> abi.Layout:
+        return self.layout(replace(items.type, is_list=False))
+
+    def item_address(self, items: Variable, position: str) -> str:
+        offset = form("i32.mul", position, i32(self.item_layout(items).size))
+        return form("i32.add", self(items)[0], offset)
 
     def __call__(self, expr: Expr) -> list[str]:
         return self._known(expr) if isinstance(expr, Compare | Between) else self._spelled(expr)
@@ -191,8 +203,15 @@ class WatSpelling:
                 return [form("i32.eqz", self.test(operand))]
             case All(parts) | AnyOf(parts):
                 return [self._joined(parts, conjunction=isinstance(expr, All))]
-            case NoElements():
-                return [f"(i32.eqz (local.get {self.list_slots()[1][0]}))"]
+            case EmptyList(type_, over):
+                size = self.layout(replace(type_, is_list=False)).size
+                length = f"(local.get {self.list_slots(over)[1][0]})"
+                return [form("call $allocate-items", length, i32(size)), i32(0)]
+            case ListItem(items, position):
+                address = self.item_address(items, form("i32.wrap_i64", *self(position)))
+                return [form(slot.load, address) for slot in self.item_layout(items).slots]
+            case NoElements(over):
+                return [f"(i32.eqz (local.get {self.list_slots(over)[1][0]}))"]
             case IsKind() | Call():
                 raise NotImplementedError(f"a component has no {type(expr).__name__}")
             case _:

@@ -5,9 +5,10 @@ from itertools import islice
 from typing import assert_never
 
 from rulec.lower.logic import opened
-from rulec.lower.operations import Between, Digits, Expr, Not, Unwrap, Variable
-from rulec.lower.ports import Parameter, Result
+from rulec.lower.operations import Between, Digits, EmptyList, Expr, Not, Unwrap, Variable
+from rulec.lower.ports import ListParameter, Parameter, Result
 from rulec.lower.statements import (
+    Append,
     Assign,
     Break,
     Case,
@@ -44,9 +45,6 @@ def when(condition: str, *body: str) -> str:
 class Statements:
     def __init__(self, spell: WatSpelling) -> None:
         self.spell = spell
-        self.fields = spell.interface.program.fields
-        # The component model has no empty record, so one without fields is given a bool.
-        self.element = abi.record([spell.layout(port.type) for port in self.fields] or [abi.BYTE])
 
     def block(self, statements: Iterable[Statement]) -> list[str]:
         return [
@@ -57,6 +55,10 @@ class Statements:
 
     def _one(self, statement: Statement) -> list[str]:
         match statement:
+            case Let(value=EmptyList()):
+                return []  # see `Entry.allocations`
+            case Append(items, value):
+                return self._append(items, value)
             case Let(target, value) | Assign(target, value):
                 return self._set(target, value)
             case Choose():
@@ -76,8 +78,8 @@ class Statements:
                 return self.refusal(self.spell.test(condition), what, function)
             case If(condition, body):
                 return [when(self.spell.test(condition), *self.block(body))]
-            case ForEach(fields, body):
-                return self.for_each(fields, self.block(body))
+            case ForEach(fields, body, over):
+                return self.for_each(over, fields, self.block(body))
             case Break():
                 return ["(br $all-elements)"]
             case _:
@@ -92,6 +94,12 @@ class Statements:
     def _set(self, target: Variable, value: Expr, kind: str = "local") -> list[str]:
         pairs = zip(self.spell.slots(target), self.spell(value), strict=True)
         return [form(f"{kind}.set {name}", text) for (name, _), text in pairs]
+
+    def _append(self, items: Variable, value: Expr) -> list[str]:
+        spell, (_, (length, _)) = self.spell, self.spell.slots(items)
+        end = spell.item_address(items, f"(local.get {length})")
+        longer = form(f"local.set {length}", form("i32.add", f"(local.get {length})", i32(1)))
+        return [*_stored(spell.item_layout(items).slots, end, spell(value)), longer]
 
     def _choose(self, it: Choose) -> str:
         options = (
@@ -161,17 +169,21 @@ class Statements:
         parameters = "".join(f" (param {name} {type_})" for name, type_ in slots)
         return tall(f"func ${self.spell.names.finder[it]}{parameters} (result i32)", *body)
 
-    def for_each(self, wanted: Sequence[Variable], body: Sequence[str]) -> list[str]:
-        (address, _), (length, _) = self.spell.list_slots()
+    def for_each(
+        self, over: ListParameter, wanted: Sequence[Variable], body: Sequence[str]
+    ) -> list[str]:
+        (address, _), (length, _) = self.spell.list_slots(over.name)
+        # The component model has no empty record, so one without fields is given a bool.
+        element = abi.record([self.spell.layout(port.type) for port in over.fields] or [abi.BYTE])
         slots = [
-            (p.variable, name) for p in self.fields for name, _ in self.spell.slots(p.variable)
+            (p.variable, name) for p in over.fields for name, _ in self.spell.slots(p.variable)
         ]
         loads = (
             f"(local.set {name} ({slot.load} (local.get $this-element)))"
-            for (variable, name), slot in zip(slots, self.element.slots, strict=False)
+            for (variable, name), slot in zip(slots, element.slots, strict=False)
             if variable in wanted
         )
-        stride = i32(self.element.size)
+        stride = i32(element.size)
         loop = tall(
             "loop $each-element",
             "(br_if $all-elements (i32.eqz (local.get $elements-left)))",
@@ -195,7 +207,7 @@ class Entry(Statements):
         super().__init__(spell)
         self.program = program = spell.interface.program
         given = [slot for port in program.inputs for slot in spell.slots(port.variable)]
-        self._given = given + spell.list_slots()
+        self._given = given + [slot for it in program.lists for slot in spell.list_slots(it.name)]
         self._in_memory = len(self._given) > abi.MAX_FLAT_PARAMETERS
         self.parameters = [("$all-arguments", "i32")] if self._in_memory else self._given
 
@@ -203,7 +215,7 @@ class Entry(Statements):
         program = self.program
         variables = [*(port.variable for port in program.fields), *program.locals]
         variables = [variable for variable in variables if variable not in program.in_helpers]
-        own = ["$trace-start"] + ["$this-element", "$elements-left"] * bool(program.elements)
+        own = ["$trace-start"] + ["$this-element", "$elements-left"] * bool(program.lists)
         own += ["$list-start", "$list-end"] * any(port.is_list for port in program.outputs)
         return [
             *(self._given if self._in_memory else []),
@@ -215,18 +227,25 @@ class Entry(Statements):
         program = self.program
         if self._in_memory:
             layouts = [self.spell.layout(port.type) for port in program.inputs]
-            arguments = abi.record(layouts + [abi.SPAN] * bool(program.elements))
+            arguments = abi.record(layouts + [abi.SPAN] * len(program.lists))
             for (name, _), slot in zip(self._given, arguments.slots, strict=True):
                 yield f"(local.set {name} ({slot.load} (local.get $all-arguments)))"
         for port in program.inputs:
             yield from self._check(port)
         yield from self.block(program.constraints)
-        if (elements := program.elements) and elements.longest is not None:
-            length = f"(i64.extend_i32_u (local.get {self.spell.list_slots()[1][0]}))"
-            too_long = form("i64.gt_u", length, f"(i64.const {elements.longest})")
-            yield from self.refusal(too_long, elements.too_long, "$refuse-value", length)
-        if checks := [line for port in program.fields for line in self._check(port)]:
-            yield from self.for_each([port.variable for port in program.fields], checks)
+        for over in program.lists:
+            if over.longest is not None:
+                length = f"(i64.extend_i32_u (local.get {self.spell.list_slots(over.name)[1][0]}))"
+                too_long = form("i64.gt_u", length, f"(i64.const {over.longest})")
+                yield from self.refusal(too_long, over.too_long, "$refuse-value", length)
+            if checks := [line for port in over.fields for line in self._check(port)]:
+                yield from self.for_each(over, [port.variable for port in over.fields], checks)
+
+    def allocations(self) -> Iterator[str]:
+        """Makes room for each list that the body fills, as nothing may come between the trace."""
+        for statement in self.program.body:
+            if isinstance(statement, Let) and isinstance(statement.value, EmptyList):
+                yield from self._set(statement.destination, statement.value)
 
     def _check(self, port: Parameter) -> list[str]:
         """A component's host cannot pass a bad enum, bool or flag, but a core module's can."""
@@ -259,8 +278,13 @@ class Entry(Statements):
         yield from _stored((start, length), _PAYLOAD, trace)
         remaining = iter(slots)
         for port in self.program.outputs:
-            yield from self._fill_list(port) if port.is_list else ()
-            values = self._list_span(port) if port.is_list else self._outside(port, port.value)
+            if port.column:
+                values = self._column_span(port, port.column)
+            elif port.is_list:
+                yield from self._fill_list(port)
+                values = self._list_span(port)
+            else:
+                values = self._outside(port, port.value)
             yield from _stored(islice(remaining, len(values)), _PAYLOAD, values)
 
     def _outside(self, port: Result, value: Expr) -> list[str]:
@@ -270,6 +294,12 @@ class Entry(Statements):
         *flag, number = self.spell(value)
         width = i32(port.declared.width)
         return [*flag, form("call $digits-text", number, width), width]
+
+    def _column_span(self, port: Result, column: Expr) -> list[str]:
+        address, length = self.spell(column)
+        if port.kind == "digits":
+            address = form("call $digits-texts", address, length, i32(port.declared.width))
+        return [address, length]
 
     def _fill_list(self, port: Result) -> Iterator[str]:
         item, end = self.spell.layout(port.type), "(local.get $list-end)"

@@ -24,9 +24,10 @@ _MAX_MEMBERS = 10_000
 
 
 def _too_large(program: Program) -> str | None:
-    if len(program.inputs) + bool(program.elements) > _MAX_PARAMETERS:
+    if len(program.inputs) + len(program.lists) > _MAX_PARAMETERS:
         return f"a component's function takes at most {_MAX_PARAMETERS:,} inputs"
-    sizes = [len(program.fields), len(program.outputs), *(len(e.values) for e in program.enums)]
+    sizes = [len(program.outputs), *(len(each.fields) for each in program.lists)]
+    sizes += (len(enum.values) for enum in program.enums)
     if max(sizes) > _MAX_MEMBERS:
         return f"a component's enum or record has at most {_MAX_MEMBERS:,} members"
     return None
@@ -41,6 +42,7 @@ class WasmTarget(Interface):
 
         def page(template: str, marker: str = ";;", **context: object) -> bytes:
             context |= {"interface": self, "wat_string": quoted, "escaped": escaped}
+            context["records"] = self.records
             return render(f"wasm/{template}.jinja", program, marker, **context)
 
         fields = page("module.wat", spell=spell, entry=Entry(spell)).decode().rstrip()
@@ -60,9 +62,9 @@ class WasmTarget(Interface):
             return [value(port, self.label[port], self.wit_type(port)) for port in ports]
 
         params = values(program.inputs)
-        if elements := program.elements:
-            fields = values(program.fields)
-            params.append(list_value(elements.name, self.elements, "list<element>", fields))
+        for each, record in self.element.items():
+            fields = values(each.fields)
+            params.append(list_value(each.name, self.label[each], f"list<{record}>", fields))
         plain, traced = (", ".join(self.wit_parameters()).join(s) for s in self.signatures())
         return {
             "module": self.export,
@@ -100,15 +102,17 @@ def _wire_description(interface: Interface) -> str:
             entry |= {"refusal": port.refusal, "low": low}
         return entry
 
-    elements, machine = program.elements, program.machine
+    machine = program.machine
     description = {
         "header": header_lines(program),
         "export": interface.export,
         "function": interface.function,
         "traced": interface.traced,
         "inputs": list(map(described, program.inputs)),
-        "elements": elements and {"name": elements.name, "refusal": elements.not_a_list},
-        "fields": list(map(described, program.fields)),
+        "lists": [
+            {"name": it.name, "refusal": it.not_a_list, "fields": list(map(described, it.fields))}
+            for it in program.lists
+        ],
         "outputs": list(map(described, program.outputs)),
         "entry_refusals": program.entry_refusals,
         "bad_line": BAD_LINE,

@@ -1,22 +1,16 @@
-"""Lowers the reductions of a walk: counts, sums and folds.
+"""Lowers a fold: variables before the loop, its arms inside it, and a conclusion after it."""
 
-Each has three parts: variables declared before the loop, an update inside it, and a conclusion.
-"""
-
-import math
 from fractions import Fraction
-
-from msgspec.structs import replace
 
 from rulec.core import refusals
 from rulec.core.expressions import ACCUMULATOR, Expression, Text
-from rulec.core.rule import Arm, Count, Fold, Sum, Tally
+from rulec.core.rule import Arm, Fold
 from rulec.core.tables import Members
 from rulec.lower import integers
 from rulec.lower.block import Block, spanning, value_type
 from rulec.lower.expressions import lower_expression
 from rulec.lower.integers import Value
-from rulec.lower.logic import any_of, negation, opened
+from rulec.lower.logic import all_of, any_of, negation
 from rulec.lower.notes import arm_note
 from rulec.lower.operations import (
     BOOL,
@@ -29,48 +23,12 @@ from rulec.lower.operations import (
     NoElements,
     Variable,
 )
-from rulec.lower.statements import Assign, Break, Let, Refuse
+from rulec.lower.statements import Assign, Break, Let, Refuse, Statement
 from rulec.lower.tables import accepts
+from rulec.lower.walks import Pass
 from rulec.origin.written import Origin
 
 _ZERO = Const(0, INT)
-
-
-def lower_tally(tally: Tally, alias: str, before: Block, loop: Block, after: Block) -> None:
-    column = loop.values[tally.column]
-    step = column.step if isinstance(tally, Sum) else Fraction(1)
-    total = Variable(alias, INT)
-    most = math.floor(tally.range.high / step)
-    before.emit(Let(total, _ZERO))
-
-    match tally:
-        case Count():
-            # The list is no longer than any count's upper end, so a count cannot pass it.
-            applies = accepts(Members((tally.counted,)), column)
-            grown = integers.add(Value(total, 0, max(most - 1, 1)), integers.integer(1))
-        case Sum():
-            applies, amount = opened(column.expr)
-            element = replace(column, expr=amount).within(0, column.high)
-            grown = integers.add(Value(total, 0, most), element)
-    inner = loop if applies == TRUE else loop.nested()
-    if grown.expr != total:
-        inner.emit(Assign(total, grown.expr))
-    if isinstance(tally, Sum):
-        _refuse_tally(inner, tally, Value(total, 0, grown.high, step), too_large=True)
-    if inner is not loop:
-        loop.emit_if(applies, inner)
-
-    _refuse_tally(after, tally, Value(total, 0, most, step), too_large=False)
-    after.values[tally.name] = Value(total, 0, most, step).within(
-        min(most, math.ceil(tally.range.low / step)), most
-    )
-
-
-def _refuse_tally(block: Block, tally: Tally, total: Value, too_large: bool) -> None:
-    limits = tally.range
-    outside = integers.bounded(total, [(">", limits.high) if too_large else ("<", limits.low)])
-    if outside != FALSE:
-        block.emit(Refuse(outside, "input", refusals.tally_out_of_range(tally)))
 
 
 class _Slot:
@@ -103,16 +61,27 @@ class FoldLowering:
         self.fold, self.alias, self.slot_step, self.step = fold, alias, slot_step, step
         self.type = value_type(fold.type)
 
-    def lower(self, before: Block, loop: Block, after: Block, origin: Origin) -> None:
-        empty = before.named("if_empty", self._stored(before, self.fold.empty, self.slot_step))
+    def lower(self, walk: Pass, origin: Origin, is_only_fold: bool, may_break: bool) -> Expr:
+        """Gives the condition under which it has stopped. If it `may_break`, it ends the loop."""
+        before, loop, own = walk.before, walk.loop, "" if is_only_fold else f"{self.alias}_"
+        empty = before.named(
+            f"{own}if_empty", self._stored(before, self.fold.empty, self.slot_step)
+        )
         # A slot is never read while unset, so any value of the right type can start it off.
         self.taken, self.kept, self.stopped = (
-            _Slot(alias, empty.expr) for alias in ("taken", "kept", "final_answer")
+            _Slot(own + alias, empty.expr) for alias in ("taken", "kept", "final_answer")
         )
-        self.kept_key = Variable("kept_key", INT)
+        self.kept_key = Variable(f"{own}kept_key", INT)
         for slot in (self.taken, self.kept, self.stopped):
             slot.declare(before)
         before.emit(Let(self.kept_key, _ZERO))
+
+        has_stopped: Expr = FALSE
+        self.stop: Statement = Break()
+        if not may_break and any(arm.action in ("stop", "stop_with") for arm in self.fold.arms):
+            has_stopped = flag = Variable(f"{own}has_stopped", BOOL)
+            before.emit(Let(flag, FALSE))
+            self.stop = Assign(flag, TRUE)
 
         keys = self._keys(loop)
         for arm in self.fold.arms:
@@ -120,8 +89,11 @@ class FoldLowering:
                 inner = loop.nested()
                 self._arm(inner, arm, keys.get(arm.case))
                 chosen = accepts(Members((Text(arm.case),)), loop.values[self.fold.column])
-                loop.emit_if(chosen, inner, arm_note(self.fold, arm, origin))
-        self._conclude(after, empty)
+                loop.emit_if(
+                    all_of([negation(has_stopped), chosen]), inner, arm_note(self.fold, arm, origin)
+                )
+        self._conclude(walk, empty)
+        return has_stopped
 
     def _stored(self, block: Block, expression: Expression, step: Fraction) -> Value:
         value = lower_expression(block, self.alias, expression)
@@ -144,7 +116,7 @@ class FoldLowering:
                 pass
             case "stop" | "stop_with":
                 store(block, self.stopped, self.step)
-                block.emit(Break())
+                block.emit(self.stop)
             case "take_unique":
                 twice = refusals.taken_twice(self.fold)
                 block.emit(Refuse(self.taken.flag, "contradiction", twice))
@@ -159,11 +131,12 @@ class FoldLowering:
                 is_greater = Compare(">", key, self.kept_key)
                 block.emit_if(any_of([negation(self.kept.flag), is_greater]), inner)
 
-    def _conclude(self, block: Block, empty: Value) -> None:
+    def _conclude(self, walk: Pass, empty: Value) -> None:
+        block = walk.after
         slots = [self.taken.option(self.slot_step), self.kept.option(self.slot_step)]
         block.values[ACCUMULATOR] = block.choose("held", slots, empty)
         options = [
-            (NoElements(), self._stored(block, self.fold.empty, self.step)),
+            (NoElements(walk.over.name), self._stored(block, self.fold.empty, self.step)),
             self.stopped.option(self.step),
         ]
         exhausted = self._stored(block, self.fold.exhausted, self.step)
