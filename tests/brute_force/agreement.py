@@ -48,7 +48,11 @@ def assert_agreement(rule, checked, folder, other_codes=()):
     """Returns labels for what was compared, so that a test can see what its sample holds."""
     scopes = scopes_by_item(rule, rule.calls())
     codes = {finding.code for finding in checked.findings}
-    assert codes <= {*SET_CODES, UNUSED, "E112", "W115", *other_codes}, checked.findings
+    assert codes <= {*SET_CODES, UNUSED, "E112", "E150", "W115", *other_codes}, checked.findings
+    if "E150" in codes:
+        answers = (_brute_force_answer(rule, *call) for call in rule.calls())
+        assert all(isinstance(answer, str) for answer in answers), "a call passes the range"
+        return {"E150"}
     _assert_idle_arms_are_idle(rule, checked.findings, scopes)
     derives = [item for item in rule.items if isinstance(item, Definition) and item.claim]
     too_tight = [item for item in derives if not claim_holds(item, scopes[id(item)])]
