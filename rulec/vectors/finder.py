@@ -88,6 +88,7 @@ class Finder:
         self.inputs_behind = cache(self._inputs_behind)
         self.parts, self.behind = cache(self._parts), cache(self._behind)
         self._encoded: set[str] = set()  # inputs for which the prover has a model of two calls
+        self._has_spread = any(isinstance(item, Spread) for item in rule.items())
         self._knowing: dict[int, tuple[Rule, Space]] = {}  # by the identity of that rule
         self._is_plain = cache(self._has_plain_columns)
         self._donors, self._turns = cache(self._find_donors), count()
@@ -429,15 +430,13 @@ class Finder:
 
     def find(self, conditions: Sequence[Condition], space: Space | None = None) -> Witnesses:
         """`space` may be that of the rule with more values defined."""
-        space = space or self.space
-        found = self._retried(partial(space.find, conditions), answered)
-        if isinstance(found, Unknown) and (knowing := self._with_lemmas(space)):
-            return self._retried(partial(knowing.find, conditions), answered)
-        return found
+        return self._retried(
+            partial(self._with_lemmas(space or self.space).find, conditions), answered
+        )
 
-    def _with_lemmas(self, space: Space) -> Space | None:
-        if not any(isinstance(item, Spread) for item in self.rule.items()):
-            return None
+    def _with_lemmas(self, space: Space) -> Space:
+        if not self._has_spread:
+            return space
         if id(space.rule) not in self._knowing:
             knowing = Space(with_lemmas(space, self.rule.origin.declared_units), self.verdicts)
             self._knowing[id(space.rule)] = space.rule, knowing

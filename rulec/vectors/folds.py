@@ -1,14 +1,17 @@
 """The criterion `fold_transition`: the empty list, each case, and each two in a row."""
 
 import itertools
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from typing import TypeVar
 
 import numpy as np
 
+from rulec.core.dataflow import names_bound
 from rulec.core.names import written_name
+from rulec.core.rule import Computation, Item, Rule, Walk
 from rulec.core.types import Value
-from rulec.prove import Found
+from rulec.prove import Found, Impossible, Space, Unknown
 from rulec.report.finding import say
 from rulec.vectors.criterion import Criterion, Obligation, Witnesses
 from rulec.vectors.finder import Finder
@@ -16,6 +19,7 @@ from rulec.vectors.vector import Key, Vector
 
 _LONGEST = 2
 _GUESSES = 4
+_Item = TypeVar("_Item", bound=Item)
 
 
 class FoldTransitions(Criterion):
@@ -30,6 +34,7 @@ class FoldTransitions(Criterion):
             column: [run for n in range(_LONGEST + 1) for run in itertools.product(each, repeat=n)]
             for column, each in cases.items()
         }
+        self._alone = cache(self._without_other_lists)
         self._seen: set[tuple[str, tuple[Value, ...]]] = set()
         self.size = sum(map(len, self._lists.values()))
 
@@ -63,7 +68,34 @@ class FoldTransitions(Criterion):
                 return [vector]
         near = [finder.near() for _ in range(_LONGEST)]
         answer = finder.space.find_list(column, cases, near)
+        if isinstance(answer, Unknown) and (space := self._alone(column)):
+            return (
+                refuted
+                if isinstance(refuted := space.find_list(column, cases), Impossible)
+                else answer
+            )
         return [finder.called(answer.call)] if isinstance(answer, Found) else answer
+
+    def _without_other_lists(self, column: str) -> Space | None:
+        """Of a rule that admits every call that this one does. None if the column needs them."""
+        finder, rule, over = self._finder, self._finder.rule, self._finder.coding.list_of[column]
+        others = [walk for walk in rule.walks() if walk.over != over]
+        lost = finder.dataflow.downstream(each.name for walk in others for each in walk.reductions)
+        if len(rule.lists) == 1 or column in lost:
+            return None
+
+        def kept(items: Iterable[_Item]) -> tuple[_Item, ...]:
+            return tuple(item for item in items if lost.isdisjoint(names_bound(item)))
+
+        body: list[Computation | Walk] = []
+        for part in rule.body:
+            if not isinstance(part, Walk):
+                body += kept([part])
+            elif part.over == over:
+                body.append(Walk(over, kept(part.each), kept(part.reductions)))
+        lists = tuple(each for each in rule.lists if each.name == over)
+        alone = Rule(rule.name, rule.enums, rule.inputs, rule.constraints, lists, tuple(body))
+        return Space(alone, finder.verdicts, finder.space.budget)
 
     def _guesses(self, column: str, cases: tuple[str, ...]) -> Iterator[Key]:
         """Samples whose distinct elements each stand once, and have these cases."""

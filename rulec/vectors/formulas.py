@@ -15,7 +15,7 @@ from rulec.core import expressions as ex
 from rulec.core.dataflow import Dataflow
 from rulec.core.extents import extent_of
 from rulec.core.names import is_internal
-from rulec.core.rule import Definition, ListOutput, Rule
+from rulec.core.rule import Definition, ListOutput
 from rulec.core.spelling import spell_value
 from rulec.core.tables import numbers_in
 from rulec.front.context import terms
@@ -56,7 +56,7 @@ def _rounded_value(
 ) -> tuple[Site, Fraction]:
     value = finder.probes.of(ex.Ref(name))
     if isinstance(value.expression, ex.Default):  # no case is met by zero
-        value = value._replace(expression=ex.Default(ex.Ref(name), terms.number(0)))
+        value = value._replace(expression=ex.Default(value.expression.operand, terms.number(0)))
     rounded = arithmetic.rounded(value, mode, terms.number(grid))
     return _before_rounding(Place(owner), rounded.expression)
 
@@ -64,15 +64,7 @@ def _rounded_value(
 def _rounded_outputs(finder: Finder) -> Iterator[tuple[Site, Fraction]]:
     for output in finder.rule.outputs:
         if not isinstance(output, ListOutput) and (to := output.rounding):
-            is_hidden = output.type.optional and _holds_quotients(finder.rule, output.value)
-            if not is_hidden:  # the core has such a column only after its rounding
-                yield _rounded_value(finder, output.name, output.value, to.mode, to.grid)
-
-
-def _holds_quotients(rule: Rule, column: str) -> bool:
-    read = Dataflow(rule.sets(), through_tests=False).upstream([column])
-    cells = (item for item in rule.items() if isinstance(item, Definition) and item.name in read)
-    return any(is_internal(it.name) and isinstance(it.expression, ex.Quotient) for it in cells)
+            yield _rounded_value(finder, output.name, output.value, to.mode, to.grid)
 
 
 def _rounded_by_applied_rules(finder: Finder) -> Iterator[tuple[Site, Fraction]]:
@@ -83,6 +75,13 @@ def _rounded_by_applied_rules(finder: Finder) -> Iterator[tuple[Site, Fraction]]
                 if isinstance(node, ex.Round) and isinstance(value := node.operand, ex.Ref):
                     grid = ex.number_of(node.grid)
                     yield _rounded_value(finder, item.name, value.name, node.mode, grid)
+
+
+def _is_present(node: ex.Expression) -> ex.Expression | None:
+    """For a number that may be absent, a test that it is not: then no default changes it."""
+    if not isinstance(node, ex.Default):
+        return None
+    return ex.Compare("=", *(ex.Default(node.operand, terms.number(n)) for n in (0, 1)))
 
 
 def _has_product(whole: ex.Expression) -> bool:
@@ -211,7 +210,8 @@ class Conditions(SiteCriterion):
             for at, column in enumerate(table.as_read.tables[0].inputs if table.as_read else ()):
                 for limit in self._limits(table, at) if column in origin.quotients else ():
                     with suppress(Opaque):
-                        yield self._compared(Place(name), ex.Ref(column), limit)
+                        place = Place(name, _is_present(self._finder.probes.test(ex.Ref(column))))
+                        yield self._compared(place, ex.Ref(column), limit)
 
     def _limits(self, table: WrittenTable, at: int) -> list[Formula]:
         assert table.as_read

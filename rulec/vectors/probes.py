@@ -142,11 +142,11 @@ class Probes:
         return self._function(op, values)
 
     def _named(self, name: str) -> Typed:
-        if parts := self._rule.origin.quotients.get(name):
-            return Typed(ex.Ref(parts[0]), self._types[parts[0]], ex.Ref(parts[1]))
         if name == ex.ACCUMULATOR:
             raise Opaque
-        return present(self._expansion.scope, Typed(ex.Ref(name), self._types[name]))
+        top, bottom = self._rule.origin.quotients.get(name, (name, ""))
+        value = Typed(ex.Ref(top), self._types[top], ex.Ref(bottom) if bottom else None)
+        return present(self._expansion.scope, value)
 
     def _condition(self, op: str, values: list[Typed]) -> Typed:
         tests = [value.expression for value in values]
