@@ -40,6 +40,7 @@ class Value(Struct):
     kind: Kind
     type: Type | None = None  # as declared; None if that was not understood
     limits: Limits | None = None  # the written range
+    has_low_end: bool = True  # of a sum: its range says where it starts
     has_siblings: bool = False  # for a column: its table has other output columns
     stands_alone: bool = False  # for a column: several rows of its table can fire
     quotient: Ratio | None = None  # if it is exact only as the ratio of two values

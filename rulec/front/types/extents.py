@@ -60,6 +60,9 @@ def _settled(scope: Scope, rule: Rule, item: Sum, column: Extent, over: str) -> 
             "E029", span, label, say("A sum that can fall has no bound on the way."), advice
         )
     value = scope.values.get(name)
+    if column.low < 0 and value and not value.has_low_end:
+        note = say("Give its range a lower end too. A call that leaves the range is refused.")
+        raise Fault("E030", span, say("this sum can be negative"), note)
     limits = value.limits if value and value.limits else Limits(item.range.low, item.range.high)
     inside = _inside(scope, name, column.scale, limits)
     if written := scope.origin.reductions.get(name):

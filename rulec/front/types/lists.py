@@ -7,6 +7,7 @@ from rulec.core.rule import Count, Elements, Extreme, Range, Sum
 from rulec.core.spelling import spell_range, spell_type, spell_value
 from rulec.core.types import Type
 from rulec.front.context import literals
+from rulec.front.context.compatibility import flagged
 from rulec.front.context.conversion import Typed, converted, plain
 from rulec.front.context.literals import BOOL, NUMBER, Limits
 from rulec.front.context.scope import Scope, unrounded
@@ -52,6 +53,7 @@ def add_summary(scope: Scope, written: tree.Summary) -> None:
     if type_ and written.keyword in ("min", "max"):
         type_ = plain(type_)
         empty = scope.attempt(names, _empty, expansion, written, type_)
+        type_ = flagged(type_, empty[0].type) if empty else type_
     with scope.defining(*names):
         value = scope.declare(name, written.keyword)
         value.type = type_
@@ -60,6 +62,9 @@ def add_summary(scope: Scope, written: tree.Summary) -> None:
         admitted = None
         if written.keyword in ("count", "sum"):
             value.limits, admitted = _tally_range(scope, written, type_)
+            value.has_low_end = (
+                any(x.op[0] == ">" for x in written.range.bounds) if written.range else False
+            )
         check_against_output(scope, name, type_, name.span)
         if column is None or wanted is None or name.text in scope.broken:
             raise Abandoned
