@@ -123,7 +123,7 @@ def _check(
     if closed := check_guards(space, rule.origin, spans):
         found = _by_position([*declared.findings, *closed])
         return Checked(without_allowed(found, rule.origin, spans, is_whole=False), rule)
-    sets = check_sets(space, rule.origin, spans, show_shadow)
+    sets = check_sets(space, rule.origin, spans, show_shadow, is_certified=not is_applied)
     space.evaluator.guard(sets.verdicts)
     examples = [*declared.analysis.example_findings, *check_examples(rule, space.evaluator, spans)]
     findings = [*declared.findings, *inherited, *sets.findings, *_by_position(examples)]
@@ -205,7 +205,7 @@ def _of_sound_tables(
         if not tainted.isdisjoint(names_bound(group))
         for table in group.tables
     }
-    found = check_sets(space, origin, spans, show_shadow=False).findings if sound else []
+    found = check_sets(space, origin, spans, False, is_certified=False).findings if sound else []
     return tuple(each for each in found if each.is_error and each.table in sound)
 
 

@@ -37,34 +37,51 @@ class Replayer:
         self._words, self._system, self._evaluator = words, system, evaluator
         rule = words.rule
         self._sets = {fired_row(group.name): group for group in rule.sets()}
+        self._guards = [guard.name for guard in rule.guards()]
         # Where a variable is filed: a rounded output and a fired row go with their values.
         self.owners = {rounded(o.name): o.value for o in rule.outputs if isinstance(o, Output)}
         self.owners |= {fired: group.outputs[0].name for fired, group in self._sets.items()}
         self._shortened, self._indexes = cache(self._as_far_as), cache(self._indexes_of)
 
+    def names_in(self, question: Question) -> list[str]:
+        in_facts = (name for fact in question.facts for name, _ in fact.terms)
+        return [self.owners.get(name, name) for name in (*question.region, *in_facts)]
+
+    def run(self, call: Call) -> Outcome:
+        return self._evaluator.attempt(call)
+
+    def failed_guards(self, outcome: Outcome) -> Iterator[str]:
+        elements = (each for listed in outcome.element_values.values() for each in listed)
+        for values in (outcome.values, *elements) if outcome.failures else ():
+            yield from (name for name in self._guards if values.get(name) is False)
+
     def admitted(self, call: Call, scope: Scope) -> Found | None:
         """None if it is refused too soon, as for two strings that the model takes to be equal."""
-        outcome = self._evaluator.attempt(call)
-        if is_refused(outcome):
-            if scope == Scope(lists=scope.lists):
-                return None
-            lengths = ((len(x), self._words.rule.longest_list(n)) for n, x in call.lists.items())
-            if any(longest is not None and length > longest for length, longest in lengths):
-                return None
-            if is_refused(self._shortened(scope).attempt(call)):
-                return None
-        return Found(call, outcome)
+        outcome = self.run(call)
+        return Found(call, outcome) if self._is_within(call, outcome, scope) else None
 
-    def confirmed(self, call: Call, question: Question, scope: Scope) -> Found | None:
+    def _is_within(self, call: Call, outcome: Outcome, scope: Scope) -> bool:
+        if not is_refused(outcome):
+            return True
+        if scope == Scope(lists=scope.lists):
+            return False
+        lengths = ((len(x), self._words.rule.longest_list(n)) for n, x in call.lists.items())
+        if any(longest is not None and length > longest for length, longest in lengths):
+            return False
+        return not is_refused(self._shortened(scope).attempt(call))
+
+    def confirmed(
+        self, call: Call, outcome: Outcome, question: Question, scope: Scope
+    ) -> Found | None:
         """The call, if it is in the scope and answers the question."""
-        if (found := self.admitted(call, scope)) is None:
+        if not self._is_within(call, outcome, scope):
             return None
-        for element, point in self.points(found.outcome, question, scope):
+        for element, point in self.points(outcome, question, scope):
             if self._answers(point, question):
                 for over, at in element.items():
-                    elements = found.outcome.element_values[over]
+                    elements = outcome.element_values[over]
                     elements.insert(0, elements.pop(at))
-                return found
+                return Found(call, outcome)
         return None
 
     def points(

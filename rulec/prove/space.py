@@ -4,7 +4,6 @@ A call that the solver finds is believed only after the evaluator has replayed i
 """
 
 import copy
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -13,7 +12,7 @@ from rulec.core.dataflow import names_bound
 from rulec.core.rule import Definition, Item, Reduction, Rule
 from rulec.core.tables import RowId, Verdicts
 from rulec.core.types import Value
-from rulec.evaluate import Evaluator, Outcome
+from rulec.evaluate import Call, Evaluator, Outcome
 from rulec.prove.answers import Answer, Found, FoundPair, Impossible
 from rulec.prove.conditions import Condition, Equals, Fires, Restriction, holds
 from rulec.prove.encoding.items import encode_rule
@@ -22,10 +21,10 @@ from rulec.prove.encoding.model import Model, Scope, fired_row
 from rulec.prove.encoding.patterns import Plan, plan
 from rulec.prove.encoding.weak import WeakEncoder
 from rulec.prove.replay import Replayer, is_refused, values_of
+from rulec.prove.witnesses import GLANCE, Witnesses
 from rulec.solve import DEFAULT_BUDGET, Budget, Form, Point, Question, Tree, Unknown, facts, search
 
 _ROWS_TO_A_BUDGET = 25_000
-_GLANCE = 20_000  # steps, for a search that another may make needless
 
 
 def budget_for(rule: Rule, steps: int) -> Budget:
@@ -47,6 +46,8 @@ class Space:
         self.per_element = self.words.per_element
         self._replayer = Replayer(self.words, self.system, self.evaluator)
         self._owners = self._replayer.owners
+        self._witnesses = Witnesses(self._layouts, self._replayer)
+        self.calls_by_row: dict[RowId, Call] = {}  # answered calls that were found for other rows
 
     @cached_property
     def _rows(self) -> dict[RowId, tuple[str, int]]:
@@ -130,9 +131,9 @@ class Space:
 
         With `of_element`, the lists whose variables the question names have an element.
         """
-        lists = self._lists_of(_variables(question)) if of_element else frozenset()
+        lists = self._lists_of(self._replayer.names_in(question)) if of_element else frozenset()
         scope = Scope(lists=lists, waived=frozenset(each.name for each in waived))
-        return self._ask(question, scope, is_whole=False)
+        return self._witnesses.ask(question, scope, scope, self.budget)
 
     def scope_of(self, item: Item) -> Scope:
         """The calls that come as far as the item."""
@@ -145,10 +146,11 @@ class Space:
 
         Any other call is refused later only if no better one is readily found.
         """
-        answer = self._ask(question, scope, is_whole)
+        whole = Scope(lists=scope.lists)
+        answer = self._witnesses.ask(question, scope, whole if is_whole else scope, self.budget)
         if isinstance(answer, Found) and is_refused(answer.outcome):
-            better = self.with_budget(_GLANCE)._call(question, Scope(lists=scope.lists))
-            return better or answer
+            better = self._witnesses.ask(question, whole, whole, self.budget.part(GLANCE))
+            return better if isinstance(better, Found) else answer
         return answer
 
     def insist(self, scope: Scope, question: Question, is_whole: bool = False) -> Answer:
@@ -170,37 +172,6 @@ class Space:
     def values_of(self, outcome: Outcome) -> dict[str, Value]:
         """Every value that a condition can name."""
         return values_of(outcome)
-
-    def _ask(self, question: Question, scope: Scope, is_whole: bool) -> Answer:
-        result = self.relaxed(scope, question)
-        if not isinstance(result, dict):
-            return Impossible(result) if isinstance(result, list) else result
-        wanted = Scope(lists=scope.lists) if is_whole else scope
-        if not self.rule.lists:
-            call = self._layouts.relaxed().call(result)
-            if found := self._replayer.confirmed(call, question, wanted):
-                return found
-            if wanted == scope or not self.rule.guards():
-                return Unknown(result)
-        return self._call(question, wanted) or Unknown(result)
-
-    def _call(self, question: Question, scope: Scope) -> Found | None:
-        """Looks at each shape of the lists, and then comes back to those that took too long."""
-        about = [self._owners.get(name, name) for name in _variables(question)]
-        chosen = plan(self.words, scope, about, None)
-        question = question._replace(needs_tree=False)
-        layouts: Iterable[Layout] = self._layouts.planned(chosen, at_the_end=scope.lists)
-        for steps in _GLANCE, math.inf:
-            slow = []
-            for layout in layouts:
-                result = search(layout.system.within(scope), question, self.budget.share(steps))
-                if isinstance(result, dict):
-                    if found := self._replayer.confirmed(layout.call(result), question, scope):
-                        return found
-                elif isinstance(result, Unknown) and result.over_budget:
-                    slow.append(layout)
-            layouts = slow
-        return None
 
     def _lists_of(self, variables: Iterable[str]) -> frozenset[str]:
         names = (self._owners.get(variable, variable) for variable in variables)
@@ -294,14 +265,10 @@ class Space:
         system = layout.system.within(scope)
         # Between two calls, what they share often cancels, and searching it would never end.
         if layout.shared:
-            alone = search(system.freeing(layout.shared), question, self.budget.share(_GLANCE))
+            alone = search(system.freeing(layout.shared), question, self.budget.share(GLANCE))
             if isinstance(alone, list):
                 return alone
         return search(system, question, self.budget.share())
-
-
-def _variables(question: Question) -> list[str]:
-    return [*question.region, *(name for fact in question.facts for name, _ in fact.terms)]
 
 
 def _has_values(outcome: Outcome, over: str, column: str, values: Sequence[Value]) -> bool:

@@ -1,7 +1,7 @@
 """The solver's system for a rule, in which each variable's integers stand for typed values."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,6 +28,9 @@ class Scope(NamedTuple):
     position: float = math.inf  # they have come past the items before this one
     lists: frozenset[str] = frozenset()  # those that have an element, of which the question speaks
     waived: frozenset[str] = frozenset()  # items that they need not have come past
+
+    def waiving(self, items: Iterable[str]) -> "Scope":
+        return self._replace(waived=self.waived.union(items))
 
     def has_passed(self, item: str, position: int) -> bool:
         return position < self.position and item not in self.waived

@@ -183,6 +183,15 @@ class Numbering:
         return divmod(value.numerator * step.denominator, value.denominator * step.numerator)
 
 
+def joined(groups: Iterable[set[str]]) -> list[set[str]]:
+    """With each two that meet made one."""
+    merged: list[set[str]] = []
+    for names in groups:
+        union = names.union(*(other for other in merged if not other.isdisjoint(names)))
+        merged = [*(other for other in merged if other.isdisjoint(names)), union]
+    return merged
+
+
 class Vocabulary:
     """What every encoding of one rule shares.
 
@@ -205,6 +214,13 @@ class Vocabulary:
     @cached_property
     def dataflow(self) -> Dataflow:
         return Dataflow(self.rule.items())
+
+    @cached_property
+    def tied(self) -> list[set[str]]:
+        """The groups of values that constraints and guards keep from being chosen apart."""
+        rule = self.rule
+        tested = (self.dataflow.upstream([x.name]) for x in (*rule.conditions(), *rule.guards()))
+        return joined([*({each.left, each.right} for each in rule.constraints), *tested])
 
     def numbering(self, name: str, type_: Type, step: Fraction) -> Numbering:
         """Every value of the type that is in the named value's interval."""

@@ -16,7 +16,9 @@ def check_guards(space: Space, origin: Origin, spans: Spans) -> list[Finding]:
     """Nothing, or the errors as far as such a range. What follows it is never run."""
     if (limit := impassable(space)) is None:
         return []
-    sets = check_sets(space, origin, spans, False, space.scope_of(limit).position)
+    sets = check_sets(
+        space, origin, spans, False, space.scope_of(limit).position, is_certified=False
+    )
     errors = [finding for finding in sets.findings if finding.is_error]
     is_spoiled = limit.name in spoiled_by(space, errors, "E101", "E105")
     return errors if is_spoiled else [*errors, _impassable(space, limit, origin, spans)]

@@ -44,9 +44,14 @@ class CheckedSets:
 
 
 def check_sets(
-    space: Space, origin: Origin, spans: Spans, show_shadow: bool, before: float = math.inf
+    space: Space,
+    origin: Origin,
+    spans: Spans,
+    show_shadow: bool,
+    before: float = math.inf,
+    is_certified: bool = True,
 ) -> CheckedSets:
-    """Those before a position among the rule's items."""
+    """Those before a position among the rule's items. Evidence is whole only if `is_certified`."""
     checked = CheckedSets()
     own = {
         t.name for s in space.rule.sets() for t in s.tables if not origin.table(t.name).applied_by
@@ -55,7 +60,7 @@ def check_sets(
     for group in (s for s in space.rule.sets() if space.scope_of(s).position < before):
         subject = Located(space, group, origin, spans)
         with working_on(say("proving `{name}`", name=subject.title)):
-            proof = prove_set(subject, own, show_shadow)
+            proof = prove_set(subject, own, show_shadow, is_certified)
         parts.setdefault(subject.title, []).append((subject, proof))
         undecided = proof.conflicts.undecided
         checked.undecided_pairs += [(subject.ids[a], subject.ids[b]) for a, b in undecided]

@@ -14,6 +14,7 @@ from rulec.core.rule import Spread, Sum
 from rulec.evaluate.wire import call_object, wire_value
 from rulec.intsets import Box, IntSet
 from rulec.prove.answers import Found, Impossible
+from rulec.prove.encoding.numbering import joined
 from rulec.prove.evidence import WireCall
 from rulec.prove.tables.rows import Subject
 from rulec.solve import Question, Unknown
@@ -97,8 +98,7 @@ class Assembler:
         rule, columns = self._rule, self._subject.choice.domains
         flow = self._subject.space.words.dataflow
         ties = [flow.upstream([name]) for name in columns]
-        ties += ({each.left, each.right} for each in rule.constraints)
-        ties += (flow.upstream([each.name]) for each in (*rule.conditions(), *rule.guards()))
+        ties += self._subject.space.words.tied
         for listed in rule.lists:
             # What reads the result of a walk depends on the whole list.
             results = {each.name for each in rule.reductions(listed.name)}
@@ -106,11 +106,7 @@ class Assembler:
             is_own = listed.name in self._subject.scope.lists
             if not is_own or any(not results.isdisjoint(names) for names in ties):
                 ties.append({listed.name, *fields, *results})
-        merged: list[set[str]] = []
-        for names in ties:
-            joined = names.union(*(other for other in merged if not other.isdisjoint(names)))
-            merged = [*(other for other in merged if other.isdisjoint(names)), joined]
-        for names in merged:
+        for names in joined(ties):
             if own := tuple(name for name in columns if name in names):
                 yield _Group(own, frozenset(names))
 
@@ -131,6 +127,8 @@ class Assembler:
         answer = subject.space.ask_at(subject.scope, Question(region), is_whole=True)
         if not isinstance(answer, Found):
             return answer
+        if not answer.outcome.failures:
+            subject.space.calls_by_row |= dict.fromkeys(answer.outcome.trace, answer.call)
         seen = subject.space.system.only(subject.columns_of(answer))
         if not all(intsets.intersect(seen.get(name, ()), runs) for name, runs in region.items()):
             return Unknown()

@@ -40,13 +40,21 @@ class SetProof:
         return SetEvidence(self.cover.tree, self.reached)
 
 
-def prove_set(subject: Subject, own: Collection[str], list_harmless_shadows: bool) -> SetProof:
-    """Only the tables in `own` are examined for how they are written: an applied rule's are not."""
+def prove_set(
+    subject: Subject, own: Collection[str], list_harmless_shadows: bool, is_certified: bool = True
+) -> SetProof:
+    """Only the tables in `own` are examined for how they are written: an applied rule's are not.
+
+    Unless it `is_certified`, it is enough to know that some row of an applied table can fire.
+    """
     proof, reacher = _cover_and_conflicts(subject), Reacher(subject)
-    for row in range(len(subject.rows)):
+    settled: set[str] = set()
+    for row, id_ in enumerate(subject.ids):
         try:  # no claim is made of an internal row
-            is_internal_row = subject.ids[row].is_internal
-            proof.reached.append(Reach(unknown=True) if is_internal_row else reacher.reach(row))
+            is_sought = not id_.is_internal and id_.table not in settled
+            proof.reached.append(reacher.reach(row) if is_sought else Reach(unknown=True))
+            if not is_certified and id_.table not in own and proof.reached[-1].call is not None:
+                settled.add(id_.table)
         except OverBudget:
             proof.reached.append(Reach(unknown=True))
             proof.over_budget_rows.append(row)

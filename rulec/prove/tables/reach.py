@@ -45,6 +45,13 @@ class Reacher:
     def reach(self, row: int) -> Reach:
         """Raises OverBudget."""
         subject = self._subject
+        if (
+            not self._assembler.reads_inputs_alone
+            and subject.ids[row] in subject.space.calls_by_row
+        ):
+            return Reach(
+                call_object(subject.space.rule, subject.space.calls_by_row[subject.ids[row]])
+            )
         above = (meeting := subject.meeting(row)) and meeting & (1 << row) - 1
         rivals = above and above & subject.precedence.beating(row)
         answer = self._beyond(rivals, row)
