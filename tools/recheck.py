@@ -8,15 +8,15 @@ computes in exact rationals. docs/certificate.md defines the format. Read it fro
 2. Types and cells   units, values and what a cell accepts
 3. The rule          names, passes, types, intervals, int64 and precedence
 4. Integer model     the variables, facts and choices that trees speak about
-5. Trees             no gap, no overlap, dead rows and range claims
+5. Trees             no gap, no overlap, dead rows, claims and lemmas
 6. Calls             an evaluator, which replays the call that reaches each row
 7. Machines          final, never, once and "can always finish"
 8. Contracts         whatever a contract allows, the rule admits
 9. Normal forms      one spelling for formulas that differ only in how they are laid out
 10. The rule's text  tokens, units, types, lines and sections of a .rule file
-11. Formulas         their dimensions, tax flags and obligations, and the calendar
+11. Formulas         their dimensions, tax flags, obligations and lists, and the calendar
 12. Tables           what each policy expands into
-13. Reading back     with --rule, the file must say just what the certificate says
+13. Reading back     with --rule, the files must say just what the certificate says
 14. Command line     exit 0: it holds; 1: a claim fails; 2: unreadable
 """
 
@@ -81,7 +81,7 @@ def within(location: str) -> Iterator[None]:
 
 
 class Reservations:
-    """What a certificate that passes still leaves open: trusted, not proved, or a dead row."""
+    """What a certificate that passes still leaves open."""
 
     def __init__(self, rule: str) -> None:
         self.rule = rule
@@ -829,6 +829,8 @@ class Rule:
                 is_in_order = is_in_order and (phase == "walk" or not blocks[place].reductions)
                 need(is_in_order, "phase", "the steps are not in the order of their phases")
                 self.read_item(step, blocks[at := place])
+        has_steps = all(block.items or block.reductions for block in blocks[1::2])
+        need(has_steps or "passes" not in data, "phase", "a pass has no steps")
         return blocks
 
     def read_item(self, step: Json, block: Block) -> None:
@@ -3545,9 +3547,11 @@ def written_clause(line: Line, body: list[Line], scope: Scope) -> WrittenTable:
     return clause
 
 
-def sections_of(content: bytes) -> list[tuple[str, Line, list[Line]]]:
-    """Each section's head word, the rest of its first line, and its other lines."""
-    sections: list[tuple[str, Line, list[Line]]] = []
+Section = tuple[str, Line, list[Line]]  # Its head word, the rest of that line, and its other lines.
+
+
+def sections_of(content: bytes) -> list[Section]:
+    sections: list[Section] = []
     heads, is_open = set(HEADS.split()), False
     for number, text in enumerate(content.decode("utf-8-sig").split("\n"), 1):
         line = Line(number, tokens_of(text))
@@ -3790,14 +3794,11 @@ class Expander:
         return self.if_present(term, lambda present: declared.holding(present).plain)
 
     def in_range(self, term: Term, declared: Declared, bounds: Bounds) -> Normal:
-        """Whether a value passes each end of a range. One that is absent does."""
+        """Whether a value passes each end of a range. One that is absent does, and if it is a
+        quotient its bottom is then 1."""
         tests, values = [], list(self.scope.enums.values.get(declared.type.enum, ()))
         for op, bound in bounds:
             value, bottom, is_low = term.reading, term.bottom or TRUE, op in (">", ">=")
-            if declared.type.optional and term.bottom:
-                passing = compared(op, self.present(term).reading, bottom * bound)
-                tests.append(atom("default", self.certified.if_present(value, passing), TRUE))
-                continue
             if declared.type.optional:
                 fallback = bound + {">": 1, "<": -1}.get(op, 0)
                 if values:
@@ -4676,7 +4677,11 @@ class Found:
         def is_its(applied_by: str) -> bool:
             return f"{applied_by}:".startswith(f"{name}:")
 
-        steps = [s for s in rule.steps.values() if is_its(getattr(s, "applied_by", s.name))]
+        steps = [
+            step
+            for step in rule.steps.values()
+            if is_its(getattr(step, "applied_by", step.name.rpartition(":")[0]))
+        ]
         names = [step.name for step in steps if not is_internal(step.name)]
         tables = {table.name: table for table in rule.tables.values() if is_its(table.applied_by)}
         columns = {c for table in tables for c in self.set_of[table].outputs if not is_internal(c)}
@@ -4829,14 +4834,11 @@ def plain_path(path: str) -> str:
     return unicodedata.normalize("NFC", posixpath.normpath(path))
 
 
-class File(NamedTuple):
-    path: str
-    name: str  # Its path from the rule's folder.
-    content: bytes
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
+class File:
+    def __init__(self, path: str, name: str = "") -> None:
+        self.path, self.name = path, name  # `name` is its path from the rule's folder.
+        self.content = read_limited(path, MAX_RULE_BYTES)
+        self.digest = hashlib.sha256(self.content).hexdigest()
 
     def beside(self, written: str) -> "File | None":
         """A file that this one names, if it is there. Its name may be composed in another way."""
@@ -4845,7 +4847,7 @@ class File(NamedTuple):
             for path in (joined, os.path.normpath(joined)):
                 if os.path.isfile(path):
                     key = plain_path(posixpath.join(posixpath.dirname(self.name), written))
-                    return File(path, key, read_limited(path, MAX_RULE_BYTES))
+                    return File(path, key)
         return None
 
 
@@ -4933,12 +4935,17 @@ class Reader:
         self.has_result = self.has_unnamed_fold = False
 
     def check(self) -> None:
-        def order(section: tuple[str, Line, list[Line]]) -> int:
-            is_unnamed = section[0] == "fold" and "->" not in section[1].rest
-            self.has_unnamed_fold |= is_unnamed
-            return int(self.order.get("unnamed fold" if is_unnamed else section[0], 0))
+        def is_unnamed_fold(section: Section) -> bool:
+            return section[0] == "fold" and "->" not in section[1].rest
 
-        for head, line, body in sorted(sections_of(self.file.content), key=order):
+        def order(section: Section) -> int:
+            return int(
+                self.order.get("unnamed fold" if is_unnamed_fold(section) else section[0], 0)
+            )
+
+        sections = sorted(sections_of(self.file.content), key=order)
+        self.has_unnamed_fold = any(map(is_unnamed_fold, sections))
+        for head, line, body in sections:
             if head in self.skipped:
                 continue
             with within(f"line {line.number}"), self.layout.item():
@@ -5176,7 +5183,7 @@ class Reader:
         output, is_first = self.outputs[word], word == next(iter(self.outputs))
         source = self.prefix + ("result" if self.has_result and is_first else word)
         type_ = self.type_of(source)
-        agree(type_[:2], output.declared.type[:2], f"the type of {source}")
+        agree(similar(type_.present, output.declared.type.present), True, f"the type of {source}")
         declared = Declared(
             output.declared.type._replace(optional=type_.optional), output.declared.unit
         )
@@ -5333,7 +5340,7 @@ class Reader:
         self, verdict: Named, declared: Declared, body: list[Line]
     ) -> tuple[ArmForms, dict[str, Formula], set[str]]:
         """The arms, the answers for `empty` and `exhausted`, and the flags of what can be held."""
-        arms, ends, flags, keys = ArmForms(), dict[str, Formula](), set[str](), list[Term]()
+        arms, ends, flags, keys = ArmForms(), dict[str, Formula](), set[str](), {}
         for part in body:
             case, _ = part.take(), part.take("->")
             if case in ("empty", "exhausted"):
@@ -5351,10 +5358,16 @@ class Reader:
                 flags |= set() if action == "stop_with" else {flag}
             if action == "keep_max":
                 part.take("by")
-                keys.append(self.expander.term(part.formula(self.scope), context))
-                arms[case] += (self.expander.ordinal(keys[-1].into(keys[0].unit)).plain,)
-        for a, b in combinations(keys, 2):
+                keys[case] = part.formula(self.scope), context
+        expected = next(
+            filter(None, (self.expander.type_of(key) for key, _ in keys.values())), None
+        )
+        expected = expected or self.expander.enum_of(*(key for key, _ in keys.values()))
+        terms = [self.expander.term(*key, expected) for key in keys.values()]
+        for a, b in combinations(terms, 2):
             aligned(a, b)
+        for case, term in zip(keys, terms, strict=True):
+            arms[case] += (self.expander.ordinal(term.into(terms[0].unit)).plain,)
         agree(len(ends), 2, "the fold's arms")
         return arms, ends, flags
 
@@ -5549,19 +5562,13 @@ class AppliedReader(Reader):
                 return self.remapped(term.top, output.declared.type, declared.type, pairs)
             return self.expander.converted(term, declared)
 
-        if self.prefix + word in self.found.items_of and not (
-            self.has_result and word == next(iter(self.outputs))
-        ):
-            items = [
-                passed(output.single.named(it)) for it in self.found.items_of[self.prefix + word]
-            ]
-            rounding = caller.outputs[ours].rounding if ours in caller.outputs else output.rounding
+        if items := self.found.items_of.get(self.prefix + word):
+            items = [passed(output.single.named(item)) for item in items]
+            rounding = caller.outputs.get(ours, output).rounding
             if (declared.unit, rounding) != (output.single.unit, output.rounding):
-                items = [self.expander.reported(declared.named(it), rounding) for it in items]
-            self.found.items_of[name] = items
-            self.found.bind(
-                name, self.scope.get(word)._replace(declared=declared._replace(is_list=True))
-            )
+                items = [self.expander.reported(declared.named(item), rounding) for item in items]
+            self.found.items_of[name], declared = items, declared._replace(is_list=True)
+            self.found.bind(name, self.scope.get(word)._replace(declared=declared))
             return
         answer = self.answer(word)
         # Only in the file that has the list does an output follow the inputs in being per element.
@@ -5684,11 +5691,10 @@ def recheck(data: Json, rule_path: str | None) -> Reservations:
     """Raises Failed unless the certificate holds, for this rule file if one is given."""
     if data["format"] != "rulec-certificate" or exactly(int, data["version"]) != 1:
         raise Unreadable("this program reads only version 1 of rulec-certificate")
-    reservations, content = Reservations(exactly(str, data["rule"]["name"])), b""
-    if rule_path is not None:
-        content = read_limited(rule_path, MAX_RULE_BYTES)
-        digest = hashlib.sha256(content).hexdigest()
-        need(digest == data["rule"]["sha256"], "digest", "it was made from another file")
+    reservations = Reservations(exactly(str, data["rule"]["name"]))
+    file = None if rule_path is None else File(rule_path)
+    if file:
+        need(file.digest == data["rule"]["sha256"], "digest", "it was made from another file")
     model = prove(Rule(data), reservations)
     evaluator = Evaluator(model)
     replay_reach_calls(evaluator)
@@ -5697,13 +5703,13 @@ def recheck(data: Json, rule_path: str | None) -> Reservations:
     if model.rule.machine is not None:
         check_machine(evaluator, reservations)
     check_contracts(data["contracts"], model.rule, reservations)
-    if rule_path is None:
+    if file is None:
         reservations.trusted.append(
             "that the certificate describes your rule; give --rule to check"
         )
     else:
         found = Found(data, model, reservations)
-        Reader(found, File(rule_path, "", content)).check()
+        Reader(found, file).check()
         found.check_nothing_added()
     return reservations
 
