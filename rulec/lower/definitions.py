@@ -12,7 +12,7 @@ from rulec.lower.expressions import lower_expression, lower_remap, named_value
 from rulec.lower.integers import Value
 from rulec.lower.logic import negation
 from rulec.lower.notes import Notes
-from rulec.lower.operations import FALSE, Call, Expr, nodes, size
+from rulec.lower.operations import FALSE, Call, Expr, Variable, nodes, size
 from rulec.lower.outlining import Outliner
 from rulec.lower.statements import Choose, Let, Refuse
 from rulec.origin.written import WrittenRule
@@ -40,7 +40,12 @@ class Definitions:
             value = lower_expression(own, alias, definition.expression)
             value = own.stored(f"{alias}_given", value, type_, value.step)
 
-        is_plain = is_internal(definition.name) and not size(value.expr) and not own.statements
+        has_name = isinstance(value.expr, Variable) and value.expr.alias == alias
+        is_plain = (
+            (has_name or is_internal(definition.name))
+            and not size(value.expr)
+            and not own.statements
+        )
         if definition.keyword in ("constraint", "guard"):
             if (broken := negation(value.expr)) != FALSE:
                 own.emit(Refuse(broken, "input", definition.refusal))

@@ -16,7 +16,7 @@ from rulec.core.codec import meaning_digest
 from rulec.core.dataflow import names_bound
 from rulec.core.expressions import OPPOSITE, Binary
 from rulec.core.extents import extents
-from rulec.core.names import is_internal
+from rulec.core.names import is_internal, written_name
 from rulec.core.rule import (
     AnyOutput,
     Computation,
@@ -58,6 +58,7 @@ from rulec.lower.projections import lower_reading
 from rulec.lower.statements import Break, ForEach, Refuse
 from rulec.lower.tables import SetLowering
 from rulec.lower.walks import Pass, lower_extreme, lower_spread, lower_tally
+from rulec.origin.formulas import Operation
 from rulec.origin.written import WrittenRule
 
 
@@ -200,7 +201,7 @@ class _Lowering:
         self._read_digits(own.loop, over.fields)
         for part in walk.each:
             if isinstance(part, Spread):
-                lower_spread(part, self.aliases[part.name], own, self.notes.spread(part))
+                lower_spread(part, self._spread_alias(part), own, self.notes.spread(part))
             else:
                 self._parts(own.loop, [part])
         self._reductions(own, walk)
@@ -213,6 +214,13 @@ class _Lowering:
         fields = tuple(port.variable for port in over.fields)
         before.emit(ForEach(fields, tuple(own.loop.statements), over))
         before.statements += own.after.statements
+
+    def _spread_alias(self, spread: Spread) -> str:
+        """One that is all of a formula takes the name that is defined by it."""
+        written = self.rule.origin.definitions.get(owner := written_name(spread.name))
+        formula = written and written.formula
+        is_whole = isinstance(formula, Operation) and formula.operator == "spread"
+        return self.aliases.get(owner if is_whole else "", self.aliases[spread.name])
 
     def _reductions(self, own: Pass, walk: Walk) -> None:
         is_only_fold = len(self.rule.folds()) == 1

@@ -38,7 +38,13 @@ def answer(program, call):
     except Refused as refusal:
         return dump(dict(zip(("refused", "error"), refusal.args, strict=True)))
     observed = {port.name: _observed(port, run) for port in program.outputs}
-    return dump({"in": call, "observed": observed, "trace": run.trace})
+    given = {it.name: [_in_order(it.fields, e) for e in call[it.name]] for it in program.lists}
+    given |= _in_order(program.inputs, call)
+    return dump({"in": given, "observed": observed, "trace": run.trace})
+
+
+def _in_order(ports, given):
+    return {port.name: given[port.name] for port in ports}
 
 
 def _observed(port, run):

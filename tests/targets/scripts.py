@@ -2,11 +2,15 @@
 
 from functools import cache
 
+from rulec.lower import lower
 from rulec.run import ROUTES
+from rulec.targets import target_files
 from tests.targets.harness import (
     CASE_NAMES,
+    COMPOSED,
     case_text,
     checked,
+    checked_composed,
     generate,
     prepared_case,
     run_files,
@@ -31,7 +35,11 @@ def files_of(case, target):
 def every_module(target, ending):
     """The own code of all the hard cases, by file name."""
     names = {case: _checked_case(case).rule.origin.alias + ending for case in CASE_NAMES}
-    return {name: files_of(case, target)[name] for case, name in names.items()}
+    modules = {name: files_of(case, target)[name] for case, name in names.items()}
+    for result in map(checked_composed, COMPOSED):
+        files = target_files(lower(result.rule, result.verdicts), target)
+        modules |= {file.path: file.content for file in files if not file.extra}
+    return modules
 
 
 def printed(session, toolchain, files, *commands):

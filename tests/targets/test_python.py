@@ -9,8 +9,10 @@ import pytest
 
 from tests.targets.harness import (
     CASE_NAMES,
+    COMPOSED,
     case_text,
     checked,
+    checked_composed,
     generate,
     generated,
     imported,
@@ -30,6 +32,8 @@ def every_case(tmp_path_factory):
     large = (long_table(150), pinwheels(14), price_grid(28))
     for text in (*map(case_text, CASE_NAMES), *(text for text, _ in large)):
         result = checked(text)
+        write_files(folder, generate(result.rule, result.verdicts, "python"))
+    for result in map(checked_composed, COMPOSED):
         write_files(folder, generate(result.rule, result.verdicts, "python"))
     return folder
 

@@ -10,12 +10,14 @@ from rulec.run import ROUTES
 from rulec.targets import TARGETS
 from tests.targets.harness import (
     CASE_NAMES,
+    COMPOSED,
     assert_agrees,
     case_text,
     checked,
     generate,
     prepare,
     prepared_case,
+    prepared_composed,
     run_files,
 )
 from tests.targets.large_rules import LARGE_RULES
@@ -33,6 +35,25 @@ def test_every_target_has_a_route():
 @pytest.mark.parametrize("case", CASE_NAMES)
 def test_hard_case(session, route, case):
     assert_agrees(session, route, prepared_case(case))
+
+
+_COMPILED = ("go", "java", "rust", "swift", "typescript")
+"""These take seconds for each rule, so they get the two that are made to be hard for a target."""
+
+
+@pytest.mark.parametrize(
+    ("route", "case"),
+    [
+        pytest.param(route, case, id=f"{case}-{route.id}")
+        for case in COMPOSED
+        for route in ROUTES.values()
+        if case in ("passes", "shared_machine")
+        or not (route.target in _COMPILED or "mcp" in route.via)
+        if case != "shared_machine" or route.via == "runner"
+    ],
+)
+def test_composed_rule(session, route, case):
+    assert_agrees(session, route, prepared_composed(case))
 
 
 @cache
@@ -75,6 +96,20 @@ def test_guard_fires_only_where_an_undecided_pair_disagrees(session, route):
 
 def is_text(content):
     return b"\0" not in content
+
+
+GUARDED = f"{OVERLAPPING}define rest : number = n  range <=4\n"
+
+
+@pytest.mark.parametrize("route", ["python", "numpy", "sql", "sql-function"])
+def test_a_contradiction_comes_before_a_range_below_it(session, route):
+    rule = read_rule(GUARDED.encode(), None).rule
+    verdicts = Verdicts(undecided_pairs=((RowId("look", 1), RowId("look", 2)),))
+    prepared = prepare(rule, verdicts, {}, [{"n": 5, "m": 6}, {"n": 5, "m": 5}])
+    refused = prepared.vectors["overlapping.refused.jsonl"]
+    assert b'{"n": 5, "m": 6},"refused":"contradiction"' in refused
+    assert b"rest must come to" in refused
+    assert_agrees(session, ROUTES[route], prepared)
 
 
 @every_route

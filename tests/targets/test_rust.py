@@ -9,8 +9,10 @@ from rulec.run import ROUTES
 from rulec.targets.rust import routes as rust_routes
 from tests.targets.harness import (
     CASE_NAMES,
+    COMPOSED,
     case_text,
     checked,
+    checked_composed,
     generate,
     run_files,
     toolchain_or_skip,
@@ -52,12 +54,15 @@ def crate():
     large = ("pinwheels", "nested_roundings", "price_grid", "staircase")
     texts += [LARGE_RULES[name]()[0] for name in large]
     files, modules = {}, []
-    for number, result in enumerate(map(checked, texts)):
+    for number, result in enumerate([*map(checked, texts), *map(checked_composed, COMPOSED)]):
         alias = result.rule.origin.alias
         if f"{alias}.rs" not in files:
             files |= generate(result.rule, result.verdicts, "rust")
             name = alias if f"{alias}::" in MAIN else f"rule_{number}"
             modules.append(f'#[path = "{alias}.rs"] mod {name};\n')
+    modules += (
+        f"mod {name.removesuffix('.rs')};\n" for name in files if name.endswith("_enums.rs")
+    )
     return files | {"main.rs": "".join([*modules, MAIN]).encode()}
 
 

@@ -19,6 +19,28 @@ from tools.bench.tables import Box, Cell, split_space, whole_space, write_rule
 
 CALLS = 5_000
 BATCH = 1_000_000
+LINES = 10_000
+
+_BILL = """\
+rule bill v1
+inputs
+  credit : money[EURc]  range >=0EUR <=5000EUR
+elements lines
+  units : number         range >=1 <=50
+  price : money[EURc]    range >=0EUR <=200EUR
+  levy  : rate[step 1%]  range >=0% <=25%
+outputs
+  relief : money[EURc][]  round down(1EURc)
+  tax    : money[EURc][]  round half_up(1EURc)
+  due    : money[EURc]    round down(1EURc)
+define cost : money[EURc] = price * units
+sum costs over lines of cost  range >=0EUR <=100_000_000EUR
+define used : money[EURc] = min(credit, costs)
+define relief : money[EURc] = spread(used, cost)
+define tax : money[EURc] = half_up(max(cost - relief, 0EUR) * levy, 1EURc)
+sum taxes over lines of tax  range >=0EUR <=25_000_000EUR
+define due : money[EURc] = costs - used + taxes
+"""
 
 Call = dict[str, Any]
 T = TypeVar("T")
@@ -29,6 +51,7 @@ def run(folder: Path) -> Iterator[Result]:
     yield from _python(small, times=5)
     yield from _numpy(small, times=50)
     yield from _python(_Table(folder, rows=500, columns=5), times=15)
+    yield _invoice(folder)
     yield _every_route(folder / "routes")
 
 
@@ -61,12 +84,7 @@ class _Table:
         return calls, fees
 
     def module(self, target: str, name: str) -> ModuleType:
-        sys.path.insert(0, str(self.out / target))
-        importlib.invalidate_caches()
-        try:
-            return importlib.import_module(name)
-        finally:
-            sys.path.pop(0)
+        return _imported(self.out / target, name)
 
     def require(self, agrees: bool, who: str) -> None:
         if not agrees:
@@ -102,6 +120,29 @@ def _numpy(table: _Table, times: int) -> Iterator[Result]:
     fees = outputs["fee"].tolist()
     table.require(fees == expected and fees[:CALLS] == table.fees, "NumPy")
     yield from table.against_zen("NumPy on a million inputs", seconds / BATCH, times)
+
+
+def _invoice(folder: Path) -> Result:
+    """Two passes, a spread and two outputs for each line. The goal is for a yardstick of 30 ms."""
+    (rule := folder / "bill.rule").write_text(_BILL)
+    run_once(rulec("gen", rule, "--out", folder, "--target", "python", "--extra", "runner"))
+    bill, random, credit = _imported(folder / "python", "bill"), Random(1), 123_456
+    ranges = (1, 50), (0, 20_000), (0, 25)
+    lines = [bill.Element(*(random.randint(*it) for it in ranges)) for _ in range(LINES)]
+    seconds, out = _timed(lambda: bill.bill(credit, lines))
+    costs = sum(line.units * line.price for line in lines)
+    if (len(out.tax), sum(out.relief), out.due) != (LINES, credit, costs - credit + sum(out.tax)):
+        raise WrongVerdict("the lines of the invoice do not add up")
+    return Result(f"generated Python, an invoice of {LINES:,} lines", 1e3 * seconds, "ms", 20)
+
+
+def _imported(folder: Path, name: str) -> ModuleType:
+    sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()
+    try:
+        return importlib.import_module(name)
+    finally:
+        sys.path.pop(0)
 
 
 def _every_route(out: Path) -> Result:
