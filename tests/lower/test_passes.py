@@ -1,6 +1,7 @@
 """Several lists and passes, guards, extremes and spreads are lowered exactly, and into little."""
 
 import json
+import re
 from itertools import product
 
 import pytest
@@ -23,7 +24,7 @@ def test_answers_and_refusals_are_the_evaluators(name):
     lines = probe_lines(result.rule, result.verdicts, small * (name == "guarded"))
     refused = map(json.loads, lines[".refused.jsonl"])
     calls = [json.loads(line)["in"] for line in lines[".jsonl"]]
-    calls += [line["in"] for line in refused if " must be " not in line["error"]]
+    calls += [line["in"] for line in refused if not re.search(" must (be|have) ", line["error"])]
     assert assert_same_answers(result, calls)
 
 

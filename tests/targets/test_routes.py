@@ -1,6 +1,8 @@
 """Every route, against the reference evaluator. A new target or case is picked up by itself."""
 
+import os
 from functools import cache
+from itertools import cycle
 
 import pytest
 
@@ -37,21 +39,19 @@ def test_hard_case(session, route, case):
     assert_agrees(session, route, prepared_case(case))
 
 
-_COMPILED = ("go", "java", "rust", "swift", "typescript")
-"""These take seconds for each rule, so they get the two that are made to be hard for a target."""
+def composed_pairs():
+    """All pairs take minutes. Each route gets `passes`, and one other rule in turn."""
+    others = cycle(name for name in COMPOSED if name != "passes")
+    for route in ROUTES.values():
+        # A column cannot hold a list, so these get rules that have none.
+        own = (
+            ("guarded", "nested") if route.target in ("sql", "numpy") else ("passes", next(others))
+        )
+        for case in COMPOSED if os.environ.get("RULEC_EVERY_PAIR") else own:
+            yield pytest.param(route, case, id=f"{case}-{route.id}")
 
 
-@pytest.mark.parametrize(
-    ("route", "case"),
-    [
-        pytest.param(route, case, id=f"{case}-{route.id}")
-        for case in COMPOSED
-        for route in ROUTES.values()
-        if case in ("passes", "shared_machine")
-        or not (route.target in _COMPILED or "mcp" in route.via)
-        if case != "shared_machine" or route.via == "runner"
-    ],
-)
+@pytest.mark.parametrize(("route", "case"), list(composed_pairs()))
 def test_composed_rule(session, route, case):
     assert_agrees(session, route, prepared_composed(case))
 

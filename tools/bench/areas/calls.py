@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 import zen
 
-from tools.bench.measure import ROOT, Result, WrongVerdict, repeated, rulec, run_once
+from tools.bench.measure import ROOT, Result, WrongVerdict, repeated, rulec, run_once, scaled
 from tools.bench.tables import Box, Cell, split_space, whole_space, write_rule
 
 CALLS = 5_000
@@ -123,7 +123,7 @@ def _numpy(table: _Table, times: int) -> Iterator[Result]:
 
 
 def _invoice(folder: Path) -> Result:
-    """Two passes, a spread and two outputs for each line. The goal is for a yardstick of 30 ms."""
+    """Two passes, a spread and two outputs for each line."""
     (rule := folder / "bill.rule").write_text(_BILL)
     run_once(rulec("gen", rule, "--out", folder, "--target", "python", "--extra", "runner"))
     bill, random, credit = _imported(folder / "python", "bill"), Random(1), 123_456
@@ -133,7 +133,9 @@ def _invoice(folder: Path) -> Result:
     costs = sum(line.units * line.price for line in lines)
     if (len(out.tax), sum(out.relief), out.due) != (LINES, credit, costs - credit + sum(out.tax)):
         raise WrongVerdict("the lines of the invoice do not add up")
-    return Result(f"generated Python, an invoice of {LINES:,} lines", 1e3 * seconds, "ms", 20)
+    return Result(
+        f"generated Python, an invoice of {LINES:,} lines", 1e3 * seconds, "ms", 1e3 * scaled(0.020)
+    )
 
 
 def _imported(folder: Path, name: str) -> ModuleType:
