@@ -36,7 +36,7 @@ def meaning_of(rule: WrittenRule) -> dict[str, Any]:
     """All that it takes to run the rule. To keep it small, a row is `[cells, outputs]`."""
     document = _without_evidence(rule)
     rows = [table.pop("rows") for table in _tables(document)]
-    keys = ("inputs", "elements", "constraints", "steps", "outputs")
+    keys = ("enums", "inputs", "elements", "passes", "constraints", "steps", "outputs")
     meaning: dict[str, Any] = msgspec.json.decode(to_json({key: document[key] for key in keys}))
     for table, own in zip(_tables(meaning), rows, strict=True):
         table["rows"] = [[row["cells"], row["outputs"]] for row in own]

@@ -26,7 +26,7 @@ def checked_version(name: str, output_format: str = "text", steps: int = 0) -> V
     with common.checking(name):
         checked = check(data, read, steps or common.budget())
     rule, verdicts, evidence = common.require_proved(checked, Path(name), data, output_format)
-    return Version(rule, verdicts, name, evidence.sha256)
+    return Version(rule, verdicts, name, evidence.sha256, evidence.files)
 
 
 def _text_of(name: str) -> _Text:

@@ -6,17 +6,17 @@ They are for showing and for comparing with a source. Nothing here can be run or
 from collections.abc import Iterator
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import NamedTuple, TypeAlias, assert_never
+from typing import Any, NamedTuple, TypeAlias, assert_never
 
 from msgspec.structs import replace
 
 from rulec.core.dataflow import names_per_element
-from rulec.core.expressions import ACCUMULATOR, Order, Ref, names_in
+from rulec.core.expressions import ACCUMULATOR, Expression, Order, Ref, names_in, relates
 from rulec.core.names import is_internal, written_name
 from rulec.core.rule import Definition, Range
 from rulec.core.tables import DefinitionSet, OutputCell, Table
 from rulec.core.types import Type
-from rulec.origin.formulas import Formula, leaves
+from rulec.origin.formulas import Figure, Formula, leaves, operations
 from rulec.origin.written import WrittenReduction, WrittenRule, WrittenTable
 
 
@@ -111,7 +111,8 @@ class Unexpanded:
             case NamedFormula():
                 names = names_in_formulas(item.formula)
             case Definition():
-                names = [written_name(name) for name in names_in(item.expression)]
+                read = (name for part in self.expansion(item.name) for name in names_in(part))
+                names = [written_name(name) for name in read]
                 names = [name for name in names if name != item.name]
             case NamedReduction(_, written):
                 names = [*filter(None, [written.column]), *names_in_formulas(*written.formulas)]
@@ -122,6 +123,18 @@ class Unexpanded:
                 assert_never(item)
         return [name for name in dict.fromkeys(names) if name != ACCUMULATOR]
 
+    def expansion(self, name: str) -> list[Expression]:
+        """The expressions of the core that serve a written value: its own, and internal ones."""
+        return self._expansions.get(name, [])
+
+    @cached_property
+    def _expansions(self) -> dict[str, list[Expression]]:
+        found: dict[str, list[Expression]] = {}
+        for item in self.rule.items():
+            if isinstance(item, Definition):
+                found.setdefault(written_name(item.name), []).append(item.expression)
+        return found
+
     def deciding(self, table: Table, at: int) -> list[str]:
         """The names from which a table gives one of its output columns, each once."""
         text = self.origin.tables[table.name]
@@ -130,6 +143,18 @@ class Unexpanded:
         answers = dict.fromkeys(row.outputs[at] for row in table.rows)
         formulas += filter(None, (answer_formula(text, cell) for cell in answers))
         return list(dict.fromkeys([*table.inputs, *names_in_formulas(*formulas)]))
+
+    def accepted_values(self, name: str, type_: Type) -> list[str]:
+        """Those of a value's enum that its range allows, if it has one."""
+        names = self.rule.enum_of(type_).names
+        guards = (guard for guard in self.origin.guards.values() if guard.value == name)
+        ends: list[tuple[Any, int]] = [
+            (test.operator, names.index(str(end.literal.constant.value)))
+            for guard in guards
+            for test in operations(guard.condition)
+            if isinstance(end := test.operands[1], Figure)
+        ]
+        return [it for at, it in enumerate(names) if all(relates(at, op, end) for op, end in ends)]
 
     @cached_property
     def per_element(self) -> dict[str, str]:

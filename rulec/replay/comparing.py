@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from rulec.core.rule import ListOutput, Output, Rule
+from rulec.core.rule import AnyOutput, EachOutput, Rule
 from rulec.evaluate.wire import Fired
 from rulec.origin.written import WrittenRule
 from rulec.replay.answering import Answer, Answerer, ordinal_of
@@ -55,7 +55,10 @@ def diff_records(old: Version, new: Version, fixtures: Fixtures) -> Comparison:
 
 def lint(version: Version, fixtures: Fixtures) -> Lint:
     reader, found = fixtures.reader([version]), Lint(fixtures.label)
-    answerer, observed_fault = Answerer(version, reader.inputs), _observing(fixtures.written_for)
+    answerer, observed_fault = (
+        Answerer(version, reader.inputs),
+        _observing(fixtures.written_for, reader.inputs),
+    )
     for record in reader.records(fixtures.lines):
         if isinstance(record, Problem):
             found.problems.add(record)
@@ -152,11 +155,12 @@ def _refused(record: Record, answer: Answer) -> Problem:
     return Problem(record.line, record.tag, "bad_value", what)
 
 
-def _observing(rule: Rule) -> Callable[[Record], Prose | None]:
+def _observing(rule: Rule, inputs: Form) -> Callable[[Record], Prose | None]:
     """What is wrong with an observed value of the right JSON kind. `replay` just compares it."""
     words = {o.name: set(rule.enum_of(o.type).names) for o in rule.outputs if o.type.kind == "enum"}
+    lists = {slot.name: at for at, slot in enumerate(inputs) if slot.needed}
 
-    def is_sound(value: Any, output: Output | ListOutput) -> bool:
+    def is_sound(value: Any, output: AnyOutput) -> bool:
         if value is None:
             return True
         if isinstance(value, tuple):
@@ -170,6 +174,13 @@ def _observing(rule: Rule) -> Callable[[Record], Prose | None]:
             if not is_sound(value, output):
                 key = f"observed.{output.name}"
                 return say("`{key}` must be {kind}", key=key, kind=wanted(output.type))
+            at = lists.get(output.over) if isinstance(output, EachOutput) else None
+            if at is not None and len(value) != len(record.call[at]):
+                return say(
+                    "`{key}` must have one item for each element of `{list}`",
+                    key=f"observed.{output.name}",
+                    list=inputs[at].name,
+                )
         return None
 
     return fault

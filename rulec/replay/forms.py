@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from rulec import RulecError
+from rulec.core.rule import EachOutput, Input
 from rulec.core.spelling import spell_type
 from rulec.core.types import Type
 from rulec.core.units import Unit
@@ -25,10 +26,11 @@ class CannotCompare(RulecError):
 
 class Slot(NamedTuple):
     name: str
-    type: Type | None  # None for the list
+    type: Type | None  # None for a list
     fields: tuple["Slot", ...] = ()
     needed: bool = True  # False: a record may have it, but nothing reads it
     units: Mapping[str, Unit] = {}  # those that its version declares
+    over: str = ""  # the list for each of whose elements an output has an item
 
 
 Form: TypeAlias = tuple[Slot, ...]
@@ -37,16 +39,19 @@ Form: TypeAlias = tuple[Slot, ...]
 def inputs_form(rule: WrittenRule) -> Form:
     """In the order of the generated function's parameters."""
     units = rule.origin.declared_units
-    inputs = tuple(Slot(given.name, given.type, units=units) for given in rule.inputs)
-    if rule.elements is None:
-        return inputs
-    fields = tuple(Slot(given.name, given.type, units=units) for given in rule.fields)
-    return (*inputs, Slot(rule.elements.name, None, fields))
+
+    def slots(declared: Sequence[Input]) -> Form:
+        return tuple(Slot(given.name, given.type, units=units) for given in declared)
+
+    return (*slots(rule.inputs), *(Slot(it.name, None, slots(it.fields)) for it in rule.lists))
 
 
 def outputs_form(rule: WrittenRule) -> Form:
     units = rule.origin.declared_units
-    return tuple(Slot(output.name, output.type, units=units) for output in rule.outputs)
+    return tuple(
+        Slot(it.name, it.type, units=units, over=it.over if isinstance(it, EachOutput) else "")
+        for it in rule.outputs
+    )
 
 
 def merged(written: Form, readers: Sequence[Form]) -> Form:
@@ -62,7 +67,7 @@ def merged(written: Form, readers: Sequence[Form]) -> Form:
 
 
 def named(form: Form, values: Values) -> dict[str, Any]:
-    """As a record would have it: the list first."""
+    """As a record would have it: the lists first."""
     pairs = [(slot, value) for slot, value in zip(form, values, strict=True) if slot.needed]
     lists = {s.name: [named(s.fields, each) for each in v] for s, v in pairs if s.type is None}
     return lists | {slot.name: value for slot, value in pairs if slot.type}

@@ -23,7 +23,7 @@ _NUMBERS = (int, Fraction)
 
 
 class Delta(Struct):
-    """Ours less theirs, in wire integers."""
+    """Ours less theirs, in wire integers. For an output of each element, item by item."""
 
     low: int | Fraction
     high: int | Fraction
@@ -63,7 +63,7 @@ def rows_of(trace: Sequence[Fired]) -> list[RowId]:
 
 class Clusters:
     def __init__(self, outputs: Form) -> None:
-        self._names = [slot.name for slot in outputs]
+        self._outputs = outputs
         self._by_rows: dict[Hashable, Cluster] = {}
         self._room = _MOST_RECORDS_IN_ALL
         self.count = 0
@@ -82,9 +82,11 @@ class Clusters:
             cluster.records.append((record.line, record.tag))
             self._room -= 1
         if ours.outputs is not None and theirs.outputs is not None:
-            for name, one, other in zip(self._names, ours.outputs, theirs.outputs, strict=True):
-                if one != other:
-                    cluster.measure(name, one, other)
+            for slot, one, other in zip(self._outputs, ours.outputs, theirs.outputs, strict=True):
+                is_aligned = slot.over and len(one) == len(other)
+                for pair in zip(one, other, strict=True) if is_aligned else [(one, other)]:
+                    if pair[0] != pair[1]:
+                        cluster.measure(slot.name, *pair)
 
     def largest_first(self) -> list[Cluster]:
         return sorted(self._by_rows.values(), key=lambda cluster: -cluster.count)

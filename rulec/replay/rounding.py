@@ -23,6 +23,7 @@ from rulec.core.expressions import (
     Number,
     Operator,
     Quotient,
+    Rank,
     Ref,
     Remainder,
     Remap,
@@ -32,7 +33,7 @@ from rulec.core.expressions import (
     Truth,
     number_of,
 )
-from rulec.core.rule import Count, Definition, Fold, Output, Rule, Sum
+from rulec.core.rule import Count, Definition, Extreme, Fold, ListOutput, Rule, Spread, Sum
 from rulec.core.tables import DefinitionSet, Row, RowId
 from rulec.rationals import gcd
 
@@ -63,7 +64,7 @@ class RoundingSlack:
         """`distances`: for each output that differs, by how many wire integers at most."""
         grains = self._grains(fired)
         for output in (
-            o for o in self._rule.outputs if isinstance(o, Output) and o.name in distances
+            o for o in self._rule.outputs if not isinstance(o, ListOutput) and o.name in distances
         ):
             distance = distances[output.name] * output.type.wire_step
             grid = output.rounding.grid if output.rounding else output.type.wire_step
@@ -87,6 +88,10 @@ class RoundingSlack:
                     grains[item.name] = _Grain(Fraction(1))
                 case Sum():
                     grains[item.name] = grains[item.column]
+                case Extreme():
+                    grains[item.name] = _either([grains[item.column], _grain(item.empty, grains)])
+                case Spread():
+                    grains[item.name] = _Grain(Fraction(1), Fraction(1))
                 case Fold():
                     parts = (item.empty, item.exhausted, *(arm.value for arm in item.arms))
                     grains[item.name] = _either(_grain(part, grains) for part in parts if part)
@@ -116,7 +121,7 @@ def _grain(node: Expression | Constant, grains: Mapping[str, _Grain]) -> _Grain:
             return _either(_grain(arm, grains) for arm in (then, otherwise))
         case Default(operand):
             return _grain(operand, grains)
-        case Remainder() | Root():
+        case Remainder() | Root() | Rank():
             return _Grain(Fraction(1))
         case Allocate():
             return _Grain(Fraction(1), Fraction(1))

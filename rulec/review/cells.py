@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulec.core.expressions import Order, Ref
-from rulec.core.tables import Bounds, Cell, OutputCell, Table
+from rulec.core.tables import Bounds, Cell, Members, OutputCell, Table
 from rulec.core.types import Type
 from rulec.origin.formulas import Formula
 from rulec.origin.unexpanded import answer_formula, limits
 from rulec.origin.written import Origin
 from rulec.report.finding import say
-from rulec.report.inline import Text
+from rulec.report.inline import Text, joined
 from rulec.review import phrases
 from rulec.review.formulas import SUM, in_words
 
@@ -47,22 +47,25 @@ def shown_rows(table: Table, origin: Origin) -> Iterator[ShownRow]:
         )
 
 
-def condition(tested: Tested, type_: Type, units: phrases.Units) -> Text:
+def condition(tested: Tested, type_: Type, lexicon: phrases.Lexicon) -> Text:
     cell, text, compared = tested
     if not compared:
-        return phrases.condition(cell, text, type_, units)
-    ends = [(op, in_words(formula, SUM)) for op, formula in compared]
+        return phrases.condition(cell, text, type_, lexicon)
+    ends = [(op, in_words(formula, lexicon, SUM)) for op, formula in compared]
     if isinstance(cell, Bounds):
-        ends += phrases.ends(cell, text, type_, units)
+        ends += phrases.ends(cell, text, type_, lexicon)
     lowest_first = sorted(ends, key=lambda end: end[0][0] == "<")
-    return phrases.both(phrases.limit(op, end, type_) for op, end in lowest_first)
+    tests: list[Text] = [phrases.limit(op, end, type_) for op, end in lowest_first]
+    if isinstance(cell, Members) and not cell.negated:
+        tests.insert(0, joined(["(", phrases.run_of(cell, type_, lexicon), ")"]))
+    return phrases.both(tests)
 
 
-def answer(given: Given, type_: Type, units: phrases.Units) -> Text:
+def answer(given: Given, type_: Type, lexicon: phrases.Lexicon) -> Text:
     cell, text, formula = given
     if isinstance(formula, Ref):
         return say("the value of `{name}`", name=formula.name)
     if formula:
-        return in_words(formula)
+        return in_words(formula, lexicon)
     assert not isinstance(cell, Ref)
-    return phrases.output(cell.value, type_, phrases.units_in(text, 1)[0], units)
+    return phrases.output(cell.value, type_, lexicon, phrases.units_in(text, 1)[0])

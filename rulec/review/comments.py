@@ -43,13 +43,14 @@ def _anchors(file: tree.File) -> Iterator[tuple[int, Anchor]]:
     for item in file.items:
         if isinstance(item, tree.Table | tree.Clause):
             yield item.name.span.line, ("table", item.name.text)
-        elif not isinstance(item, tree.Apply):
+        elif item.name and not isinstance(item, tree.Apply):
             yield item.name.span.line, ("value", item.name.text)
         if isinstance(item, tree.Table):
             for number, row in enumerate(item.grid.rows, 1):
                 yield row.line.number, ("row", item.name.text, number)
     yield from ((result.output.span.line, ("value", RESULT)) for result in file.results)
-    yield from ((fold.column.span.line, ("fold",)) for fold in file.folds)
+    for fold in file.folds:  # without a name
+        yield fold.column.span.line, ("value", file.outputs[0].name.text)
     yield from ((machine.name.span.line, ("machine",)) for machine in file.machines)
     for number, row in enumerate(row for grid in file.examples for row in grid.rows):
         yield row.line.number, ("example", number)

@@ -1,6 +1,7 @@
 """Gathers all that a page is made from: the rule, its proofs, comments and cited copies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from rulec.origin.written import WrittenRule
 from rulec.prove import Reach
 from rulec.review.comments import Anchor, comments_in
 from rulec.review.edits import Edits, edits_between
+from rulec.review.phrases import Lexicon, lexicon_of
 from rulec.sources.copies import CitedSource, cited_sources
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ class Context:
     comments: dict[Anchor, list[str]]
     sources: list[CitedSource]
     copies: dict[str, bytes]  # by their paths from the rule's folder
+    shared_paths: dict[str, str]  # of each file of `enums`, by the name that it declares
     since: "Diff | None" = None  # from an earlier version to this one
 
     @cached_property
@@ -39,8 +42,16 @@ class Context:
         return self.written.types
 
     @cached_property
+    def lexicon(self) -> Lexicon:
+        """It also has the words for values that only the earlier version has."""
+        earlier = [self.since.old.rule.origin] if self.since else []
+        return lexicon_of(*earlier, self.rule.origin)
+
+    @cached_property
     def edits(self) -> Edits:
-        return edits_between(self.since.old.rule, self.rule) if self.since else Edits()
+        return (
+            edits_between(self.since.old.rule, self.rule, self.lexicon) if self.since else Edits()
+        )
 
     @cached_property
     def table_numbers(self) -> dict[str, int]:
@@ -75,4 +86,16 @@ def gather(data: bytes, read: Reader, checked: Checked, since: "Diff | None" = N
     comments = comments_in(file) if file else {}
     sources = cited_sources(file) if file else []
     copies = {path: read(path) for cited in sources for path in cited.copies}
-    return Context(checked.rule, checked, checked.evidence, comments, sources, copies, since)
+    shared = _shared_paths(checked.evidence.files, read) if checked.rule.origin.shared else {}
+    return Context(
+        checked.rule, checked, checked.evidence, comments, sources, copies, shared, since
+    )
+
+
+def _shared_paths(paths: Iterable[str], read: Reader) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for path in paths:
+        with suppress(OSError):  # behind a link, its path from here may not lead to it
+            if (file := parse(read(path)).partial).is_shared:
+                found.setdefault(file.name.text, path)
+    return found

@@ -3,21 +3,25 @@
 This only guides the reader's eye. What happens to answers comes from `rulec.diff`.
 """
 
+from collections.abc import Iterator
+from functools import partial
 from typing import TypeAlias
 
 from msgspec import Struct
 
-from rulec.core.rule import Definition
-from rulec.core.tables import RowId, Table
+from rulec.core.tables import DefinitionSet, RowId, Table
 from rulec.core.types import Type
-from rulec.origin.unexpanded import NamedFormula, Unexpanded
+from rulec.origin.unexpanded import NamedReduction, Unexpanded
 from rulec.origin.written import Origin, WrittenRule
 from rulec.report.finding import say
-from rulec.report.inline import Text, joined, listed_names, named
+from rulec.report.inline import Text, joined, listed, named, sentences
 from rulec.review import phrases
 from rulec.review.cells import ShownRow, shown_rows
-from rulec.review.formulas import in_words, passed_on
-from rulec.review.phrases import shown_name
+from rulec.review.claims import stated_claims
+from rulec.review.formulas import condition_in_words
+from rulec.review.phrases import Lexicon, shown_name
+from rulec.review.reductions import arms, endings
+from rulec.review.values import value_in_words
 
 _Columns: TypeAlias = tuple[tuple[str, Type], ...]
 
@@ -28,7 +32,8 @@ class Edits(Struct):
     listed: list[Text] = []  # each edit in words
 
 
-def edits_between(old: WrittenRule, new: WrittenRule) -> Edits:
+def edits_between(old: WrittenRule, new: WrittenRule, lexicon: Lexicon) -> Edits:
+    """Both are worded by one lexicon, so that a new display name is one edit."""
     was, now = Unexpanded(old), Unexpanded(new)
     edits, earlier = Edits(), _tables(was)
     for name, (table, columns) in _tables(now).items():
@@ -36,27 +41,77 @@ def edits_between(old: WrittenRule, new: WrittenRule) -> Edits:
             _compare(earlier[name][0], table, old.origin, new.origin, edits)
         elif name in earlier:
             edits.listed.append(say("The columns of `{name}` have changed.", name=name))
-    for parts in (_tables, _formulas):
+    formulas = partial(_formulas, lexicon=lexicon)
+    for parts in (_tables, formulas):
         had, has = parts(was), parts(now)
         added = (shown_name(new, name) for name in has if name not in had)
         dropped = (shown_name(old, name) for name in had if name not in has)
         edits.listed += (say("`{name}` is new.", name=name) for name in added)
         edits.listed += (say("`{name}` was removed.", name=name) for name in dropped)
-    for described in (_formulas, _policies, _roundings, _groups, _units):
+    ranges, groups = (partial(each, lexicon=lexicon) for each in (_ranges, _groups))
+    for described in (formulas, ranges, _policies, _roundings, groups, _units, _enums, _applied):
         before = described(was)
         for name, text in described(now).items():
             if before.get(name, text) != text:
                 change = phrases.edited(text, before[name])
                 edits.listed.append(joined([named(shown_name(new, name)), change], ": "))
+    edits.listed += _labels(old.origin, new.origin)
+    edits.listed += _claims(was, now, lexicon)
     return edits
 
 
-def _formulas(written: Unexpanded) -> dict[str, Text]:
+def _formulas(written: Unexpanded, lexicon: Lexicon) -> dict[str, Text]:
+    found: dict[str, Text] = {}
+    for item in written.items:
+        if isinstance(item, DefinitionSet):
+            continue
+        parts = [value_in_words(item, written, lexicon)]
+        if isinstance(item, NamedReduction) and item.written.keyword == "fold":
+            type_ = written.types[item.written.column]
+            for case, action in arms(item.written, lexicon).items():
+                parts.append(joined([phrases.value(case, type_, lexicon), action], ": "))
+            parts += endings(item.written, lexicon)
+        found[item.name] = sentences(parts)
+    return found
+
+
+def _ranges(written: Unexpanded, lexicon: Lexicon) -> dict[str, Text]:
+    """Those that refuse a case, but for the figures of inputs, which `rulec.diff` lists."""
+    origin = written.origin
+    found: dict[str, Text] = dict.fromkeys(written.types, say("no range"))
+    found |= {it.value: condition_in_words(it.condition, lexicon) for it in origin.guards.values()}
+    for name, reduction in origin.reductions.items():
+        if reduction.range:
+            found[name] = phrases.between(reduction.range, reduction.type)
+    return found
+
+
+def _enums(written: Unexpanded) -> dict[str, Text]:
     return {
-        it.name: in_words(it.formula) if isinstance(it, NamedFormula) else passed_on(it.expression)
-        for it in written.items
-        if isinstance(it, NamedFormula | Definition)
+        enum.name: joined(map(named, enum.names), " < " if enum.is_ordered else say(", "))
+        for enum in written.origin.enums.values()
     }
+
+
+def _applied(written: Unexpanded) -> dict[str, Text]:
+    return {
+        each.name: named(f'apply "{each.path}"{" latest" * each.is_latest}')
+        for each in written.origin.applications
+    }
+
+
+def _labels(old: Origin, new: Origin) -> Iterator[Text]:
+    before = phrases.lexicon_of(old).labels
+    for (enum, name), label in phrases.lexicon_of(new).labels.items():
+        if (earlier := before.get((enum, name), label)) != label:
+            change = phrases.edited(f"“{label or name}”", f"“{earlier or name}”")
+            yield say("The display name of `{name}`: {change}", name=name, change=change)
+
+
+def _claims(was: Unexpanded, now: Unexpanded, lexicon: Lexicon) -> Iterator[Text]:
+    had, has = ([text for _, text in stated_claims(each, lexicon)] for each in (was, now))
+    yield from (say("This claim is new: {claim}", claim=it) for it in has if it not in had)
+    yield from (say("This is no longer claimed: {claim}", claim=it) for it in had if it not in has)
 
 
 def _policies(written: Unexpanded) -> dict[str, Text]:
@@ -72,8 +127,11 @@ def _roundings(written: Unexpanded) -> dict[str, Text]:
     }
 
 
-def _groups(written: Unexpanded) -> dict[str, Text]:
-    return {group.name: listed_names(group.members) for group in written.origin.groups}
+def _groups(written: Unexpanded, lexicon: Lexicon) -> dict[str, Text]:
+    return {
+        group.name: listed(phrases.enum_values(group.members, group.enum, lexicon))
+        for group in written.origin.groups
+    }
 
 
 def _units(written: Unexpanded) -> dict[str, Text]:

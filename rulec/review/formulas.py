@@ -5,19 +5,15 @@ from typing import get_args
 
 from rulec.core.expressions import (
     ACCUMULATOR,
-    Expression,
     Literal,
     Mode,
     Ref,
-    Remap,
-    Round,
-    names_in,
-    subexpressions,
 )
-from rulec.origin.formulas import Figure, Formula, Operation
+from rulec.origin.formulas import Figure, Formula, Operation, operations
 from rulec.report.finding import Prose, say
-from rulec.report.inline import Text, becomes, joined, listed, named
+from rulec.report.inline import Text, joined, named
 from rulec.review import phrases
+from rulec.review.phrases import Lexicon
 
 _SIGNS = {"-": "−", "*": "×", "/": "÷", "<=": "≤", ">=": "≥", "!=": "≠"}
 
@@ -28,53 +24,61 @@ _BINDING |= dict.fromkeys(("and", "or", "not"), _LOGIC)
 _BINDING |= dict.fromkeys(("<", "<=", ">", ">=", "=", "!="), _COMPARISON)
 
 
-def in_words(formula: Formula, context: int = _CHOICE) -> Text:
+def in_words(formula: Formula, lexicon: Lexicon, context: int = _CHOICE) -> Text:
     """`context` is how tightly the surrounding operator binds."""
     match formula:
         case Figure(_, literal):
-            return _literal(literal)
+            return literal_in_words(literal, lexicon)
         case Ref(name):
             return say("the amount held") if name == ACCUMULATOR else named(name)
         case Operation(op):
             if (binding := _BINDING.get(op)) is None:
-                return _function(formula)
-            text = _operator(formula, binding)
+                return _function(formula, lexicon)
+            text = _operator(formula, lexicon, binding)
             return joined(["(", text, ")"]) if binding < context else text
 
 
-def condition_in_words(formula: Formula, context: int = _CHOICE) -> Text:
+def condition_in_words(formula: Formula, lexicon: Lexicon, context: int = _CHOICE) -> Text:
     """Of a formula that is true or false."""
     if isinstance(formula, Ref):
-        return joined([in_words(formula), say("yes")], " = ")
-    return in_words(formula, context)
+        return joined([in_words(formula, lexicon), say("yes")], " = ")
+    return in_words(formula, lexicon, context)
 
 
-def _literal(literal: Literal) -> Text:
-    return phrases.value(literal.constant.value, literal.type)
+def spreads_in(*formulas: Formula) -> list[Operation]:
+    found = (each for formula in formulas for each in operations(formula))
+    return list(dict.fromkeys(each for each in found if each.operator == "spread"))
 
 
-def _operator(formula: Operation, binding: int) -> Text:
+def literal_in_words(literal: Literal, lexicon: Lexicon) -> Text:
+    return phrases.value(literal.constant.value, literal.type, lexicon)
+
+
+def _operator(formula: Operation, lexicon: Lexicon, binding: int) -> Text:
     """`and` and `or` never mix without parentheses, as few readers know which binds tighter."""
     match formula.operator, formula.operands:
         case "if", (test, then, otherwise):
             return say(
                 "if {test}, then {one}; otherwise {other}",
-                test=condition_in_words(test, _LOGIC),
-                one=in_words(then, _LOGIC),
-                other=in_words(otherwise),
+                test=condition_in_words(test, lexicon, _LOGIC),
+                one=in_words(then, lexicon, _LOGIC),
+                other=in_words(otherwise, lexicon),
             )
         case "not", (Ref() as name,):
-            return joined([in_words(name), say("no")], " = ")
+            return joined([in_words(name, lexicon), say("no")], " = ")
         case "not", (test,):
-            return say("it is not so that [{test}]", test=in_words(test))
+            return say("it is not so that [{test}]", test=in_words(test, lexicon))
         case "and" | "or" as op, _:
             tests = (
-                condition_in_words(each, _context_in_logic(each)) for each in _chain(formula, op)
+                condition_in_words(each, lexicon, _context_in_logic(each))
+                for each in _chain(formula, op)
             )
             return phrases.both(tests) if op == "and" else phrases.either(tests)
         case op, operands:
-            left = in_words(operands[0], binding + (binding == _COMPARISON))
-            return joined([left, _SIGNS.get(op, op), in_words(operands[1], binding + 1)], " ")
+            left = in_words(operands[0], lexicon, binding + (binding == _COMPARISON))
+            return joined(
+                [left, _SIGNS.get(op, op), in_words(operands[1], lexicon, binding + 1)], " "
+            )
 
 
 def _context_in_logic(test: Formula) -> int:
@@ -89,10 +93,10 @@ def _chain(formula: Formula, op: str) -> Iterator[Formula]:
         yield formula
 
 
-def _function(formula: Operation) -> Text:
-    given = [in_words(operand, _LOGIC) for operand in formula.operands]
+def _function(formula: Operation, lexicon: Lexicon) -> Text:
+    given = [in_words(operand, lexicon, _LOGIC) for operand in formula.operands]
     if mode := next((mode for mode in get_args(Mode) if mode == formula.operator), None):
-        return _rounded(given[0], mode, given[1])
+        return rounded_amount(given[0], mode, given[1])
     match formula.operator, given:
         case "min", [a, b]:
             return say("the smaller of [{a}; {b}]", a=a, b=b)
@@ -105,28 +109,35 @@ def _function(formula: Operation) -> Text:
         case "abs", [amount]:
             return say("[{amount}, without any minus sign]", amount=amount)
         case "mod", _:
-            amount, divisor = (in_words(each, ENCLOSED) for each in formula.operands)
+            amount, divisor = (in_words(each, lexicon, ENCLOSED) for each in formula.operands)
             return say("[the remainder of {a} ÷ {b}, which is never negative]", a=amount, b=divisor)
         case "isqrt", _:
-            amount = in_words(formula.operands[0], ENCLOSED)
+            amount = in_words(formula.operands[0], lexicon, ENCLOSED)
             return say("[the square root of {amount}, with any fraction dropped]", amount=amount)
         case "allocate", _:
-            total, part, whole = (in_words(each, ENCLOSED) for each in formula.operands)
+            total, part, whole = (in_words(each, lexicon, ENCLOSED) for each in formula.operands)
             share = joined([total, "×", part, "÷", whole], " ")
             return say("[{share}, with any fraction dropped]", share=share)
+        case "spread", _:
+            total, weight = (in_words(each, lexicon, ENCLOSED) for each in formula.operands)
+            return say(
+                "[this item's share of {total}, in proportion to {weight}]",
+                total=total,
+                weight=weight,
+            )
         case "size", [items]:
             return say("[the number of items in {items}]", items=items)
         case "incl_tax" | "excl_tax" as flag, [amount]:
             return say("[{amount}, counted as {flag}]", amount=amount, flag=phrases.tax(flag))
-    return _of_the_calendar(formula)
+    return _of_the_calendar(formula, lexicon)
 
 
-def _rounded(amount: Text, mode: Mode, grid: Text) -> Prose:
+def rounded_amount(amount: Text, mode: Mode, grid: Text) -> Prose:
     return say("[{amount}, {how}]", amount=amount, how=phrases.rounded(mode, grid))
 
 
-def _of_the_calendar(formula: Operation) -> Prose:
-    given = [in_words(operand, ENCLOSED) for operand in formula.operands]
+def _of_the_calendar(formula: Operation, lexicon: Lexicon) -> Prose:
+    given = [in_words(operand, lexicon, ENCLOSED) for operand in formula.operands]
     if formula.mode == "down":
         lacking = say("where a month lacks the day, its last day stands in")
     else:
@@ -153,17 +164,3 @@ def _of_the_calendar(formula: Operation) -> Prose:
         case "month_end", [day]:
             return say("[the last day of the month of {day}]", day=day)
     raise AssertionError(f"the page has no words for {formula.operator}")
-
-
-def passed_on(expression: Expression) -> Text:
-    """What an `apply` gives its rule or takes from it. A change of unit leaves it as it is."""
-    if not (names := names_in(expression)):
-        assert isinstance(expression, Literal)
-        return _literal(expression)
-    for node in subexpressions(expression):
-        if isinstance(node, Remap):
-            images = listed(becomes(named(ours), named(theirs)) for ours, theirs in node.pairs)
-            return say("`{name}`, read as: {images}", name=names[0], images=images)
-        if isinstance(node, Round):
-            return _rounded(named(names[0]), node.mode, _literal(node.grid))
-    return named(names[0])

@@ -84,7 +84,10 @@ def _changes(context: Context) -> list[Block]:
     from rulec.review.sections.changes import changes, summary  # slow to import
 
     blocks = list(changes(diff))
-    if edits := context.edits.listed:
+    before = diff.old.files
+    paths = [path for path, it in context.evidence.files.items() if before.get(path, it) != it]
+    in_others = [say("{path}, which this rule reads, was edited.", path=path) for path in paths]
+    if edits := [*in_others, *context.edits.listed]:
         caveat = say("This list is a guide, and may leave out other kinds of edit.")
         blocks += [Heading(say("What was edited")), Bullets(edits), Paragraph(caveat, "quiet")]
     return [summary(diff), *section(say("What changed"), blocks, "changes")]
@@ -99,6 +102,9 @@ def _identity(context: Context) -> Iterable[Block]:
             digest=context.evidence.sha256,
         )
     )
+    if files := context.evidence.files:
+        yield Paragraph(say("It also rests on these files, each with a fingerprint of its own:"))
+        yield Bullets([joined([path, named(digest)], ": ") for path, digest in files.items()])
     if diff := context.since:
         yield Paragraph(
             say(

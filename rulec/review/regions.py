@@ -10,14 +10,17 @@ from rulec.origin.unexpanded import Unexpanded
 from rulec.report.finding import say
 from rulec.report.inline import Text, joined, listed, named, stacked
 from rulec.review import phrases
+from rulec.review.phrases import Lexicon
 
 
-def cases(scope: Scope, everywhere: bool, named_tables: Set[str] = frozenset()) -> Text:
+def cases(
+    scope: Scope, lexicon: Lexicon, everywhere: bool, named_tables: Set[str] = frozenset()
+) -> Text:
     """`everywhere`: what is said of the scope is proved of each case in it.
 
     It also says which rows of `named_tables` apply.
     """
-    lines = [*map(_test, scope.tests), *rows_of(scope, named_tables)]
+    lines = [*(_test(each, lexicon) for each in scope.tests), *rows_of(scope, named_tables)]
     if scope.of_element and lines:
         lines.insert(0, say("Some lists that have an item with"))
     elif not everywhere:
@@ -49,18 +52,18 @@ def tables_to_name(diff: Diff) -> set[str]:
     return names
 
 
-def _test(test: Test) -> Text:
+def _test(test: Test, lexicon: Lexicon) -> Text:
     name: Text = named(test.name)
     if test.side == "old":
         name = say("{name} as it was", name=name)
     elif test.side == "new":
         name = say("{name} as it is now", name=name)
-    cells = [_cell(cell, test.type) for cell in test.cells]
+    cells = [_cell(cell, test.type, lexicon) for cell in test.cells]
     return joined([name, phrases.either(cells) if cells else test.text], ": ")
 
 
-def _cell(cell: Cell, type_: Type) -> Text:
+def _cell(cell: Cell, type_: Type, lexicon: Lexicon) -> Text:
     if not isinstance(cell, Members):
-        return phrases.condition(cell, "", type_)
-    values = (phrases.value(member.value, type_) for member in cell.members)
+        return phrases.condition(cell, "", type_, lexicon)
+    values = (phrases.value(member.value, type_, lexicon) for member in cell.members)
     return phrases.anything_but(values) if cell.negated else phrases.either(values)

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import assert_never
 
-from rulec.core.expressions import Ref, names_in
-from rulec.core.rule import Count, Definition, Fold, Output, Sum
+from rulec.core.expressions import Ref
+from rulec.core.rule import Definition, ListOutput
 from rulec.core.tables import DefinitionSet
 from rulec.core.types import Type
 from rulec.core.units import UNITS, factors_of
 from rulec.origin.formulas import Figure, Formula, Operation, operations
-from rulec.origin.unexpanded import NamedFormula, Unexpanded, answer_formula
+from rulec.origin.unexpanded import NamedFormula, NamedReduction, Unexpanded, answer_formula
 from rulec.origin.written import WrittenRule
 
 _FLAGS = ("incl_tax", "excl_tax")
@@ -38,20 +38,19 @@ def _received(written: Unexpanded) -> Iterator[tuple[str, Type, str]]:
             case NamedFormula():
                 yield item.name, item.type, _flag(item.formula, types)
             case Definition():
-                yield from ((item.name, item.type, types[n].tax) for n in names_in(item.expression))
-            case Fold():
-                for value, *_ in filter(None, written.origin.arms.values()):
-                    yield item.name, item.type, _flag(value, types)
+                yield from ((item.name, item.type, types[n].tax) for n in written.reads(item))
+            case NamedReduction(name, reduction):  # any but a fold has its column's type
+                values = [arm[0] for arm in reduction.arms.values() if arm]
+                for value in filter(None, (*values, reduction.empty)):
+                    yield name, reduction.type, _flag(value, types)
             case DefinitionSet():
                 for at, column in enumerate(item.outputs):
                     flags = _in_column(written, item, at)
                     yield from ((column.name, types[column.name], flag) for flag in flags)
-            case Count() | Sum():
-                pass  # a sum has its column's type
             case _:
                 assert_never(item)
     for output in written.rule.outputs:
-        if isinstance(output, Output):
+        if not isinstance(output, ListOutput):
             yield output.name, output.type, types[output.value].tax
 
 
@@ -82,7 +81,7 @@ def _money(formula: Formula, types: Mapping[str, Type]) -> tuple[str, Counter[st
     op, parts = formula.operator, [_money(each, types) for each in formula.operands]
     if op in ("<", "<=", ">", ">=", "=", "!=", "size"):
         return "", Counter()
-    parts = parts[1:] if op == "if" else parts[:1] if op == "allocate" else parts
+    parts = parts[1:] if op == "if" else parts[:1] if op in ("allocate", "spread") else parts
     powers = Counter(next((each for _, each in parts if each), {}))
     if op in ("*", "/"):
         powers = Counter(parts[0][1])

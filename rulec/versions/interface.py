@@ -13,13 +13,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rulec.core.projections import Filter, Projection, Sent
-from rulec.core.rule import Input, ListOutput, Output
+from rulec.core.rule import AnyOutput, EachOutput, Input
 from rulec.core.spelling import spell_decimal, spell_type, spell_value
 from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes
 from rulec.core.types import Type
 from rulec.core.units import factors_of
 from rulec.descriptors import DESCRIPTORS
-from rulec.origin.written import WrittenRule
+from rulec.origin.written import Origin, WrittenEnum, WrittenRule
 from rulec.report.finding import Prose, say
 from rulec.targets import TARGETS
 
@@ -31,6 +31,8 @@ _Aliases: TypeAlias = tuple[tuple[str, str], ...]
 """Each name with its alias. Not a mapping, whose order a JSON formatter may change."""
 
 _NUMBERING_ENUMS = tuple(t for t in TARGETS if DESCRIPTORS[t].numbers_enums)
+# Their callers must add a shared module to the build, or name a shared type by that module.
+_NAMING_MODULES = ("go", "java", "rust", "swift")
 _WRAPPING_OPTIONALS = tuple(t for t in TARGETS if DESCRIPTORS[t].wraps_optionals)
 
 
@@ -51,18 +53,27 @@ class From(_Data, frozen=True):
 
 
 class Port(_Data, frozen=True):
-    """An input, a field of the list's elements, or an output."""
+    """An input, a field of a list's elements, or an output."""
 
     name: str
     alias: str
     type: str  # as written, without a `?`
     optional: bool = False
     source: From | None = None
+    over: str = ""  # the list for each of whose elements an output has an item
+
+
+class List(_Data, frozen=True):
+    port: Port
+    fields: tuple[Port, ...]
 
 
 class Enum(_Data, frozen=True):
     alias: str
     values: _Aliases
+    shared: str = ""  # the aliases of the file that shares it and of the enum there, as `a.b`
+    is_ordered: bool = False
+    has_labels: bool = False
 
 
 class Interface(_Data, frozen=True):
@@ -70,15 +81,19 @@ class Interface(_Data, frozen=True):
     alias: str
     version: str = ""
     inputs: tuple[Port, ...] = ()
-    elements: Port | None = None
+    elements: Port | None = None  # the first list
     fields: tuple[Port, ...] = ()
     outputs: tuple[Port, ...] = ()
     enums: dict[str, Enum] = {}  # those that a port has
     messages: _Aliases = ()  # the shapes that are read
     carry: str = ""  # a machine's
-    units: dict[
-        str, str
-    ] = {}  # the size of each declared unit that a port has, unless it is a base
+    # The size of each declared unit that a port has, unless it is a base.
+    units: dict[str, str] = {}
+    other_lists: tuple[List, ...] = ()
+
+    @property
+    def lists(self) -> tuple[List, ...]:
+        return (List(self.elements, self.fields), *self.other_lists) if self.elements else ()
 
 
 class Difference(NamedTuple):
@@ -90,10 +105,11 @@ class Difference(NamedTuple):
 
 
 def interface_of(rule: WrittenRule) -> Interface:
-    def ports(declared: Sequence[Input | Output | ListOutput]) -> tuple[Port, ...]:
+    def ports(declared: Sequence[Input | AnyOutput]) -> tuple[Port, ...]:
         return tuple(_port(port, rule.origin.aliases[port.name]) for port in declared)
 
-    walk, machine = rule.elements, rule.machine
+    aliases, machine = rule.origin.list_aliases, rule.machine
+    lists = [List(Port(it.name, aliases[it.name], "list"), ports(it.fields)) for it in rule.lists]
     types = [port.type for each in (rule.inputs, rule.fields, rule.outputs) for port in each]
     exposed = {type_.enum for type_ in types}
     measures = {name for type_ in types for name in factors_of(type_.unit)}
@@ -102,11 +118,11 @@ def interface_of(rule: WrittenRule) -> Interface:
         rule.origin.alias,
         rule.origin.version,
         ports(rule.inputs),
-        Port(walk.name, rule.origin.list_alias, "list") if walk else None,
-        ports(rule.fields),
+        lists[0].port if lists else None,
+        lists[0].fields if lists else (),
         ports(rule.outputs),
         {
-            enum.name: Enum(enum.alias, tuple((value.name, value.alias) for value in enum.values))
+            enum.name: _exposed(enum, rule.origin)
             for enum in rule.origin.enums.values()
             if enum.name in exposed
         },
@@ -117,16 +133,27 @@ def interface_of(rule: WrittenRule) -> Interface:
             for name, unit in rule.origin.units.items()
             if name in measures and name != unit.base
         },
+        tuple(lists[1:]),
     )
 
 
-def _port(port: Input | Output | ListOutput, alias: str) -> Port:
+def _exposed(enum: WrittenEnum, origin: Origin) -> Enum:
+    shared = ""
+    if enum.shared:
+        file, name = origin.shared[enum.shared[0]], enum.shared[1]
+        shared = f"{file.alias}.{next(each.alias for each in file.enums if each.name == name)}"
+    values = tuple((value.name, value.alias) for value in enum.values)
+    return Enum(enum.alias, values, shared, enum.is_ordered, any(it.label for it in enum.values))
+
+
+def _port(port: Input | AnyOutput, alias: str) -> Port:
     how = port.projection if isinstance(port, Input) else None
     is_default = port.type.step == 1 and port.type.kind != "rate"
     type_ = spell_type(
         replace(port.type, optional=False, step=None if is_default else port.type.step)
     )
-    return Port(port.name, alias, type_, port.type.optional, _from(how) if how else None)
+    over = port.over if isinstance(port, EachOutput) else ""
+    return Port(port.name, alias, type_, port.type.optional, _from(how) if how else None, over)
 
 
 def _from(how: Projection) -> From:
@@ -160,16 +187,17 @@ def _test(cell: Cell) -> str:
 def differences(old: Interface, new: Interface) -> Iterator[Difference]:
     """Ports and enum values are matched by name, as the wire format has them."""
     yield from _alias(new.name, old.alias, new.alias)
-    lists = ([each.elements] if each.elements else [] for each in (old, new))
-    yield from _ports("list", *lists)
+    lists = _paired_lists(old.lists, new.lists)
+    yield from _ports("list", *([it.port for it in each.lists] for each in (old, new)))
     yield from _ports("input", old.inputs, new.inputs)
-    if old.elements and new.elements:
-        yield from _ports("input", old.fields, new.fields)
+    for one, other in lists:
+        yield from _ports("input", one.fields, other.fields)
+    renamed = {one.port.name: other.port.name for one, other in lists}
     yield from _ports("output", old.outputs, new.outputs)
     enums: dict[tuple[str, str], None] = {}
     for kind, olds, news in (
         ("input", old.inputs, new.inputs),
-        ("input", old.fields, new.fields),
+        *(("input", one.fields, other.fields) for one, other in lists),
         ("output", old.outputs, new.outputs),
     ):
         for before, after in _paired(olds, news):
@@ -179,6 +207,8 @@ def differences(old: Interface, new: Interface) -> Iterator[Difference]:
                 enums[was, now] = None
             else:
                 yield from _type(before, after)
+            if are_alike and renamed.get(before.over, before.over) != after.over:
+                yield _realigned(after)
             yield from _optional(before, after, is_output=kind == "output")
             yield from _source(before, after, had_messages=bool(old.messages))
     for was, now in enums:
@@ -196,6 +226,23 @@ def differences(old: Interface, new: Interface) -> Iterator[Difference]:
 def _paired(olds: Sequence[Port], news: Sequence[Port]) -> list[tuple[Port, Port]]:
     by_name = {port.name: port for port in news}
     return [(port, by_name[port.name]) for port in olds if port.name in by_name]
+
+
+def _paired_lists(olds: Sequence[List], news: Sequence[List]) -> list[tuple[List, List]]:
+    """By name. If each version has only one, a new name hides no change to its fields."""
+    if len(olds) == len(news) == 1:
+        return [(olds[0], news[0])]
+    return [(one, other) for one in olds for other in news if one.port.name == other.port.name]
+
+
+def _realigned(port: Port) -> Difference:
+    name = port.name
+    what = say("`{name}` no longer has an item for each element of a list", name=name)
+    if port.over:
+        what = say(
+            "`{name}` now has an item for each element of `{list}`", name=name, list=port.over
+        )
+    return Difference("type", name, what, say("match its items with the right elements"))
 
 
 def _ports(kind: Kind, olds: Sequence[Port], news: Sequence[Port]) -> Iterator[Difference]:
@@ -260,6 +307,18 @@ def _optional(old: Port, new: Port, is_output: bool) -> Iterator[Difference]:
 def _enum(name: str, old: Enum, new: Enum) -> Iterator[Difference]:
     yield from _alias(name, old.alias, new.alias)
     yield from _named(old.values, new.values)
+    if old.shared != new.shared:
+        what = say("`{enum}` is no longer shared", enum=name)
+        if new.shared:
+            what = say("`{enum}` is now the shared `{type}`", enum=name, type=new.shared)
+        remedy = say("take the type from the module that now declares it")
+        yield Difference("enum", name, what, remedy, TARGETS if old.shared else _NAMING_MODULES)
+    if old.is_ordered > new.is_ordered:
+        what = say("`{enum}` is no longer ordered", enum=name)
+        yield Difference("enum", name, what, say("stop comparing its values"))
+    if old.has_labels > new.has_labels:
+        what = say("`{enum}` no longer has display names", enum=name)
+        yield Difference("enum", name, what, say("stop asking for them"))
     before, after = dict(old.values), dict(new.values)
     for value in before:
         if value not in after:

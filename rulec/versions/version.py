@@ -17,6 +17,7 @@ class Version(NamedTuple):
     verdicts: Verdicts
     label: str = ""
     sha256: str = ""  # of its file
+    files: Mapping[str, str] = {}  # the digest of each that it applies or imports, by path
 
 
 class Conversion(NamedTuple):

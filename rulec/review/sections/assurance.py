@@ -5,6 +5,7 @@ re-checkers or of the tests of generated code, so the page says that it does not
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rulec.contracts import filter_notes
@@ -22,12 +23,14 @@ from rulec.origin.unexpanded import (
 from rulec.origin.written import Allowance, WrittenRule, WrittenTable
 from rulec.report.document import Block, Bullets, Cell, Heading, Paragraph, grid
 from rulec.report.finding import Finding, Prose, say
-from rulec.report.inline import Text, joined, listed, listed_names, more, named, sentences
+from rulec.report.inline import Text, joined, listed, more, named, sentences
 from rulec.review import phrases
+from rulec.review.claims import is_proved, stated_claims
 from rulec.review.context import Context
-from rulec.review.formulas import ENCLOSED, condition_in_words, in_words
+from rulec.review.formulas import ENCLOSED, condition_in_words, in_words, spreads_in
 from rulec.review.phrases import shown_name
 from rulec.review.sections.common import accepted_warning, may_fire_none, title_of
+from rulec.review.sections.states import state_name
 from rulec.review.tax_flags import dropped_flags, stated_flags
 
 _MOST_LISTED = 50
@@ -45,6 +48,7 @@ class Claim(NamedTuple):
 
 def claims(context: Context) -> list[Claim]:
     return [
+        *_stated(context),
         *_tables(context),
         *_arithmetic(context),
         *(_machine(context, context.rule.machine) if context.rule.machine else ()),
@@ -79,6 +83,10 @@ def headline(context: Context, made: Sequence[Claim]) -> Paragraph:
     else:
         text = say("Proved: the units agree, and no figure grows too large.")
     said = [text, say("Whether the figures are right is for you to judge.")]
+    if count := len(list(stated_claims(context.written, context.lexicon))):
+        said.insert(
+            1, say("Each claim that the rule makes is proved ({count} in all).", count=count)
+        )
     if count := len(context.rule.origin.allowances):
         said.append(say("Warnings that the author accepts, with a reason: {count}.", count=count))
     return Paragraph(sentences(said), "good")
@@ -128,6 +136,12 @@ def _unless(claim: Prose, *exceptions: Prose | None) -> Claim:
     if found := [each for each in exceptions if each]:
         return Claim(_OPEN, sentences([claim, *found]))
     return Claim(_PROVED, claim)
+
+
+def _stated(context: Context) -> Iterator[Claim]:
+    for key, text in stated_claims(context.written, context.lexicon):
+        is_open = not is_proved(key, context.rule, context.evidence)
+        yield _unless(text, say("This was neither proved nor disproved.") if is_open else None)
 
 
 def _tables(context: Context) -> Iterator[Claim]:
@@ -198,28 +212,33 @@ def _arithmetic(context: Context) -> Iterator[Claim]:
     for stated in stated_flags(written):
         text = say(
             "Whether {amount} is truly {meaning}. The rule says so, and that is taken on trust.",
-            amount=in_words(stated.operands[0], ENCLOSED),
+            amount=in_words(stated.operands[0], context.lexicon, ENCLOSED),
             meaning=phrases.tax(stated.operator),
         )
         yield Claim(_UNCHECKED, text)
     yield Claim(_PROVED, say("No figure grows too large for the generated code to hold exactly."))
-    yield from (Claim(_PROVED, text) for text in _some(list(_defined(written))))
+    yield from (Claim(_PROVED, text) for text in _some(list(_defined(written, context.lexicon))))
     for item in written.items:
         if isinstance(item, NamedFormula) and item.keyword == "derive" and item.claim:
             limits = phrases.between(item.claim, item.type)
             yield Claim(_PROVED, say("`{name}` is always {limits}.", name=item.name, limits=limits))
 
 
-def _defined(written: Unexpanded) -> Iterator[Text]:
+def _defined(written: Unexpanded, lexicon: phrases.Lexicon) -> Iterator[Text]:
     """What must hold for the formulas to have a value. No rule passes its check without it."""
     used = [each for formula in written.formulas for each in operations(formula)]
     for divisor in dict.fromkeys(each.operands[1] for each in used if each.operator == "/"):
         if names_in_formulas(divisor):
-            amount = in_words(divisor, ENCLOSED)
+            amount = in_words(divisor, lexicon, ENCLOSED)
             yield say("Wherever the rule divides by {amount}, that is not zero.", amount=amount)
     for radicand in dict.fromkeys(each.operands[0] for each in used if each.operator == "isqrt"):
-        amount = in_words(radicand, ENCLOSED)
+        amount = in_words(radicand, lexicon, ENCLOSED)
         yield say("Wherever the root of {amount} is taken, that is not negative.", amount=amount)
+    for shared in spreads_in(*written.formulas):
+        yield say(
+            "The shares of {total} add up to exactly that, and no share is negative.",
+            total=in_words(shared.operands[0], lexicon, ENCLOSED),
+        )
     for name in dict.fromkeys(filter(None, (t.graduated for t in written.origin.tables.values()))):
         yield say("`{name}`, which is cut into slices, is never negative.", name=name)
     obligations = dict.fromkeys(written.origin.obligations.values())
@@ -229,21 +248,21 @@ def _defined(written: Unexpanded) -> Iterator[Text]:
         yield say("Every date that is worked out lies within the years 1 to 9999.")
     for each in obligations:
         if each.code == "E043":
-            test = condition_in_words(each.subject)
+            test = condition_in_words(each.subject, lexicon)
             yield say("A condition of an applied rule always holds: {test}.", test=test)
 
 
 def _machine(context: Context, machine: Machine) -> Iterator[Claim]:
-    texts = {}
+    texts, state = {}, partial(state_name, context)
     if final := machine.final:
-        ends = listed_names(final)
+        ends = listed(map(state, final))
         texts["final"] = say("A case never leaves a final state: {states}.", states=ends)
         texts["finish"] = say("A case can always still reach a final state.")
     for number, never in enumerate(machine.never):
         texts[f"never:{number}"] = say(
             "Once a case has been in {earlier}, it is never in {later}.",
-            earlier=phrases.either(map(named, never.after)),
-            later=phrases.either(map(named, never.states)),
+            earlier=phrases.either(map(state, never.after)),
+            later=phrases.either(map(state, never.states)),
         )
     types = {output.name: output.type for output in context.rule.outputs}
     for number, once in enumerate(machine.once):
@@ -254,7 +273,7 @@ def _machine(context: Context, machine: Machine) -> Iterator[Claim]:
                 once.cell,
                 context.rule.origin.once_cells[number],
                 types[once.output],
-                context.rule.origin.declared_units,
+                context.lexicon,
             ),
         )
     proof = context.evidence.machine

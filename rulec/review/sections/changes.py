@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
-from rulec.core.rule import ListOutput, Output
+from rulec.core.rule import AnyOutput
 from rulec.core.types import Type
 from rulec.diff.product import SIDES, Side
 from rulec.diff.report import Change, Diff, DomainChange, Example, Shift, Undecided
@@ -67,7 +67,7 @@ def changes(diff: Diff) -> Iterator[Block]:
         yield Bullets(diff.machine.declared)
     if diff.unknown:
         yield Heading(say("Not decided"))
-        yield from _some(diff.unknown, (_undecided(each) for each in diff.unknown))
+        yield from _some(diff.unknown, (_undecided(diff, each) for each in diff.unknown))
 
 
 def _extent(diff: Diff) -> Paragraph:
@@ -93,7 +93,7 @@ def _extent(diff: Diff) -> Paragraph:
     )
 
 
-def _by_trend(diff: Diff) -> Iterator[tuple[Output | ListOutput, str, _Moved]]:
+def _by_trend(diff: Diff) -> Iterator[tuple[AnyOutput, str, _Moved]]:
     moved: dict[tuple[str, str], _Moved] = defaultdict(list)
     shared = {output.name for output in diff.old.rule.outputs}
     for change in diff.changes:
@@ -136,9 +136,7 @@ def _trend_heading(name: str, trend: str) -> Prose:
     }[trend]
 
 
-def _line(
-    diff: Diff, output: Output | ListOutput, change: Change, shift: Shift, tables: set[str]
-) -> Line:
+def _line(diff: Diff, output: AnyOutput, change: Change, shift: Shift, tables: set[str]) -> Line:
     def answers(example: Example) -> list[Text]:
         return [_answer(diff, example, side, output.name) for side in SIDES]
 
@@ -146,20 +144,24 @@ def _line(
     example = next(differing, change.examples[0])
     # `everywhere` says that some output changes in each case, and not which.
     everywhere = change.everywhere and bool(shift.values or len(change.shifts) == 1)
-    case = phrases.case(diff.new.rule, example.calls["new"])
+    case, lexicon = phrases.case(diff.new.rule, example.calls["new"]), _lexicon(diff)
     in_sum = [say("In sum, since there are too many to list:")] * change.is_summary
     shown = [
-        Cell(stacked([*in_sum, cases(change.scope, everywhere, tables)])),
-        Cell(_shift(shift), "changed"),
+        Cell(stacked([*in_sum, cases(change.scope, lexicon, everywhere, tables)])),
+        Cell(_shift(shift, lexicon), "changed"),
         Cell(case if shift.values else stacked([case, becomes(*answers(example))]), "note"),
     ]
     return Line(shown, case=case_to_try(diff.new.rule, example.calls["new"]))
 
 
-def _shift(shift: Shift) -> Text:
+def _lexicon(diff: Diff) -> phrases.Lexicon:
+    return phrases.lexicon_of(diff.old.rule.origin, diff.new.rule.origin)
+
+
+def _shift(shift: Shift, lexicon: phrases.Lexicon) -> Text:
     lines: list[Text] = []
     if shift.values:
-        lines.append(becomes(*(phrases.output(each, shift.type) for each in shift.values)))
+        lines.append(becomes(*(phrases.output(each, shift.type, lexicon) for each in shift.values)))
     if shift.limits:
         low, high = (_signed(end, shift.type) for end in shift.limits)
         lines.append(low if low == high else say("between {low} and {high}", low=low, high=high))
@@ -176,7 +178,7 @@ def _answer(diff: Diff, example: Example, side: Side, name: str) -> Text:
     if (outcome := example.outcomes[side]).failures:
         return say("no answer")
     type_ = next(each.type for each in diff.version(side).rule.outputs if each.name == name)
-    return phrases.output(outcome.outputs[name], type_)
+    return phrases.output(outcome.outputs[name], type_, _lexicon(diff))
 
 
 def _one_sided(diff: Diff, change: Change) -> Text:
@@ -186,7 +188,7 @@ def _one_sided(diff: Diff, change: Change) -> Text:
         sentence = say("This is now refused: {case}", case=case)
     else:
         sentence = say("This is no longer refused: {case}", case=case)
-    return stacked([cases(change.scope, everywhere=False), sentence])
+    return stacked([cases(change.scope, _lexicon(diff), everywhere=False), sentence])
 
 
 def _interface(diff: Diff, change: DomainChange) -> Text:
@@ -196,9 +198,9 @@ def _interface(diff: Diff, change: DomainChange) -> Text:
     return stacked([change.what, say("For example: {case}", case=case)])
 
 
-def _undecided(entry: Undecided) -> Text:
+def _undecided(diff: Diff, entry: Undecided) -> Text:
     scope = entry.scope
-    where = [cases(scope, everywhere=False)] * bool(scope.tests or scope.unless)
+    where = [cases(scope, _lexicon(diff), everywhere=False)] * bool(scope.tests or scope.unless)
     return stacked([*where, *rows_of(scope), entry.why])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rulec.check.examples import example_call
 from rulec.core.expressions import Constant
-from rulec.core.rule import Example, Input, ListOutput, Output, Rule
+from rulec.core.rule import AnyOutput, Example, Input
 from rulec.report.document import Block, Cell, Grid, Heading, Line, cells
 from rulec.report.finding import say
 from rulec.report.inline import named
@@ -26,16 +26,19 @@ def examples(context: Context) -> Iterator[Block]:
 
 
 def _grid(context: Context, cases: Sequence[Example], can_try: bool) -> Grid:
-    rule = context.rule
+    rule, lexicon = context.rule, context.lexicon
     inputs = [given for given in rule.inputs if any(given.name in case.inputs for case in cases)]
-    listing = [rule.elements.name] if rule.elements else []
-    columns = [*(heading_of(it.name, it.type) for it in inputs), *cells(*map(named, listing))]
+    lists = cells(*(named(each.name) for each in rule.lists))
+    columns = [*(heading_of(it.name, it.type) for it in inputs), *lists]
     lines = [
         Line(
             [
-                *(_cell(given, case.inputs) for given in inputs),
-                *(_items(rule, case) for _ in listing),
-                *(_cell(output, case.expected) for output in rule.outputs),
+                *(_cell(given, case.inputs, lexicon) for given in inputs),
+                *(
+                    Cell(phrases.items(example_call(case), each, lexicon), "unbroken")
+                    for each in rule.lists
+                ),
+                *(_cell(output, case.expected, lexicon) for output in rule.outputs),
             ],
             case=case_to_try(rule, example_call(case)) if can_try else "",
         )
@@ -46,20 +49,18 @@ def _grid(context: Context, cases: Sequence[Example], can_try: bool) -> Grid:
 
 
 def _cell(
-    port: Input | Output | ListOutput, values: Mapping[str, Constant | tuple[Constant, ...]]
+    port: Input | AnyOutput,
+    values: Mapping[str, Constant | tuple[Constant, ...]],
+    lexicon: phrases.Lexicon,
 ) -> Cell:
     if (given := values.get(port.name)) is None:
         return BLANK
     if isinstance(given, tuple):
-        text = phrases.output(tuple(each.value for each in given), port.type)
+        text = phrases.output(tuple(each.value for each in given), port.type, lexicon)
     else:
         text = (phrases.value if isinstance(port, Input) else phrases.output)(
-            given.value, port.type
+            given.value, port.type, lexicon
         )
     if port.type.kind == "date" and not port.type.is_list:
         return Cell(text, "unbroken")
     return Cell(text, "figure" if port.type.is_numeric else "")
-
-
-def _items(rule: Rule, case: Example) -> Cell:
-    return Cell(phrases.items(example_call(case).elements, rule), "unbroken")

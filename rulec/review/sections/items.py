@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import assert_never
 
-from rulec.core.rule import Arm, Count, Definition, Fold, Reduction, Sum, Tally
+from rulec.core.rule import Definition
 from rulec.core.tables import Column, DefinitionSet, Row, RowId, Table
 from rulec.core.types import Type
 from rulec.origin.formulas import Operation
-from rulec.origin.unexpanded import NamedFormula, Unexpanded, WrittenItem, names_given
-from rulec.origin.written import Citation, WrittenTable
+from rulec.origin.unexpanded import (
+    NamedFormula,
+    NamedReduction,
+    Unexpanded,
+    WrittenItem,
+    names_given,
+)
+from rulec.origin.written import Application, Citation, WrittenTable
 from rulec.report.document import (
     Beside,
     Block,
@@ -26,7 +31,8 @@ from rulec.report.inline import Text, joined, listed, named, sentences
 from rulec.review import phrases
 from rulec.review.cells import Given, ShownRow, Tested, answer, condition, shown_rows
 from rulec.review.context import Context
-from rulec.review.formulas import in_words, passed_on
+from rulec.review.formulas import condition_in_words, spreads_in
+from rulec.review.reductions import arms, endings, reduction_in_words
 from rulec.review.sections.citations import Copies
 from rulec.review.sections.common import (
     accepted_warning,
@@ -35,6 +41,7 @@ from rulec.review.sections.common import (
     may_fire_none,
     with_notes,
 )
+from rulec.review.values import value_in_words
 
 
 class Items:
@@ -45,20 +52,14 @@ class Items:
         self._rounded = [o.name for o in context.rule.outputs if o.rounding and not o.type.is_list]
         self._origin = context.rule.origin
         self._dead = set(context.dead_rows)
-        units = self._origin.declared_units
-        self._condition = cache(lambda tested, type_: _condition(tested, type_, units))
-        self._answer = cache(lambda given, type_: _answer(given, type_, units))
+        self._lexicon = lexicon = context.lexicon
+        self._condition = cache(lambda tested, type_: _condition(tested, type_, lexicon))
+        self._answer = cache(lambda given, type_: _answer(given, type_, lexicon))
+        self._guards = {guard.value: guard.condition for guard in self._origin.guards.values()}
 
     def blocks(self) -> Iterator[Block]:
-        rule = self._context.rule
-        for applied in rule.origin.applications if self._copies else ():
-            yield Paragraph(
-                say(
-                    "Names that start with `{name}:` come from another rule, {path}.",
-                    name=applied.name,
-                    path=applied.path,
-                )
-            )
+        if self._copies:
+            yield from (Paragraph(_application(each)) for each in self._origin.applications)
         for item, table in _in_written_order(self._context.written):
             remarks = self._remarks(item)
             if isinstance(item, DefinitionSet):
@@ -69,10 +70,18 @@ class Items:
 
     def _remarks(self, item: WrittenItem) -> list[Prose]:
         """An output is rounded last, after every item that reads it."""
-        written, elements = self._context.written, self._context.rule.elements
-        remarks = []
-        if elements and names_given(item)[0] in written.per_element:
-            remarks.append(say("This is done for each item of `{name}`.", name=elements.name))
+        written, name, remarks = self._context.written, names_given(item)[0], []
+        if over := written.per_element.get(name):
+            remarks.append(say("This is done for each item of `{name}`.", name=over))
+        if guard := self._guards.get(name):
+            test = condition_in_words(guard, self._lexicon)
+            remarks.append(say("The case is refused unless {test}.", test=test))
+        if isinstance(item, NamedFormula) and spreads_in(item.formula):
+            text = say(
+                "The items are taken in order. Each gets the share that is due to it and those "
+                "before it together, with any fraction dropped, less what those got."
+            )
+            remarks.append(text)
         read = written.reads(item)
         return remarks + [
             say("Here `{name}` is the figure before the answer's final rounding.", name=name)
@@ -81,23 +90,15 @@ class Items:
         ]
 
     def _value(
-        self, item: NamedFormula | Definition | Reduction, remarks: list[Prose]
+        self, item: NamedFormula | NamedReduction | Definition, remarks: list[Prose]
     ) -> Iterator[Block]:
         name = named(phrases.shown_name(self._context.rule, item.name))
         yield Heading(name)
-        match item:
-            case Fold():
-                yield from self._fold(item)
-                yield from (Paragraph(text, "quiet") for text in remarks)
-                return
-            case NamedFormula():
-                worked = _worked_out(item)
-            case Definition():
-                worked = passed_on(item.expression)
-            case Count() | Sum():
-                worked = self._tally(item)
-            case _:
-                assert_never(item)
+        if isinstance(item, NamedReduction) and item.written.keyword == "fold":
+            yield from self._fold(item)
+            yield from (Paragraph(text, "quiet") for text in remarks)
+            return
+        worked = value_in_words(item, self._context.written, self._lexicon)
         ours: list[Block] = [Paragraph(joined([name, worked], " = "), "figure")]
         ours += (Paragraph(text, "quiet") for text in remarks)
         ours += authors_note(self._context.notes("value", item.name))
@@ -169,39 +170,34 @@ class Items:
             notes.append(joined(["(", _cites(citation), ")"]))
         return notes
 
-    def _tally(self, tally: Tally) -> Prose:
-        assert self._context.rule.elements
-        items, column = self._context.rule.elements.name, tally.column
-        if isinstance(tally, Sum):
-            return say("the total of `{column}` over all of `{items}`", column=column, items=items)
-        return say(
-            "the number of items of `{items}` whose `{column}` is {value}",
-            items=items,
-            column=column,
-            value=phrases.value(tally.counted.value, self._context.types[column]),
-        )
-
-    def _fold(self, fold: Fold) -> Iterator[Block]:
-        assert self._context.rule.elements
-        yield Paragraph(
-            say(
-                "Go through `{items}` in order. Each item's `{column}` says what to do.",
-                items=self._context.rule.elements.name,
-                column=fold.column,
-            )
-        )
-        yield from authors_note(self._context.notes("fold"))
-        words = {case: list(map(in_words, arm)) for case, arm in self._origin.arms.items()}
-        lines = [Line(cells(named(arm.case), _action(arm, *words[arm.case]))) for arm in fold.arms]
+    def _fold(self, item: NamedReduction) -> Iterator[Block]:
+        fold, lexicon = item.written, self._lexicon
+        yield Paragraph(reduction_in_words(fold, lexicon))
+        yield from authors_note(self._context.notes("value", item.name))
+        lines = [
+            Line(cells(phrases.value(case, self._context.types[fold.column], lexicon), action))
+            for case, action in arms(fold, lexicon).items()
+        ]
         yield Grid(cells(named(fold.column), say("What happens")), lines, 1)
-        (empty,), (exhausted,) = words["empty"], words["exhausted"]
-        yield Bullets(
-            [
-                say("With no items, the answer is {amount}.", amount=empty),
-                say("Unless an item gave the answer at once, it is {amount}.", amount=exhausted),
-                say("The amount held is what was taken, else what was kept, else as for no items."),
-            ]
+        held = say("The amount held is what was taken, else what was kept, else as for no items.")
+        yield Bullets([*endings(fold, lexicon), held])
+
+
+def _application(applied: Application) -> Text:
+    said = [
+        say(
+            "Names that start with `{name}:` come from another rule, {path}.",
+            name=applied.name,
+            path=applied.path,
         )
+    ]
+    said += (
+        say("Its list `{theirs}` is `{ours}` here.", theirs=theirs, ours=ours)
+        for theirs, ours in applied.lists
+    )
+    if applied.is_latest:
+        said.append(say("It is not pinned, so a later edit to that file changes this rule too."))
+    return sentences(said)
 
 
 def _in_written_order(written: Unexpanded) -> Iterator[tuple[WrittenItem, Table | None]]:
@@ -211,19 +207,12 @@ def _in_written_order(written: Unexpanded) -> Iterator[tuple[WrittenItem, Table 
     for item in reversed(written.items):
         if isinstance(item, DefinitionSet):
             placed += ((lines["table", table.name], item, table) for table in item.tables[::-1])
-        elif isinstance(item, Fold):
+        elif isinstance(item, NamedReduction) and item.written.keyword == "fold":
             placed.append((placed[-1][0] if placed else len(lines), item, None))
         else:
             placed.append((lines["value", item.name], item, None))
     placed.reverse()
     return ((item, table) for _, item, table in sorted(placed, key=lambda each: each[0]))
-
-
-def _worked_out(item: NamedFormula) -> Text:
-    formula = item.formula
-    if item.type.kind == "bool" and isinstance(formula, Operation) and formula.operator != "if":
-        return say("yes if {test}, and otherwise no", test=in_words(formula))
-    return in_words(formula)
 
 
 def _output_heading(column: Column, written: WrittenTable) -> Cell:
@@ -296,33 +285,10 @@ def _cites(citation: Citation) -> Prose:
     return say("Cites {source}", source=source)
 
 
-def _condition(tested: Tested, type_: Type, units: phrases.Units) -> Cell:
-    return Cell(condition(tested, type_, units), "quiet" if tested.text == "-" else "")
+def _condition(tested: Tested, type_: Type, lexicon: phrases.Lexicon) -> Cell:
+    return Cell(condition(tested, type_, lexicon), "quiet" if tested.text == "-" else "")
 
 
-def _answer(given: Given, type_: Type, units: phrases.Units) -> Cell:
+def _answer(given: Given, type_: Type, lexicon: phrases.Lexicon) -> Cell:
     is_a_figure = type_.is_numeric and not isinstance(given.formula, Operation)
-    return Cell(answer(given, type_, units), "figure" if is_a_figure else "")
-
-
-def _action(arm: Arm, amount: Text = "", key: Text = "") -> Prose:
-    match arm.action:
-        case "next":
-            return say("Go on to the next item.")
-        case "stop":
-            return say("Look at no more items.")
-        case "stop_with":
-            return say("Answer {amount} at once.", amount=amount)
-        case "take_first":
-            return say("Take {amount}, unless something is already taken.", amount=amount)
-        case "take_unique":
-            return say(
-                "Take {amount}. If something is already taken, refuse the case.", amount=amount
-            )
-        case "keep_max":
-            return say(
-                "Keep {amount} if its {key} is the greatest so far. "
-                "On a tie the earlier one stays.",
-                amount=amount,
-                key=key,
-            )
+    return Cell(answer(given, type_, lexicon), "figure" if is_a_figure else "")

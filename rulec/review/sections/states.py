@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from rulec.core.rule import Machine
 from rulec.core.tables import RowId
@@ -22,11 +23,11 @@ _MOST_LABELS = 3
 def states(context: Context) -> Iterator[Block]:
     if (machine := context.rule.machine) is None:
         return
-    moves = _moves(context)
+    moves, state = _moves(context), partial(state_name, context)
     yield Paragraph(
         say(
-            "A case starts in `{initial}`. After each step, `{later}` becomes the next `{now}`.",
-            initial=machine.initial,
+            "A case starts in {initial}. After each step, `{later}` becomes the next `{now}`.",
+            initial=state(machine.initial),
             later=machine.carry_out,
             now=machine.carry_in,
         )
@@ -39,10 +40,15 @@ def states(context: Context) -> Iterator[Block]:
     legend = say("An arrow names the rows that make the move. Steps that stay put are not drawn.")
     yield Paragraph(legend, "quiet")
     transitions = (
-        [named(start), named(end), listed(map(_making, sorted(rows.items())))]
+        [state(start), state(end), listed(map(_making, sorted(rows.items())))]
         for (start, end), rows in moves.items()
     )
     yield grid([say("From state"), say("To state"), say("Made by")], transitions)
+
+
+def state_name(context: Context, state: str) -> Text:
+    assert context.rule.machine
+    return phrases.value(state, context.types[context.rule.machine.carry_in], context.lexicon)
 
 
 def _making(made: tuple[RowId, bool]) -> Text:
@@ -64,7 +70,7 @@ def _picture(context: Context, machine: Machine, moves: _Moves) -> Picture:
     for state in order:
         is_final = state in machine.final
         roles = [say("start")] * (state == machine.initial) + [say("final")] * is_final
-        lines = [named(state), *[listed(roles)] * bool(roles)]
+        lines = [state_name(context, state), *[listed(roles)] * bool(roles)]
         boxes.append(Box(lines, "final" if is_final else "initial" if roles else "state"))
     conditions = _conditions(context, machine)
     arrows = []
@@ -101,7 +107,7 @@ def _conditions(context: Context, machine: Machine) -> dict[RowId, Text]:
             parts = []
             for name, tested in zip(table.inputs, row.cells, strict=True):
                 if name != machine.carry_in and tested.text != "-":
-                    test = condition(tested, type_ := context.types[name], origin.declared_units)
+                    test = condition(tested, type_ := context.types[name], context.lexicon)
                     parts.append(test if type_.kind == "enum" else joined([named(name), test], " "))
             number = f"{table.name} {row.number}" if len(group.tables) > 1 else str(row.number)
             labels[RowId(table.name, row.number)] = joined([f"({number})", listed(parts)], " ")

@@ -21,9 +21,10 @@ class Run {
   bends = []; // where a `min`, a `max` or an `if` changes sides, and the ends of a staircase of few steps
   lastSplit = null; // where the last test that could go both ways does so, and whether exactly there
   operations = 0;
+  heldType = null; // of the fold that is running
 
-  constructor(low, high) {
-    Object.assign(this, { low, high });
+  constructor(version, low, high) {
+    Object.assign(this, { version, low, high });
   }
 
   /** The wire value just before the straight part of `number` reaches `level`, if it ever does. */
@@ -74,6 +75,10 @@ class Run {
       this.split(gap, ZERO);
     }
     return gap.centre[0] > 0n ? one.minus(Affine.between(low, ZERO)) : other.plus(Affine.between(ZERO, high));
+  }
+
+  smaller(one, other) {
+    return this.larger(one.scaled(MINUS_ONE), other.scaled(MINUS_ONE)).scaled(MINUS_ONE);
   }
 
   rounded(number, mode, grid) {
@@ -171,7 +176,7 @@ class Run {
       case "max":
         return this.larger(at(0), at(1));
       case "min":
-        return this.larger(at(0).scaled(MINUS_ONE), at(1).scaled(MINUS_ONE)).scaled(MINUS_ONE);
+        return this.smaller(at(0), at(1));
       case "<": case "<=": case "=": case ">=": case ">":
         return this.holds(kind, at(0), at(1));
       case "up": case "down": case "half_up": case "half_down": case "half_even": {
@@ -194,9 +199,21 @@ class Run {
         return at(0) ?? at(1);
       case "remap":
         return new Map(parts[1]).get(at(0)) ?? null;
+      case "rank":
+        return exactly(String(this.enumOf(parts[0]).indexOf(at(0))));
       default:
         throw new Error(`the plot cannot follow ${kind}`);
     }
+  }
+
+  /** The values of an expression's enum, in order. */
+  enumOf([kind, ...parts]) {
+    const { rule } = this.version;
+    if (kind === "if" || kind === "default") {
+      return this.enumOf(parts.at(-1));
+    }
+    const type = kind === "literal" ? parts[1] : parts[0] === "held" ? this.heldType : typesOf(rule).get(parts[0]);
+    return rule.enums[type.enum];
   }
 
   /** How many of the cuts lie below the number. */
@@ -213,30 +230,26 @@ class Run {
     return first === last ? first : this.split(number, cuts[(first + last - 1) >> 1].level);
   }
 
-  items(rule, phase, values) {
-    for (const item of rule.steps.filter((each) => each.phase === phase)) {
-      if (item.step === "constraint" && !this.value(item.expression, values)) {
+  /** A definition or a set, once or for one element. */
+  compute(item, values) {
+    if (item.step !== "set") {
+      const value = this.value(item.expression, values);
+      if (!value && ["constraint", "guard"].includes(item.step)) {
         throw REFUSED;
       }
-      if (item.step !== "set") {
-        // An internal `derive` only states what was proved, and nothing reads it.
-        if (item.step !== "derive" || !item.name.includes(".")) {
-          values.set(item.name, this.value(item.expression, values));
-        }
-        continue;
-      }
-      const { names, cuts, rows } = (item.index ??= indexed(item));
-      const keys = names.map((name, at) => {
-        const value = values.get(name);
-        return value instanceof Affine ? this.zone(value, cuts[at]) : value;
-      });
-      const row = rows.find(({ tests }) => tests.every(({ at, accepts }) => accepts(keys[at])));
-      if (!row) {
-        throw REFUSED; // the earlier version lacks an enum value
-      }
-      row.outputs.forEach((cell, at) => values.set(item.outputs[at].name, this.value(cell, values)));
+      values.set(item.name, value);
+      return;
     }
-    return values;
+    const { names, cuts, rows } = (item.index ??= indexed(item));
+    const keys = names.map((name, at) => {
+      const value = values.get(name);
+      return value instanceof Affine ? this.zone(value, cuts[at]) : value;
+    });
+    const row = rows.find(({ tests }) => tests.every(({ at, accepts }) => accepts(keys[at])));
+    if (!row) {
+      throw REFUSED; // the earlier version lacks an enum value
+    }
+    row.outputs.forEach((cell, at) => values.set(item.outputs[at].name, this.value(cell, values)));
   }
 
   /** Adds a version's inputs or fields to `values`, from the form's. */
@@ -257,19 +270,22 @@ class Run {
   tally({ column, counted, range }, elements) {
     const isCounted = (value) => this.holds("=", value, this.value(counted));
     const parts = elements.map((values) => values.get(column));
-    let total = new Affine(ZERO);
-    for (const part of counted ? parts.filter(isCounted).map(() => new Affine(ONE)) : parts) {
-      total = total.plus(part);
-      this.require("<=", total, exactly(range[1]));
-    }
+    const added = counted ? parts.filter(isCounted).map(() => new Affine(ONE)) : parts;
+    const total = added.reduce((one, other) => one.plus(other), new Affine(ZERO));
     this.within(total, range);
     return total;
   }
 
-  fold(fold, items, visit, outer) {
+  extreme({ step, column, where, empty }, elements, outer) {
+    const parts = elements.filter((values) => !where || values.get(where)).map((values) => values.get(column));
+    const better = (one, other) => (step === "max" ? this.larger(one, other) : this.smaller(one, other));
+    return parts.length ? parts.reduce(better) : this.value(empty, outer);
+  }
+
+  fold(fold, elements, outer) {
     let [taken, kept] = [null, null];
-    for (const item of items) {
-      const values = visit(item);
+    this.heldType = fold.type;
+    for (const values of elements) {
       const arm = fold.arms.find((each) => each.verdict === values.get(fold.column));
       const value = arm.value && this.value(arm.value, values);
       if (arm.action === "stop") {
@@ -286,28 +302,71 @@ class Run {
       }
     }
     const { value: accumulator } = taken ?? kept ?? { value: this.value(fold.empty, outer) };
-    return items.length ? this.value(fold.exhausted, new Map([...outer, ["held", accumulator]])) : accumulator;
+    return elements.length ? this.value(fold.exhausted, new Map([...outer, ["held", accumulator]])) : accumulator;
+  }
+
+  spread({ name, total, weight, whole }, elements, outer) {
+    const none = new Affine(ZERO);
+    if (this.holds("=", outer.get(whole), none)) {
+      this.require("=", outer.get(total), none);
+    }
+    let [weighed, given] = [none, none];
+    for (const values of elements) {
+      weighed = weighed.plus(values.get(weight));
+      const due = this.allocated(outer.get(total), weighed, outer.get(whole));
+      values.set(name, due.minus(given));
+      given = due;
+    }
+  }
+
+  /**
+   * Each step of a pass runs for all elements before the next does. So no pass ends early, which
+   * can only add cuts.
+   */
+  step(item, elements, outer) {
+    const bind = (value) => outer.set(item.name, value);
+    elements?.forEach((values) => outer.forEach((value, name) => values.has(name) || values.set(name, value)));
+    switch (item.step) {
+      case "count": case "sum":
+        return bind(this.tally(item, elements));
+      case "min": case "max":
+        return bind(this.extreme(item, elements, outer));
+      case "fold":
+        return bind(this.fold(item, elements, outer));
+      case "spread":
+        return this.spread(item, elements, outer);
+      default:
+        return (elements ?? [outer]).forEach((values) => this.compute(item, values));
+    }
   }
 
   /** The output `y`, or null where it has no value. Throws SPLIT or REFUSED. */
-  output(rule, given, x, y) {
+  output(given, x, y) {
+    const { rule, lists: calling } = this.version;
     const across = Affine.between(fraction(this.low), fraction(this.high), ACROSS);
     const values = this.admit(rule.inputs, data.inputs, given.inputs.with(x, across), new Map());
     rule.constraints.forEach(([left, op, right]) => this.require(op, values.get(left), values.get(right)));
-    this.items(rule, "before", values);
-    const visit = (item) => this.items(rule, "each", this.admit(rule.elements.fields, data.list.fields, item, new Map(values)));
-    let elements; // a fold visits them itself, as it may stop early
-    for (const item of rule.steps.filter((each) => each.phase === "walk")) {
-      if (item.step === "fold") {
-        values.set(item.name, this.fold(item, given.items, visit, values));
-      } else {
-        values.set(item.name, this.tally(item, (elements ??= given.items.map(visit))));
-      }
+    const lists = new Map([rule.elements ?? []].flat().map(({ name, fields }, index) => {
+      const { at } = calling[index];
+      return [name, given.lists[at].map((item) => this.admit(fields, data.lists[at].fields, item, new Map()))];
+    }));
+    for (const item of rule.steps.filter(bearsOnAnswers)) {
+      this.step(item, lists.get(rule.passes[item.pass]), values);
     }
-    this.items(rule, "after", values);
     const { source, round } = rule.outputs.find(({ name }) => name === data.outputs[y].name) ?? {};
     return round ? this.value([round[0], ["name", source], ["number", round[1]]], values) : null;
   }
+}
+
+function typesOf(rule) {
+  const declared = () => [rule.inputs, [rule.elements ?? []].flat().map((list) => list.fields), rule.steps.map((item) => item.outputs ?? item)];
+  return (rule.types ??= new Map(declared().flat(2).map(({ name, type }) => [name, type])));
+}
+
+/** An internal `derive` only states what was proved, and so does all that serves a claim. */
+function bearsOnAnswers(item) {
+  const { name } = item.step === "set" ? item.outputs[0] : item;
+  return !name.startsWith("always.") && !(item.step === "derive" && name.includes("."));
 }
 
 /**
@@ -319,10 +378,10 @@ function cutsOf(version, given, x, y, range, { straight = false, most = MOST_INT
   let [peak, refined, operations, at] = [ZERO, 0, 0, 0];
   for (; at < Math.min(queue.length, most) && operations < MOST_OPERATIONS; at++) {
     const [low, high] = queue[at];
-    const run = new Run(low, high);
+    const run = new Run(data.versions[version], low, high);
     let isWhole = true;
     try {
-      const output = run.output(data.versions[version].rule, given, x, y);
+      const output = run.output(given, x, y);
       if (output && straight) {
         const height = difference(magnitude(output.centre), output.error);
         peak = order(height, peak) > 0 ? height : peak;

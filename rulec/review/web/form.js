@@ -3,16 +3,16 @@
 const showInPlot = addPlot();
 const refusals = new Map(data.refusals);
 const result = make("div", { id: "result", role: "status" });
-const itemList = make("div");
-const items = [];
+const lists = data.lists.map((list) => ({ ...list, node: make("div"), items: [] }));
 
 function control(port) {
   if (port.kind !== "bool" && port.kind !== "enum") {
     return make("input", { type: ["date", "time"].includes(port.kind) ? port.kind : "text", autocomplete: "off" });
   }
-  const choices = port.values?.map((name) => [name, name]) ?? [["false", words.no], ["true", words.yes]];
+  const choices = port.values?.map((name) => [name, shown(port, name)]) ?? [["false", words.no], ["true", words.yes]];
   const all = port.optional ? [["", words.notGiven], ...choices] : choices;
-  return make("select", {}, ...all.map(([value, text]) => make("option", { value }, text)));
+  const isRefused = (value) => port.values?.includes(value) && !port.allowed.includes(value);
+  return make("select", {}, ...all.map(([value, text]) => make("option", { value, disabled: isRefused(value) }, text)));
 }
 
 function field(port) {
@@ -33,7 +33,7 @@ function field(port) {
       } else if (port.low !== undefined) {
         this.set(BigInt(port.low));
       } else {
-        entry.value = entry.options?.[0].value ?? "";
+        entry.value = entry.querySelector("option:enabled")?.value ?? "";
       }
     },
     /** Undefined, with the fault marked, if the entry is not accepted. */
@@ -65,8 +65,8 @@ function button(text, act, properties = {}) {
   return make("button", { type: "button", onclick, ...properties }, text);
 }
 
-function addItem(given) {
-  const item = { fields: data.list.fields.map(field), legend: make("legend") };
+function addItem({ fields: ports, node, items }, given) {
+  const item = { fields: ports.map(field), legend: make("legend") };
   const remove = button(words.remove, () => {
     items.splice(items.indexOf(item), 1);
     box.remove();
@@ -74,15 +74,15 @@ function addItem(given) {
   const box = make("fieldset", {}, item.legend, ...item.fields.map((each) => each.node), remove);
   item.fields.forEach((each) => each.load(given));
   items.push(item);
-  itemList.append(box);
+  node.append(box);
 }
 
 function load(given) {
   fields.forEach((each) => each.load(given));
-  if (data.list) {
-    items.length = 0;
-    itemList.replaceChildren();
-    (Object.hasOwn(given, data.list.name) ? given[data.list.name] : []).forEach(addItem);
+  for (const list of lists) {
+    list.items.length = 0;
+    list.node.replaceChildren();
+    (Object.hasOwn(given, list.name) ? given[list.name] : []).forEach((item) => addItem(list, item));
   }
 }
 
@@ -139,12 +139,14 @@ function update() {
   // First, so that nothing of the last case stays on show if this one fails.
   result.replaceChildren();
   document.querySelectorAll(".fired").forEach((row) => row.classList.remove("fired"));
-  items.forEach((item, at) => {
-    item.legend.textContent = `${data.list.name}: ${filled(words.item, { number: at + 1 })}`;
-  });
+  for (const { name, items } of lists) {
+    items.forEach((item, at) => {
+      item.legend.textContent = `${name}: ${filled(words.item, { number: at + 1 })}`;
+    });
+  }
   const read = (some) => some.map((each) => each.read());
-  const given = { inputs: read(fields), items: items.map((item) => read(item.fields)) };
-  const isWhole = ![...given.inputs, ...given.items.flat()].includes(undefined);
+  const given = { inputs: read(fields), lists: lists.map(({ items }) => items.map((item) => read(item.fields))) };
+  const isWhole = ![...given.inputs, ...given.lists.flat(2)].includes(undefined);
   result.append(...(isWhole ? answerParts(given) : [make("p", { className: "open" }, words.badInput)]));
   showInPlot(isWhole ? given : null);
 }
@@ -158,8 +160,8 @@ function unfoldForPrinting() {
 
 const fields = data.inputs.map(field);
 const form = make("form", { oninput: update, onsubmit: () => false }, ...fields.map((each) => each.node));
-if (data.list) {
-  form.append(itemList, button(words.add, () => addItem({})));
+for (const list of lists) {
+  form.append(list.node, button(lists.length > 1 ? filled(words.addTo, list) : words.add, () => addItem(list, {})));
 }
 document.getElementById("try").append(form, result, make("p", { className: "quiet" }, words.engine));
 for (const [id, given] of Object.entries(data.rows)) {

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from rulec.certificate.excerpt import meaning_of
 from rulec.check.examples import example_call
 from rulec.core import refusals
-from rulec.core.rule import Input, ListOutput, Output, Rule
+from rulec.core.names import written_name
+from rulec.core.rule import AnyOutput, Elements, Input, Rule, Spread
 from rulec.core.spelling import spell_decimal
 from rulec.core.tables import Verdicts
 from rulec.evaluate import Call
@@ -24,14 +25,14 @@ from rulec.origin.written import WrittenRule
 from rulec.report.finding import Prose, say
 from rulec.report.writers.html import ROWS_PER_PART
 from rulec.review import phrases
+from rulec.review.claims import for_each_item
 from rulec.review.context import Context
-from rulec.review.formulas import condition_in_words
 from rulec.review.sections.common import integers_as_text
 from rulec.review.sections.interface import accepted
 from rulec.targets.typescript.spelling import JavaScriptSpelling
 
 _Json = dict[str, Any]
-_Port: TypeAlias = Input | Output | ListOutput
+_Port: TypeAlias = Input | AnyOutput
 
 
 def form(context: Context) -> tuple[list[str], _Json]:
@@ -41,10 +42,12 @@ def form(context: Context) -> tuple[list[str], _Json]:
     if (diff := context.since) and _can_be_called(diff.old.rule, rule):
         versions["previous"] = _module(diff.old.rule, diff.old.verdicts, "previous", rule)
     data = {
-        "inputs": [_input(rule, given) for given in rule.inputs],
-        "list": rule.elements
-        and {"name": rule.elements.name, "fields": [_input(rule, f) for f in rule.fields]},
-        "outputs": [_port(rule, output) for output in rule.outputs],
+        "inputs": [_input(context, given) for given in rule.inputs],
+        "lists": [
+            {"name": each.name, "fields": [_input(context, given) for given in each.fields]}
+            for each in rule.lists
+        ],
+        "outputs": [_port(context, output) for output in rule.outputs],
         "versions": {role: calling for role, (_, calling) in versions.items()},
         "tables": list(context.table_numbers),
         "start": integers_as_text(_first_case(context)),
@@ -71,7 +74,11 @@ def _module(
     positions = {given.name: at for at, given in enumerate(shown.inputs)}
     calling = {
         "inputs": [positions[given.name] for given in rule.inputs],
-        "fields": [fields.get(_wire(given)) for given in shown.fields] if rule.elements else None,
+        "lists": [
+            {"at": shown.lists.index(ours), "fields": [fields.get(_wire(it)) for it in ours.fields]}
+            for each in rule.lists
+            if (ours := _holding(each, shown))
+        ],
         "outputs": [outputs.get(_wire(output)) for output in shown.outputs],
         "bare": len(rule.outputs) == 1,
         "rule": meaning_of(rule),
@@ -85,14 +92,17 @@ def _wire(port: _Port) -> Hashable:
 
 
 def _can_be_called(old: Rule, new: Rule) -> bool:
-    return (
-        set(map(_wire, old.inputs)) <= set(map(_wire, new.inputs))
-        and set(map(_wire, old.fields)) <= set(map(_wire, new.fields))
-        and bool(new.elements or not old.elements)
-    )
+    has_inputs = set(map(_wire, old.inputs)) <= set(map(_wire, new.inputs))
+    return has_inputs and all(_holding(each, new) for each in old.lists)
 
 
-def _port(rule: Rule, port: _Port) -> _Json:
+def _holding(elements: Elements, rule: Rule) -> Elements | None:
+    """The rule's list that has all of these fields."""
+    wanted = set(map(_wire, elements.fields))
+    return next((each for each in rule.lists if wanted <= set(map(_wire, each.fields))), None)
+
+
+def _port(context: Context, port: _Port) -> _Json:
     """A number is shown as its wire integer × `digits` ÷ 10^`decimals`."""
     type_ = port.type
     kind = "number" if type_.is_numeric else type_.kind
@@ -102,7 +112,11 @@ def _port(rule: Rule, port: _Port) -> _Json:
     if kind == "digits":
         described["width"] = type_.width
     if kind == "enum":
-        described["values"] = rule.enum_of(type_).names
+        described["values"] = context.rule.enum_of(type_).names
+        labels = context.lexicon.labels.items()
+        described["labels"] = [
+            [name, it] for (enum, name), it in labels if it and enum == type_.enum
+        ]
     if kind == "number":
         unit, factor = phrases.shown_unit(type_)
         whole, _, decimals = spell_decimal(type_.wire_step * factor).partition(".")
@@ -112,12 +126,14 @@ def _port(rule: Rule, port: _Port) -> _Json:
     return described
 
 
-def _input(rule: Rule, given: Input) -> _Json:
-    described = _port(rule, given)
+def _input(context: Context, given: Input) -> _Json:
+    described = _port(context, given)
+    if given.type.enum:
+        described["allowed"] = context.written.accepted_values(given.name, given.type)
     if limits := given.range:
         step = given.type.wire_step
         described |= {"low": str(limits.low // step), "high": str(limits.high // step)}
-        described["accepted"] = accepted(rule, given)
+        described["accepted"] = accepted(context, given)
     return described
 
 
@@ -141,7 +157,9 @@ def _first_case(context: Context) -> _Json:
     if machine:
         case |= call_object(rule, Call({machine.carry_in: machine.initial}))
     written = [*rule.examples, *(call for each in rule.scenarios for call in each.calls)]
-    if example := next((each for each in written if each.elements), next(iter(written), None)):
+    if example := next(
+        (each for each in written if any(each.lists.values())), next(iter(written), None)
+    ):
         case |= call_object(rule, example_call(example))
     return case
 
@@ -153,20 +171,26 @@ def _refusals(context: Context) -> Iterator[tuple[str, Prose]]:
         *map(refusals.broken_constraint, rule.constraints),
         *(it.refusal for it in rule.conditions()),
     ]
-    for refusal, formula in zip(texts, rule.origin.constraints, strict=True):
-        yield refusal, say("It must hold that {test}.", test=condition_in_words(formula))
+    guards = [(it.refusal, rule.origin.guards[it.name].condition) for it in rule.guards()]
+    for refusal, formula in (*zip(texts, rule.origin.constraints, strict=True), *guards):
+        test = for_each_item(formula, context.written, context.lexicon)
+        yield refusal, say("It must hold that {test}.", test=test)
     for pair in context.checked.verdicts.undecided_pairs:
         one, other = map(phrases.row_name, pair)
         yield (
             refusals.rows_conflict(*pair),
             say("{one} and {other} disagree.", one=one, other=other),
         )
-    if (elements := rule.elements) is None:
-        return
-    yield refusals.list_too_long(elements, rule.longest_list()), say("The list has too many items.")
+    for elements in rule.lists:
+        refusal = refusals.list_too_long(elements, rule.longest_list(elements.name))
+        yield refusal, say("`{name}` has too many items.", name=elements.name)
+    for spread in (item for item in rule.items() if isinstance(item, Spread)):
+        name = written_name(spread.name)
+        text = say("`{name}` has a total to share, and no item to bear it.", name=name)
+        yield refusals.nothing_to_spread_over(spread), text
     for tally in rule.tallies():
-        limits = phrases.between(tally.range, tally.type)
-        text = say("`{name}` must come to a figure {limits}.", name=tally.name, limits=limits)
+        name, limits = written_name(tally.name), phrases.between(tally.range, tally.type)
+        text = say("`{name}` must come to a figure {limits}.", name=name, limits=limits)
         yield refusals.tally_out_of_range(tally), text
     for fold in rule.folds():
         yield refusals.taken_twice(fold), say("Two items were taken, and only one may be.")
@@ -197,6 +221,7 @@ def _words() -> dict[str, Prose]:
         "dashed": say("The dashed line is the earlier version."),
         "item": say("Item {number}", number="‹number›"),
         "add": say("Add an item"),
+        "addTo": say("Add an item to {name}", name="‹name›"),
         "remove": say("Remove"),
         "nextCall": say("Go on from the new state"),
         "engine": say("Worked out in this page, by the JavaScript that rulec generates."),

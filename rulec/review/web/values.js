@@ -110,22 +110,23 @@ function shown(port, value) {
   if (port.kind === "bool") {
     return value ? words.yes : words.no;
   }
-  return entryOf(port, value) + (port.suffix ?? "");
+  return new Map(port.labels).get(value) ?? entryOf(port, value) + (port.suffix ?? "");
 }
 
 /**
  * Calls one version of the rule. Gives its outputs and rows, or else its reason to refuse.
  * An output that the version lacks is undefined.
  */
-function answerOf(version, { inputs, items }) {
+function answerOf(version, { inputs, lists }) {
   const calling = data.versions[version];
   const sent = (port, value) => (port.kind === "digits" && value !== null ? entryOf(port, value) : value);
-  const field = (key, at, item) => (key ? [[key, sent(data.list.fields[at], item[at])]] : []);
-  const record = (item) => Object.fromEntries(calling.fields.flatMap((key, at) => field(key, at, item)));
+  const records = ({ at: list, fields }) => {
+    const field = (key, at, item) => (key ? [[key, sent(data.lists[list].fields[at], item[at])]] : []);
+    return lists[list].map((item) => Object.fromEntries(fields.flatMap((key, at) => field(key, at, item))));
+  };
   const given = calling.inputs.map((at) => sent(data.inputs[at], inputs[at]));
-  const list = calling.fields ? [items.map(record)] : [];
   try {
-    const [out, trace] = globalThis[`${version}Rule`](...given, ...list);
+    const [out, trace] = globalThis[`${version}Rule`](...given, ...calling.lists.map(records));
     const output = (key) => (calling.bare ? out : out[key]);
     return { outputs: calling.outputs.map((key) => (key ? output(key) : undefined)), trace };
   } catch (error) {
