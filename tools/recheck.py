@@ -1646,8 +1646,6 @@ class Walk:
 
     def children(self, node: Json, path: Path) -> list[Path]:
         match node:
-            case ["cases" | "product" | "quotient" | "root", name, _] if name in self.model.hidden:
-                raise Failed("scope", f"there is no variable {name} here")
             case ["split", name, item]:
                 inside = read_runs(item)
                 outside = minus(self.values(path, name), inside)
@@ -1658,10 +1656,14 @@ class Walk:
                 self.check_covered(path, index, pairs)
             case ["cut", terms, bound]:
                 return self.cut(path, terms, exactly(int, bound))
+            case [_, str(name), *_] if name in self.model.hidden:
+                raise Failed("scope", f"there is no variable {name} here")
             case ["cases", name, chosen]:
                 return self.cases(path, name, chosen)
             case ["product", name, side]:
                 return [self.product(path, name, side)]
+            case ["signs", name, s, p, t, q]:
+                return self.signs(path, name, *(exactly(int, n) for n in (s, p, t, q)))
             case ["quotient", name, k]:
                 return self.quotient(path, name, exactly(int, k))
             case ["root", name, k]:
@@ -1715,6 +1717,22 @@ class Walk:
             factor += coefficient * values[0][0]
         product = plus({}, factors[1 - side], factor)
         return self.narrow(path, {}, facts(self.model.form(name), "=", product))
+
+    def signs(self, path: Path, name: Json, s: int, p: int, t: int, q: int) -> list[Path]:
+        """Unless s × x + p or t × y + q is negative, their product is not. `x` and `y` are the
+        factors of a product, or a quotient's count of grids and its divisor."""
+        if name in self.model.products:
+            (x, y), xy, op, sides = self.model.products[name], self.model.form(name), ">=", []
+        else:
+            need(name in self.model.quotients, "scope", f"there is no product {name} here")
+            need(s * t, "tree", "a factor is constant")
+            (_, a, y), value = self.model.quotients[name], self.model.form(name)
+            x, op, sides = {name: ONE}, ">", [facts(y, "<=", {}) + facts(value, "=", {})]
+            # Rounding moves a quotient by less than one grid, so this is strictly past x × y.
+            xy = plus(plus({}, a, 1 / value[name]), y, 1 if s * t > 0 else -1)
+        product = plus(plus(plus(constant(p * q), xy, s * t), x, s * q), y, p * t)
+        sides += facts(plus(constant(p), x, s), "<", {}), facts(plus(constant(q), y, t), "<", {})
+        return [self.narrow(path, {}, side) for side in (*sides, facts(product, op, {}))]
 
     def quotient(self, path: Path, name: Json, k: int) -> list[Path]:
         """The quotients that round to at most k grids end at a limit, which may be one of them."""
