@@ -152,6 +152,11 @@ class Program:
     def arrays(self) -> tuple[Array, ...]:
         return tuple(node.array for node in self.nodes if isinstance(node, Item | Rank))
 
+    @property
+    def labelled_enums(self) -> tuple[WrittenEnum, ...]:
+        """Those that have display names."""
+        return tuple(enum for enum in self.enums if any(value.label for value in enum.values))
+
     @cached_property
     def numbered_enums(self) -> tuple[WrittenEnum, ...]:
         """Those of which a Position is taken."""

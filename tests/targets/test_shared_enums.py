@@ -5,14 +5,18 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+from wasmtime import Store
+from wasmtime.component import Component, Linker
 
 from rulec.check import check, files_beside
+from rulec.cli.gen_command import command
 from rulec.descriptors import DESCRIPTORS
 from rulec.lower import lower
 from rulec.targets import TARGETS, Declined, shared_paths, target_files
 from rulec.targets.header import alias_in, imports_in, is_generated, shared_in
 from tests.targets.callers import printed
-from tests.targets.harness import CASES, checked_composed, generate
+from tests.targets.harness import CASES, checked_composed, generate, imported
 
 PAIR = CASES / "composed" / "pair"
 SHARING = [target for target in TARGETS if DESCRIPTORS[target].shared_module]
@@ -116,8 +120,8 @@ CALLERS = {  # a toolchain, the caller's files, and the commands that build and 
 def side_by_side(tmp_path_factory):
     out = tmp_path_factory.mktemp("pair")
     rules = [PAIR / "pick.rule", PAIR / "fare.rule"]
-    command = [sys.executable, "-m", "rulec", "gen", *rules, "--out", out, "--extra", "runner"]
-    subprocess.run(command, check=True, capture_output=True)
+    done = CliRunner().invoke(command, [*map(str, rules), "--out", str(out), "--extra", "runner"])
+    assert done.exit_code == 0, done.output
     return out
 
 
@@ -150,6 +154,31 @@ def test_the_shared_module_is_the_same_from_every_rule_and_belongs_to_none(targe
         assert (alias_in(one[path]), shared_in(one[path])) == (None, "fleet")
     own = next(iter(one.values()))
     assert (alias_in(own), shared_in(own), imports_in(own)) == ("passes", None, ["fleet"])
+
+
+def test_a_plan_has_the_display_names(side_by_side):
+    plan = imported(side_by_side / "numpy" / "rulec_np.py").load(
+        side_by_side / "numpy" / "fare.json"
+    )
+    assert plan.labels["vehicle"] == {"bike": BIKE, "van": "van", "class": "Lorry"}
+
+
+def test_a_component_gives_the_display_names(side_by_side):
+    store = Store()
+    component = Component.from_file(store.engine, side_by_side / "wasm" / "fare.component.wasm")
+    instance = Linker(store.engine).instantiate(store, component)
+    rule = instance.get_export_index(store, "rulec:fare/rule")
+    label = instance.get_func(store, instance.get_export_index(store, "vehicle-label", rule))
+    for value, expected in ("bike", BIKE), ("van", "van"), ("class", "Lorry"):
+        assert label(store, value) == expected
+        label.post_return(store)
+
+
+@pytest.mark.toolchain
+def test_postgres_gives_the_display_names(side_by_side, psql):
+    script = (side_by_side / "sql" / "fare_function.sql").read_text("utf-8")
+    done = psql(f"{script}SELECT fare_vehicle_label(it) FROM unnest('{{bike,van,Van}}'::text[]) it")
+    assert done.stdout.decode().splitlines() == [BIKE, "van", ""], done.describe()
 
 
 def test_a_rule_with_the_name_of_a_module_that_it_imports_is_declined():

@@ -72,6 +72,7 @@ class Rule:
         self.inputs: list[str] = [port["name"] for port in plan["inputs"]]
         self.outputs: list[str] = [port["name"] for port in plan["outputs"]]
         self.machine: dict[str, Any] | None = plan["machine"]
+        self.labels: dict[str, dict[str, str]] = plan.get("labels", {})
 
     def __call__(self, /, **columns: Any) -> dict[str, Column]:
         """A column for each output, from equally long columns for the inputs."""

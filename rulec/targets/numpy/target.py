@@ -87,6 +87,10 @@ class NumpyTarget:
 
     def _plan(self) -> dict[str, Json]:
         program, machine = self.program, self.program.machine
+        labels = {
+            enum.name: {value.name: value.label or value.name for value in enum.values}
+            for enum in program.labelled_enums
+        }
         return {
             "header": header_lines(program),
             "format": FORMAT,
@@ -94,6 +98,7 @@ class NumpyTarget:
             "steps": list(self._statements((*program.constraints, *program.body))),
             "outputs": list(map(self._output, program.outputs)),
             "texts": list(self._texts),
+            **({"labels": labels} if labels else {}),
             "machine": machine
             and {"initial": machine.initial.value, "final": [s.value for s in machine.final]},
         }

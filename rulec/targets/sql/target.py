@@ -5,6 +5,7 @@ from itertools import count
 from rulec.lower import Program, without_functions
 from rulec.lower.ports import Port
 from rulec.targets import Declined, File
+from rulec.targets.identifiers import Scope, public_stem
 from rulec.targets.inventory import Inventory, enums, value
 from rulec.targets.rendering import render
 from rulec.targets.sql.admission import input_error, without_collation
@@ -25,6 +26,13 @@ class SqlTarget:
         self.result_types = {columns.port[p]: sql_type(p.type) for p in program.outputs}
         self.result_types |= {name: columns.row_type(table) for table, name in columns.row.items()}
         self.parameters, self.results = map(_declared, (self.parameter_types, self.result_types))
+        functions = Scope((), max_bytes=63)  # PostgreSQL cuts a name there
+        functions.mint(program.alias)
+        self.label_functions = {
+            enum.name: functions.mint(f"{program.alias}_{public_stem(enum.alias)}_label")
+            for enum in program.labelled_enums
+        }
+        """All rules share one schema, so these start with the rule's name."""
 
     def files(self) -> list[File] | Declined:
         if (width := self.query.width) > MAX_COLUMNS:
@@ -43,8 +51,10 @@ class SqlTarget:
             return render(f"sql/{template}.jinja", self.program, marker, **shared, **own)
 
         alias, body = self.program.alias, page("function_body.sql").decode()
-        # A dollar quote that the body, which holds users' text, cannot end.
-        fence = next(quote for n in count() if (quote := f"$rule{n or ''}$") not in body)
+        values = (value for enum in self.program.labelled_enums for value in enum.values)
+        quoted = body + " ".join(f"{value.name} {value.label}" for value in values)
+        # A dollar quote that users' text cannot end.
+        fence = next(quote for n in count() if (quote := f"$rule{n or ''}$") not in quoted)
         return [
             File(f"{alias}.sql", page("file.sql")),
             File(f"{alias}_function.sql", page("function.sql", body=body, fence=fence)),
@@ -72,7 +82,7 @@ class SqlTarget:
             "params": list(map(column, program.inputs)),
             "outputs": list(map(column, program.outputs)),
             "rows": [{"table": table, "column": name} for table, name in columns.row.items()],
-            "enums": enums(program),
+            "enums": enums(program, label_functions=self.label_functions),
             "errors": list(errors),
             "sqlstates": list(errors.values()),
         }

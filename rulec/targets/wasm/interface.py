@@ -51,7 +51,13 @@ class Interface:
         # Functions and types share one namespace.
         wanted = [alias, f"{alias}_traced", *(enum.alias for enum in enums)]
         wanted += [f"{each.alias}_element" for each in program.lists if program.lists[1:]]
-        self.function, self.traced, *types = _labels(wanted, _FIXED_TYPES)
+        labelled = program.labelled_enums
+        names = _labels(wanted + [f"{enum.alias}_label" for enum in labelled], _FIXED_TYPES)
+        self.function, self.traced, *types = names[: len(wanted)]
+        self.label_functions = dict(
+            zip((it.name for it in labelled), names[len(wanted) :], strict=True)
+        )
+        """By the declared name of an enum that has display names: the function that gives them."""
         self.enum = dict(zip((enum.name for enum in enums), types, strict=False))
         self.element = dict(zip(program.lists, types[len(enums) :] or ["element"], strict=False))
         """The record of each list's elements."""

@@ -76,7 +76,12 @@ class WasmTarget(Interface):
             "params": params,
             "returns": self.wit_answer,
             "outputs": values(program.outputs),
-            "enums": enums(program, self.enum.__getitem__, lambda e, n: self.members[e][n]),
+            "enums": enums(
+                program,
+                self.enum.__getitem__,
+                lambda e, n: self.members[e][n],
+                self.label_functions,
+            ),
             "errors": ["input", "contradiction"],
         }
 
