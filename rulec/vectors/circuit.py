@@ -494,7 +494,11 @@ class Circuit:
             lambda right, _, __, empty: op(right, empty),
             lambda right, _, counts, __: np.where(counts.any(0), op(right, 0), right),
         ]
-        self.faults += (Fault(step, [each], ZERO) for each in starts)
+        keeps: list[Compute] = [  # the first or the last that counts, without comparing
+            lambda right, x, c, _, by=by: np.where(c.any(0), list_steps.best(c, by, x), right)
+            for by in (-list_steps.PLACES, list_steps.PLACES)
+        ]
+        self.faults += (Fault(step, [each], ZERO) for each in (*starts, *keeps))
         # For each place of the best element or elements, and for none, with or without others.
         places = self._add(
             lambda x, c, best, n: list_steps.pattern(c & (x == best)) + (n > 0).sum(0) / 4,

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 
 DISTINCT_ELEMENTS = 3
+PLACES = np.arange(DISTINCT_ELEMENTS)[:, None]
 
 
 def pattern(flags: Array) -> Array:
     """A number that tells which elements have the flag."""
-    return np.asarray((flags * 2 ** np.arange(DISTINCT_ELEMENTS)[:, None]).sum(0))
+    return np.asarray((flags * 2**PLACES).sum(0))
 
 
 def at_most(repeats: Array, length: Array | int) -> Array:
@@ -41,7 +42,11 @@ def first_only(repeats: Array) -> Array:
     return at_most(repeats, 1)
 
 
-CUTS = but_first, but_last, first_only, first_two
+def last_only(repeats: Array) -> Array:
+    return np.asarray(repeats - but_last(repeats))
+
+
+CUTS = but_first, but_last, first_only, first_two, last_only
 """Each leaves out some elements, as a faulty loop might."""
 
 

@@ -166,6 +166,7 @@ REDUCTIONS = "all_mass", "coldest", "hottest", "most", "balance", "opening", "be
 MISSED = {
     "the first": lambda seen: seen[1:],
     "the last": lambda seen: seen[:-1],
+    "all but the last": lambda seen: seen[-1:],
     "all after the first": lambda seen: seen[:1],
     "all after the second": lambda seen: seen[:2],
 }

@@ -35,6 +35,22 @@ def test_no_mutant_is_missed(name):
     assert [mutant for mutant in judged if mutant.fate == "missed"] == []
 
 
+@pytest.mark.parametrize("name", ["ordered", "nested"])
+def test_no_mutant_of_a_composed_rule_is_missed(name):
+    judged = judge_checked(check_file(RULES.parent / f"tests/composition/{name}.rule"), most=20)
+    assert [mutant for mutant in judged if mutant.fate == "missed"] == []
+
+
+@pytest.mark.parametrize("name", ["ledger", "two_folds", "applied_list", "guarded"])
+def test_no_mutant_of_a_composed_rule_is_both_caught_and_proved_equivalent(name):
+    checked = check_file(RULES.parent / f"tests/composition/{name}.rule")
+    program = lower(checked.rule, checked.verdicts)
+    judged = judge_checked(checked, most=12)
+    every = zip(judged, mutants(program, checked.verdicts, most=12), strict=True)
+    caught = [mutant for each, (_, _, mutant) in every if each.fate == "caught"]
+    assert caught and not any(is_proved_alike(program, mutant) for mutant in caught)
+
+
 def test_without_vectors_only_the_equivalent_are_left_out():
     checked = check_file(RULES / "employment/uk_student_loan.rule")
     rule, verdicts = checked.rule, checked.verdicts

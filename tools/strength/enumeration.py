@@ -32,11 +32,11 @@ def strings(*programs: Program) -> list[str]:
 
 def every_call(one: Program, other: Program) -> Iterator[tuple[Call, bool] | None]:
     """Each call, and whether the two agree on it. None comes last if some are left out."""
-    texts, listed = strings(one, other), one.elements
+    texts, listed = strings(one, other), next(iter(one.lists), None)
     inputs, fields = ([_values(one, p, texts) for p in ports] for ports in (one.inputs, one.fields))
     runs = _MOST_RUNS
     loops = sum(isinstance(statement, st.ForEach) for statement in one.body)
-    if loops > 1 or prod(map(len, (*inputs, *fields))) > runs:
+    if max(loops, len(one.lists)) > 1 or prod(map(len, (*inputs, *fields))) > runs:
         yield None
         return
     carried = [list(program.reassigned) for program in (one, other)]
@@ -49,9 +49,12 @@ def every_call(one: Program, other: Program) -> Iterator[tuple[Call, bool] | Non
             ours, theirs = Run(one, call), Run(other, call)
             yield call, ours.seen == theirs.seen
             states = ours.state(carried[0]), theirs.state(carried[1])
-            if listed and len(call.elements) != listed.longest and states not in seen:
+            elements = call.lists.get(listed.name, ()) if listed else ()
+            if listed and len(elements) != listed.longest and states not in seen:
                 seen.add(states)
-                calls += (Call(given, (*call.elements, each)) for each in product(*fields))
+                calls += (
+                    Call(given, {listed.name: (*elements, each)}) for each in product(*fields)
+                )
 
 
 def _values(program: Program, port: Parameter, texts: list[str]) -> Sequence[Any]:

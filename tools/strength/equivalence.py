@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from rulec import intsets
+from rulec.core.rule import Sum
 from rulec.core.tables import RowId
 from rulec.core.types import INT64_MAX
 from rulec.lower import Program
@@ -25,6 +26,7 @@ from rulec.lower import statements as st
 from rulec.lower.ports import Parameter
 from rulec.solve import Budget, Form
 from tools.strength.enumeration import strings
+from tools.strength.running import called
 from tools.strength.terms import TRUE, Condition, Terms, Unproved, constant
 
 _STEPS, _STEPS_TO_REPLACE = 400_000, 12_000
@@ -132,6 +134,8 @@ class _Run:
                     self._refuse(_both(guard, self._condition(condition, guard)), what)
                 case st.If(condition, body):
                     self._block(body, _both(guard, self._condition(condition, guard)))
+                case st.Append(destination, expr):
+                    self._observe(("item", destination.alias), self._value(expr, guard), guard)
                 case st.ForEach():
                     self._loop(statement)
                 case st.Break():
@@ -187,7 +191,7 @@ class _Run:
         assigned = (each for each in st.flattened(loop.body) if isinstance(each, st.Assign))
         carried = list(dict.fromkeys(each.destination for each in assigned))
         number, alive = self._key(("loop",)), self._alive
-        self._values |= {port.variable: self._given(port) for port in self._program.fields}
+        self._values |= {port.variable: self._given(port) for port in loop.over.fields}
         for moment in "before", "after":
             for at, variable in enumerate(carried):
                 self._observe(("carried", variable.alias), self._values[variable], TRUE)
@@ -202,9 +206,10 @@ class _Run:
         self._alive = alive
 
     def _bounds(self, variable: op.Variable) -> tuple[int, int]:
-        """The first program keeps each total within its range, or refuses the call."""
+        """The first program keeps each unsigned total within its range, or refuses the call."""
         program = (self._first or self)._program
-        totals = (program.values[tally.name] for tally in program.rule.tallies())
+        rising = (t for t in program.rule.tallies() if not (isinstance(t, Sum) and t.is_signed))
+        totals = (program.values[t.name] for t in rising if t.name in program.values)
         ends = [(0, t.high) for t in totals if getattr(t.expr, "alias", None) == variable.alias]
         is_only = sum(each.alias == variable.alias for each in program.reassigned) == 1
         return ends[0] if ends and is_only else (-INT64_MAX, INT64_MAX)
@@ -296,7 +301,18 @@ class _Run:
                 return _Value(
                     constant(int(value or 0) if is_number else self._labels(type_).index(value))
                 )
-            case op.Wrap(operand) | op.Digits(operand):
+            case op.EmptyList():
+                return _Value(_ZERO)  # a list is observed item by item
+            case op.ListItem(items, position):
+                self._observe(("position", items.alias), self._values[position], guard)
+                return self._free(("item", items.alias), expr.type, -INT64_MAX, INT64_MAX)
+            case op.Call():
+                function = called(self._program, expr)
+                arguments = [self._value(each, guard) for each in expr.arguments]
+                self._values.update(zip(expr.function.parameters, arguments, strict=True))
+                self._block(function.body, guard)
+                return self._value(function.result, guard)
+            case op.Wrap(operand) | op.Digits(operand) | op.Position(operand):
                 return self._value(operand, guard)
             case op.Unwrap(operand):
                 number, is_present = self._values[operand]
@@ -360,8 +376,8 @@ class _Run:
                 )
             case op.AnyOf(parts):
                 return terms.negation(self._condition(op.All(tuple(map(op.Not, parts))), guard))
-            case op.NoElements():
-                return terms.among(terms.free("no elements", 0, 1), intsets.only(1))
+            case op.NoElements(over):
+                return terms.among(terms.free(("no elements", over), 0, 1), intsets.only(1))
         return terms.among(number(expr), intsets.only(1))
 
 

@@ -90,9 +90,12 @@ def _calls(rule: WrittenRule, suite: Mapping[str, bytes]) -> Iterator[Call]:
     for ending in ("jsonl", "refused.jsonl"):
         for line in suite.get(f"{rule.origin.alias}.{ending}", b"").splitlines():
             with suppress(Refusal):
-                inputs, elements = read_call(unconstrained, json.loads(line)["in"])
-                listed = (_lowered(rule.fields, element) for element in elements)
-                yield Call(_lowered(rule.inputs, inputs), tuple(listed))
+                inputs, lists = read_call(unconstrained, json.loads(line)["in"])
+                listed = {
+                    each.name: tuple(_lowered(each.fields, e) for e in lists[each.name])
+                    for each in rule.lists
+                }
+                yield Call(_lowered(rule.inputs, inputs), listed)
 
 
 def _lowered(declared: tuple[Input, ...], values: Mapping[str, Value]) -> Values:

@@ -18,7 +18,7 @@ _CONFUSED = {
     "+": "-", "-": "+", "*": "+", "/": "%", "%": "/", "min": "max", "max": "min",
     "<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==",
 }  # fmt: skip
-_CODE = op.Expr | st.Statement | st.Option | st.Case | Result
+_CODE = op.Expr | st.Statement | st.Option | st.Case | st.Function | Result
 
 
 def mutants(program: Program) -> Iterator[tuple[str, str, Program]]:
@@ -38,7 +38,7 @@ def mutants(program: Program) -> Iterator[tuple[str, str, Program]]:
         yield from _faults(node)
         yield from within(node, node.__struct_fields__)
 
-    return within(program, ["constraints", "body", "outputs"])
+    return within(program, ["constraints", "body", "outputs", "outlined"])
 
 
 def _place(node: object) -> str:

@@ -18,13 +18,27 @@ from rulec.core.expressions import (
     Mode,
     Number,
     Quotient,
+    Rank,
     Ref,
     Remainder,
     Root,
     Round,
 )
 from rulec.core.names import is_internal
-from rulec.core.rule import Arm, Computation, Definition, Fold, Item, ListOutput, Output, Rule, Walk
+from rulec.core.rule import (
+    AnyOutput,
+    Arm,
+    Computation,
+    Definition,
+    EachOutput,
+    Extreme,
+    Fold,
+    Item,
+    ListOutput,
+    Output,
+    Rule,
+    Walk,
+)
 from rulec.core.tables import Bounds, Cell, DefinitionSet, Members, OutputCell, Row, Table
 from rulec.core.types import Node
 from rulec.prove import Space
@@ -52,6 +66,14 @@ class _Mutator:
     def __init__(self, space: Space) -> None:
         self._system = space.system
         outputs = (output for output in space.rule.outputs if isinstance(output, Output))
+        # Such a column only numbers a table's cells, and no other number has a meaning.
+        self._numbering = {
+            group.inputs[0]
+            for group in space.rule.sets()
+            if len(group.inputs) == 1 and is_internal(group.inputs[0])
+            if all(row.is_internal for row in group.row_ids())
+            if not space.words.types[group.inputs[0]].optional
+        }
         self._grids = {o.value: o.rounding.grid for o in outputs if o.rounding}
 
     def part(self, part: Item | Walk) -> _Variants[object]:
@@ -59,6 +81,8 @@ class _Mutator:
             case Walk():
                 yield from _in_each(part, "each", self.part)
                 yield from _in_each(part, "reductions", self.part)
+            case Extreme():
+                yield from _at(part.name, _into(part, "empty", self._expression(part.empty)))
             case Fold():
                 yield from self.fold(part)
             case Definition(keyword="derive") if is_internal(part.name):
@@ -69,7 +93,8 @@ class _Mutator:
     def item(self, item: Computation) -> _Variants[Computation]:
         if isinstance(item, Definition):
             return _at(item.name, _into(item, "expression", self._expression(item.expression)))
-        steps = [self._amount_step(item, at) for at in range(len(item.outputs))]
+        columns = (at for at, each in enumerate(item.outputs) if each.name not in self._numbering)
+        steps = {at: self._amount_step(item, at) for at in columns}
         return _in_each(item, "tables", lambda table: _at(table.name, self._table(table, steps)))
 
     def fold(self, fold: Fold) -> _Variants[Fold]:
@@ -92,12 +117,14 @@ class _Mutator:
         finest = lcm(*(cell.value.denominator for cell in cells if isinstance(cell, Number)))
         return next(Fraction(1, 10**n) for n in itertools.count(2) if 10**n % finest == 0)
 
-    def _table(self, table: Table, steps: list[Fraction]) -> _Variants[Table]:
+    def _table(self, table: Table, steps: dict[int, Fraction]) -> _Variants[Table]:
         def in_row(row: Row) -> _Variants[Row]:
             for at, name in enumerate(table.inputs):
+                if name in self._numbering:
+                    continue
                 cells = _cell(row.cells[at], self._system.numbering(name).step)
                 yield from _at(name, _into_place(row, "cells", at, cells))
-            for at, step in enumerate(steps):
+            for at, step in steps.items():
                 amounts = _amount(row.outputs[at], step)
                 yield from _at(f"answer {at + 1}", _into_place(row, "outputs", at, amounts))
 
@@ -141,7 +168,7 @@ class _Mutator:
             case Remainder(operand, modulus):
                 yield AMOUNT, f"the modulus {modulus} grows", replace(node, modulus=modulus + 1)
                 yield from _into(node, "operand", self._expression(operand))
-            case Convert(operand) | Root(operand):
+            case Convert(operand) | Root(operand) | Rank(operand):
                 yield from _into(node, "operand", self._expression(operand))
 
     def _limit(self, limit: Literal, compared: str) -> _Variants[Literal]:
@@ -182,8 +209,8 @@ def _modes(mode: Mode) -> _Variants[Mode]:
     return ((ROUNDING, f"{mode} becomes {new}", new) for new in get_args(Mode) if new != mode)
 
 
-def _output(output: Output | ListOutput) -> _Variants[Output]:
-    if isinstance(output, Output) and (rounding := output.rounding):
+def _output(output: AnyOutput) -> _Variants[Output | EachOutput]:
+    if not isinstance(output, ListOutput) and (rounding := output.rounding):
         roundings = _into(rounding, "mode", _modes(rounding.mode))
         yield from _at(f"output {output.name}", _into(output, "rounding", roundings))
 

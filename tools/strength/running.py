@@ -1,7 +1,7 @@
 """Runs a lowered program, with the integers and the division of Python."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from rulec.lower import Program
@@ -21,7 +21,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 
 class Call(NamedTuple):
     inputs: Values
-    elements: tuple[Values, ...] = ()
+    lists: Mapping[str, tuple[Values, ...]] = {}  # one that is missing is empty
 
 
 class _Ended(Exception):
@@ -32,7 +32,7 @@ class Run:
     """`seen` is what a test compares: the outputs and the rows that fired, or the refusal."""
 
     def __init__(self, program: Program, call: Call) -> None:
-        self._program, self._elements = program, call.elements
+        self._program, self._lists = program, call.lists
         self._values = dict(
             zip((port.variable for port in program.inputs), call.inputs, strict=True)
         )
@@ -42,15 +42,17 @@ class Run:
         try:
             self._block(program.constraints + program.body)
             self.seen = [self._output(port) for port in program.outputs], self._trace
-        except (_Ended, ArithmeticError, TypeError, AttributeError) as end:
+        except (_Ended, ArithmeticError, TypeError, AttributeError, IndexError) as end:
             self.seen = repr(end)
 
     def state(self, carried: Iterable[op.Variable]) -> Values:
         """All that the run over a longer list would take over from this one."""
         ending = self.seen if isinstance(self.seen, str) else None
-        return *map(self._values.get, carried), self._has_stopped, bool(self._elements), ending
+        return *map(self._values.get, carried), self._has_stopped, any(self._lists.values()), ending
 
     def _output(self, port: Result) -> list[Any]:
+        if port.column:
+            return list(self._value(port.column))
         values = map(self._value, port.values)
         return [value for value in values if value is not None or not port.is_list]
 
@@ -75,9 +77,11 @@ class Run:
                         raise _Ended(what)
                 case st.If(condition, body):
                     self._block(body if self._value(condition) else ())
-                case st.ForEach(_, body):
-                    fields = [port.variable for port in self._program.fields]
-                    for element in self._elements:
+                case st.Append(destination, value):
+                    values[destination] += (self._value(value),)
+                case st.ForEach(_, body, over):
+                    fields = [port.variable for port in over.fields]
+                    for element in self._lists.get(over.name, ()):
                         values.update(zip(fields, element, strict=True))
                         try:
                             self._block(body)
@@ -89,6 +93,21 @@ class Run:
 
     def _value(self, expr: Any) -> Any:
         return _MEANINGS[type(expr)](self, expr)
+
+    def _called(self, call: op.Call) -> Any:
+        function = called(self._program, call)
+        arguments = [*map(self._value, call.arguments)]
+        self._values.update(zip(call.function.parameters, arguments, strict=True))
+        self._block(function.body)
+        return self._value(function.result)
+
+    def _position(self, operand: op.Expr) -> int:
+        enum = next(each for each in self._program.enums if each.name == operand.type.enum)
+        return enum.names.index(self._value(operand))
+
+
+def called(program: Program, call: op.Call) -> st.Function:
+    return next(each for each in program.outlined if each.signature is call.function)
 
 
 def _unwrapped(value: Any) -> Any:
@@ -115,5 +134,9 @@ _MEANINGS: dict[type, Callable[[Run, Any], Any]] = {
     op.Not: lambda run, e: not run._value(e.operand),
     op.All: lambda run, e: all(map(run._value, e.parts)),
     op.AnyOf: lambda run, e: any(map(run._value, e.parts)),
-    op.NoElements: lambda run, _: not run._elements,
+    op.NoElements: lambda run, e: not run._lists.get(e.over),
+    op.EmptyList: lambda *_: (),
+    op.ListItem: lambda run, e: run._value(e.items)[run._value(e.position)],
+    op.Position: lambda run, e: run._position(e.operand),
+    op.Call: Run._called,
 }
