@@ -31,6 +31,7 @@ from rulec.prove.findings import (
     check_obligations,
     check_overflow,
     check_sets,
+    check_trends,
     with_rounding_example,
 )
 from rulec.report import ledger
@@ -133,7 +134,8 @@ def _check(
         of_machine, machine = check_machine(space, rule.machine, sets.verdicts, rule.origin, spans)
         findings += of_machine
     of_claims, claims = check_claims(space, rule.origin, spans, sets.findings)
-    findings += _by_position(of_claims)
+    of_trends, trends = check_trends(space, rule.origin, spans, sets.findings)
+    findings += _by_position([*of_claims, *of_trends])
     evidence = None
     if not _has_error(findings):
         of_runs = machine.evidence if machine else None
@@ -141,7 +143,7 @@ def _check(
         trees = {name: each.trees for name, each in proved.items()}
         lemmas = {name: each.lemmas for name, each in proved.items() if each.lemmas}
         proofs = sets.evidence, trees, of_runs, declared.contracts.evidence
-        evidence = Evidence(digest, _lines(rule, spans), *proofs, named, lemmas)
+        evidence = Evidence(digest, _lines(rule, spans), *proofs, named, lemmas, trends)
     remarks = (*declared.contracts.remarks, *sets.remarks)
     return Checked(
         without_allowed(findings, rule.origin, spans, is_whole=evidence is not None),

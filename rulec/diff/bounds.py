@@ -10,8 +10,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rulec import intsets
+from rulec.core.intervals import Interval
 from rulec.diff.comparands import Comparand
-from rulec.diff.intervals import Interval
 from rulec.diff.queries import Queries
 from rulec.diff.regions import Region
 from rulec.diff.report import Example

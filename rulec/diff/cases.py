@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
+from rulec.core.intervals import ZERO, Interval, hull
 from rulec.diff.comparands import Comparand, direction
-from rulec.diff.intervals import ZERO, Interval, hull
 from rulec.diff.pairing import SetPair
 from rulec.diff.regions import Firing, Region
 from rulec.diff.report import Example, Shift

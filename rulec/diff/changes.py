@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from rulec.core import refusals
+from rulec.core.intervals import NoCall
 from rulec.core.names import is_internal
 from rulec.diff.bounds import Asked, Bounds
 from rulec.diff.cases import Case
 from rulec.diff.comparands import has_order
 from rulec.diff.deciding import Decider
 from rulec.diff.describing import Scopes
-from rulec.diff.intervals import NoCall
 from rulec.diff.report import Change, Shift, Undecided
 from rulec.diff.rises import Structure
 from rulec.intsets import Box

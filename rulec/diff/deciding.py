@@ -5,10 +5,10 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from rulec.core.expressions import Constant
+from rulec.core.intervals import NoCall
 from rulec.diff.cases import Case, Way
 from rulec.diff.comparands import Comparand
 from rulec.diff.guesses import Guesses
-from rulec.diff.intervals import NoCall
 from rulec.diff.report import Example
 from rulec.diff.rises import Rises, Structure
 from rulec.diff.samples import Samples

@@ -138,8 +138,8 @@ def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecid
         for side in SIDES
         if found.old.verdicts.undecided_pairs or found.new.verdicts.undecided_pairs
     ]
-    for own, other in zip(guards, reversed(guards), strict=True):
-        for guard, (side, *ids) in own.items():
+    for ours, other in zip(guards, reversed(guards), strict=True):
+        for guard, (side, *ids) in ours.items():
             choice, first, second = guard
             both = Question(intsets.overlay(choice.boxes[first], choice.boxes[second]))
             if guard not in other and queries.ask(both, queries.budget.share()) is not None:

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 
+from rulec.core.intervals import NoCall
 from rulec.diff.cases import Case, case_of, next_pairs
 from rulec.diff.comparands import Comparand
 from rulec.diff.deciding import Decider
-from rulec.diff.intervals import NoCall
 from rulec.diff.lemmas import Lemmas
 from rulec.diff.pairing import SetPair
 from rulec.diff.queries import GLANCE

@@ -35,7 +35,7 @@ class Guesses:
         """
         inputs = self._queries.layout.call(point).inputs
         own = {name: self._element(name, point) for name in self._fields}
-        others = [{name: (own[name],) for name in own}]
+        others: list[dict[str, tuple[_Element, ...]]] = [{name: (own[name],) for name in own}]
         if len(own) > 1:
             others.append({name: (own[name],) * (name == over) for name in own})
             others.append({name: (own[name], *self._samples(name)[-1:]) for name in own})

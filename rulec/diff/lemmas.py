@@ -11,11 +11,11 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from rulec.core.dataflow import Dataflow, names_bound, names_read
+from rulec.core.intervals import ZERO, Interval, NoCall
 from rulec.core.names import is_internal
 from rulec.core.rule import Computation
 from rulec.core.tables import DefinitionSet
 from rulec.diff.formulas import Difference
-from rulec.diff.intervals import ZERO, Interval, NoCall
 from rulec.diff.pieces import bound_by_pieces
 from rulec.diff.product import Product
 from rulec.diff.regions import Region

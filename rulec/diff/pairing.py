@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.core.expressions import Constant, Ref
+from rulec.core.intervals import ZERO, Interval
 from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.diff.edits import longest_ascending
-from rulec.diff.intervals import ZERO, Interval
 from rulec.diff.product import Side
 from rulec.diff.queries import Queries
 from rulec.intsets import Box, IntSet, positions

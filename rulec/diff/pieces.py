@@ -16,9 +16,9 @@ from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
 from rulec.core.expressions import Constant, Ref, Relation
+from rulec.core.intervals import ZERO, Interval, NoCall, hull
 from rulec.core.rule import Rounding
 from rulec.diff.formulas import Operation
-from rulec.diff.intervals import ZERO, Interval, NoCall, hull
 from rulec.diff.pairing import Rows
 from rulec.diff.rises import Rises, Structure
 from rulec.evaluate.arithmetic import round_to

@@ -5,10 +5,10 @@ from contextlib import suppress
 from itertools import chain
 
 from rulec import intsets
+from rulec.core.intervals import NoCall
 from rulec.diff.admission import negation, only_in, undecided
 from rulec.diff.deciding import Decider
 from rulec.diff.guards import Guard, guards_of, passing
-from rulec.diff.intervals import NoCall
 from rulec.diff.product import opposite
 from rulec.diff.report import DomainChange, Undecided
 from rulec.diff.rises import Rises, Structure

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
 from rulec.core.expressions import Constant, Ref
-from rulec.diff.intervals import Interval
+from rulec.core.intervals import Interval
 from rulec.diff.pairing import Rows, SetPair
 from rulec.diff.report import Example
 from rulec.diff.rises import Rises

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rulec.core.intervals import Interval
 from rulec.core.tables import Cell, RowId
 from rulec.core.types import Answer, Type
 from rulec.diff.edits import Edit
-from rulec.diff.intervals import Interval
 from rulec.diff.product import Side
 from rulec.evaluate import Call, Outcome
 from rulec.report.finding import Prose

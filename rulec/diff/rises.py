@@ -13,10 +13,10 @@ from itertools import product
 
 from rulec import intsets
 from rulec.core.expressions import Constant, Ref, relates
+from rulec.core.intervals import ZERO, Interval, NoCall, hull, rise_of_quotient, rounding_error
 from rulec.core.rule import Rounding
 from rulec.diff.comparands import Comparand
 from rulec.diff.formulas import Difference, Formulas, Operation
-from rulec.diff.intervals import ZERO, Interval, NoCall, hull, rounding_error
 from rulec.diff.pairing import Link, Rows, SetPair, all_rows, paired_sets
 from rulec.diff.product import SIDES
 from rulec.diff.queries import Queries
@@ -291,17 +291,17 @@ class Rises:
     def _of_quotients(
         self, one: Operation, other: Operation, above: Interval, below: Interval
     ) -> Interval | None:
-        """n'/d' - n/d is (Δn - Δd × n/d) / d'. A divisor that is not positive gives 0."""
+        """A divisor that is not positive gives 0."""
         (dividend, before), (_, after) = one.operands, other.operands
         spans = self._span(before), self._span(after)
         has_zero = min(span.low for span in spans) <= 0
         if (has_zero and below != ZERO) or min(span.high for span in spans) <= 0:
             return None
         old, new = (
-            Interval(1 / span.high, 1 / max(span.low, form.step))
+            Interval(max(span.low, form.step), span.high)
             for span, form in zip(spans, (before, after), strict=True)
         )
-        exact = above.plus(below.times(self._span(dividend)).times(old).scaled(-1)).times(new)
+        exact = rise_of_quotient(above, below, self._span(dividend), (old, new))
         exact = hull([exact, *[ZERO] * has_zero])
         slack = sum((each.rounding.grid for each in (one, other) if each.rounding), ZERO.low)
         wider = exact.plus(Interval(-slack, slack))

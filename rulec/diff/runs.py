@@ -76,7 +76,7 @@ def _run(
         if last := shown.get((state, held)):
             return [*run, last]
         values = dict(zip(machine.held, held, strict=False))
-        here = Question(system.only({machine.carry_in: state, **values}) | answered)
+        here = Question(answered).also(system.only({machine.carry_in: state, **values}))
         for ask in queries.changing(here) if fixed is None or state in states else ():
             if (call := _call(queries, ask, budget)) and call.differs:
                 return [*run, call]

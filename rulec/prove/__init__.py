@@ -8,6 +8,7 @@ Other packages use only the names that this module and `findings` export.
     replay      runs each call that is suggested, to confirm it
     tables      gaps, overlaps and dead rows
     claims      ranges, obligations and claims, with the `lemmas` that totals need
+    trends      claims that an output never falls, or never rises
     guards      a range that refuses every call
     overflow    the sizes of intermediate values, by intervals alone
     drift       how far the outputs can move if one value is rounded

@@ -7,8 +7,8 @@ from itertools import product
 import pytest
 
 from rulec.core.expressions import Mode
+from rulec.core.intervals import Interval, rounding_error
 from rulec.core.rule import Rounding
-from rulec.diff.intervals import Interval, rounding_error
 from rulec.diff.queries import Queries
 from rulec.diff.rises import Rises, Structure
 from rulec.solve import DEFAULT_BUDGET, Budget

@@ -81,3 +81,14 @@ def rounding_error(rounding: Rounding | None, operand: Interval, step: Fraction)
         case _:
             assert_never(rounding.mode)
     return hull([ZERO, *(error.scaled(sign) for sign in (1, -1) if operand.allows(sign))])
+
+
+def rise_of_quotient(
+    above: Interval, below: Interval, dividend: Interval, divisors: tuple[Interval, Interval]
+) -> Interval:
+    """Holds n'/d' - n/d, which is (Δn - Δd × n/d) / d'.
+
+    It is given Δn, Δd, n, and then d and d', which are positive.
+    """
+    old, new = (Interval(1 / each.high, 1 / each.low) for each in divisors)
+    return above.plus(below.times(dividend).times(old).scaled(-1)).times(new)
