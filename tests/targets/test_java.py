@@ -11,12 +11,14 @@ from rulec.targets import Declined
 from rulec.targets.java import limits, parts
 from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
 from tests.targets.harness import (
+    COMPOSED,
     assert_agrees,
     case_text,
     checked,
     generate,
     prepare,
     prepared_case,
+    prepared_composed,
     run_files,
 )
 
@@ -168,13 +170,16 @@ def test_the_guard_of_two_wide_rows_is_split(
     assert outcomes == ["contradiction", 1, 2]
 
 
-@pytest.mark.parametrize("case", ["fold", "hostile_text", "precedence", "tallies", "undecided"])
+@pytest.mark.parametrize(
+    "case", ["fold", "hostile_text", "precedence", "tallies", "undecided", "passes"]
+)
 def test_any_rule_answers_the_same_in_parts(session, monkeypatch, case):
     monkeypatch.setattr(limits, "_LONGEST_LIST", 1)
     small = {"METHOD_TERMS": 0, "CLASS_TERMS": 60, "_PART_TERMS": 8}
     for name, value in small.items():
         monkeypatch.setattr(parts, name, value)
-    assert_agrees(session, ROUTES["java"], prepared_case(case))
+    prepared = prepared_composed if case in COMPOSED else prepared_case
+    assert_agrees(session, ROUTES["java"], prepared(case))
 
 
 def with_inputs(count):

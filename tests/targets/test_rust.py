@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from rulec.run import ROUTES
+from rulec.targets.header import shared_in
 from rulec.targets.rust import routes as rust_routes
 from tests.targets.harness import (
     CASE_NAMES,
@@ -60,9 +61,7 @@ def crate():
             files |= generate(result.rule, result.verdicts, "rust")
             name = alias if f"{alias}::" in MAIN else f"rule_{number}"
             modules.append(f'#[path = "{alias}.rs"] mod {name};\n')
-    modules += (
-        f"mod {name.removesuffix('.rs')};\n" for name in files if name.endswith("_enums.rs")
-    )
+    modules += (f"mod {name.removesuffix('.rs')};\n" for name in files if shared_in(files[name]))
     return files | {"main.rs": "".join([*modules, MAIN]).encode()}
 
 
