@@ -24,7 +24,13 @@ jobs:
         with:
           fetch-depth: 2
       - uses: ./.github/actions/set-up
-      - run: .github/diff-rules.sh HEAD^ rules >> "$GITHUB_STEP_SUMMARY"
+      # A changed answer is news and not a failure. GitHub drops a summary of over 1 MiB whole.
+      - run: |
+          status=0
+          rulec diff rules@HEAD^ rules --format markdown | tee "$RUNNER_TEMP/changes.md" || status=$?
+          LC_ALL=C awk '(size += length + 1) > 1000000 { print "\nThe log has the rest."; exit } 1' \
+            "$RUNNER_TEMP/changes.md" >> "$GITHUB_STEP_SUMMARY"
+          ((status <= 1))
 
   tests:
     name: Tests and the corpus

@@ -1,11 +1,15 @@
 """Defines the `rulec diff` command."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from rulec import DEFAULT_BUDGET
 from rulec.cli import common, comparing
+
+if TYPE_CHECKING:
+    from rulec.cli.revisions import Folder
 
 
 @click.command("diff")
@@ -31,15 +35,25 @@ def command(
 ) -> None:
     """Say which calls change their answer between two versions, or prove that none does.
 
-    A version is a file, PATH@REVISION, or RULE@v3 for the git tag rules/RULE/v3.
+    A version is a file, PATH@REVISION, or RULE@v3 for the git tag rules/RULE/v3. Given two
+    folders, each perhaps as FOLDER@REVISION, it compares every rule in them.
     """
-    from rulec.cli.revisions import checked_version
+    from rulec.cli.revisions import checked_version, folder_named
 
     comparing.refuse_terse_json(output_format, terse)
     if fixtures is None and (manifest or fills or read_as):
         raise click.UsageError("--manifest, --fill and --read-as need --fixtures.")
     if fixtures is None and (allow_uncompared or skipped):
         raise click.UsageError("--allow-uncompared and --skip-output need --fixtures.")
+    folders = [folder_named(name) for name in (old, new)]
+    if any(folders):
+        if fixtures is not None:
+            raise click.UsageError("--fixtures is for the versions of one rule.")
+        if not (folders[0] and folders[1]):
+            raise click.UsageError(
+                f"{new if folders[0] else old} is not a folder, and the other is."
+            )
+        _compare_folders(folders[0], folders[1], output_format, terse)
     # A small budget is for a quick comparison, and should not fail the checks.
     steps = common.budget() if fixtures else max(common.budget(), DEFAULT_BUDGET)
     before, after = versions = [checked_version(name, output_format, steps) for name in (old, new)]
@@ -61,3 +75,17 @@ def command(
     else:
         comparing.print_page([describe(found, terse)], output_format)
     common.finish(0 if found.same else common.FAULT)
+
+
+def _compare_folders(old: "Folder", new: "Folder", output_format: str, terse: bool) -> NoReturn:
+    from rulec.cli.folder_diff import diff_folders
+    from rulec.cli.folder_report import describe_folders, folders_object
+
+    if not (old.files or new.files):
+        raise click.ClickException(f"there is no .rule file in {old.name} or {new.name}")
+    found, lang = diff_folders(old, new, common.budget()), common.language()
+    if output_format == "json":
+        common.print_json(folders_object(found, lang))
+    else:
+        comparing.print_page(describe_folders(found, terse, lang), output_format)
+    common.finish(found.exit_status)

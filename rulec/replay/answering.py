@@ -52,6 +52,7 @@ class Answerer:
         self._names = spell.names
         self._module = _loaded(spell.page("module.py"))
         self._traced = getattr(self._module, self._names.traced)
+        self._records = {it.name: self._names.element[it] for it in program.lists}
         self._arguments = self._reading(self._form)
         self._several = len(rule.outputs) > 1
         self._to_wire = converting({at: _writing(o.type) for at, o in enumerate(rule.outputs)})
@@ -84,7 +85,8 @@ class Answerer:
         converts: dict[int, Convert | None] = {}
         for at, slot in enumerate(form):
             if slot.type is None:
-                converts[at] = _listing(self._module.Element, self._reading(slot.fields))
+                record = getattr(self._module, self._records[slot.name])
+                converts[at] = _listing(record, self._reading(slot.fields))
             elif slot.type.kind == "enum":
                 members = getattr(self._module, self._names.enum[slot.type.enum])
                 converts[at] = _Members({member.value: member for member in members}).__getitem__
