@@ -143,6 +143,22 @@ def expand_files(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
+def expand_rules(paths: Iterable[Path]) -> list[Path]:
+    """Without the files of shared enums, which answer no call. If that is all, they stay."""
+    files = expand_files(paths)
+    return [path for path in files if not _is_shared(path)] or files
+
+
+def _is_shared(path: Path) -> bool:
+    from rulec.check import read_limited
+    from rulec.front.syntax import parse
+
+    with suppress(OSError):  # reported when its turn comes
+        data = read_limited(path) if path.is_file() else b""
+        return b"enums" in data and parse(data).partial.is_shared
+    return False
+
+
 def for_each_rule(files: Iterable[Path], work: Callable[[Path], int]) -> int:
     """The worst exit status. A rule that has errors or cannot be read does not stop the others."""
     status = 0
@@ -213,9 +229,15 @@ def require_proved(
     checked: "Checked", path: Path, data: bytes, output_format: str = "text"
 ) -> Proved:
     """If the rule has errors, prints them and ends the command."""
+    _refuse_shared(checked, path)
     if not (checked.ok and checked.rule and checked.evidence):
         finish(print_errors(checked.findings, path, data, output_format))
     return Proved(checked.rule, checked.verdicts, checked.evidence)
+
+
+def _refuse_shared(checked: "Checked", path: Path) -> None:
+    if checked.shared:
+        raise click.ClickException(f"{path} holds shared enums, and is not a rule")
 
 
 def proved_or_exit(path: Path, output_format: str = "text") -> Proved:
@@ -233,6 +255,7 @@ def declared_or_exit(path: Path) -> tuple["WrittenRule", bytes]:
 
     data = read_limited(path)
     declared = read_rule(data, files_beside(path), budget())
+    _refuse_shared(declared, path)
     if declared.rule is None:
         finish(print_errors(declared.findings, path, data))
     return declared.rule, data

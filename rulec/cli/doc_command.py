@@ -42,7 +42,7 @@ def command(
     """Write a rule out for people who read no code."""
     from rulec.review.pages import is_page
 
-    paths = common.expand_files(files)
+    paths = common.expand_rules(files)
     if audience == "customer" and output_format == "html":
         raise click.UsageError("A customer's article is written only as Markdown.")
     if output_format == "html" and len(paths) > 1 and out is None:

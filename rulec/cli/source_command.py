@@ -12,6 +12,7 @@ from rulec.check import files_beside, read_limited
 from rulec.cli import common
 from rulec.documents.errors import Refused
 from rulec.front.syntax import parse
+from rulec.paths import as_stored
 from rulec.report.display import harmless
 from rulec.sources.copies import CitedSource, cited_sources
 from rulec.writing import rewrite, write_all
@@ -65,7 +66,7 @@ def _pin(files: tuple[Path, ...], via: list[str]) -> None:
 
     FILES are rule files, or folders to search for them. Nothing else in them is edited.
     """
-    from rulec.sources.pinning import Pinner
+    from rulec.sources.pinning import Pinner, innermost_first
 
     def pin(rule: Path) -> int:
         data = read_limited(rule)
@@ -80,13 +81,20 @@ def _pin(files: tuple[Path, ...], via: list[str]) -> None:
             common.print_error(f"{rule}: cannot pin {failure}")
         return common.TROUBLE if pinner.failures else 0
 
-    def applies_others(rule: Path) -> bool:
-        with suppress(OSError):  # reported when its turn comes
-            return rule.is_file() and bool(parse(read_limited(rule)).partial.applies)
-        return False
+    order, cycles = innermost_first({it: _pinned_rules(it) for it in common.expand_files(files)})
+    for cycle in cycles:
+        common.print_error(
+            f"cannot pin rules that apply one another: {' → '.join(map(str, cycle))}"
+        )
+    common.finish(max(common.for_each_rule(order, pin), common.TROUBLE * bool(cycles)))
 
-    # Pinning an applied rule changes its digest, so it comes before the rules that apply it.
-    common.finish(common.for_each_rule(sorted(common.expand_files(files), key=applies_others), pin))
+
+def _pinned_rules(rule: Path) -> list[Path]:
+    with suppress(OSError):  # reported when its turn comes
+        applies = parse(read_limited(rule)).partial.applies if rule.is_file() else []
+        paths = (each.path.unquoted for each in applies if not each.is_latest)
+        return [Path(as_stored(rule.parent / path)) for path in paths if "\0" not in path]
+    return []
 
 
 @command.command("outdated")

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeAlias, assert_never
 
 from msgspec.structs import replace
 
-from rulec.core.dataflow import names_per_element
+from rulec.core.dataflow import expressions_in, names_bound, names_per_element, names_read
 from rulec.core.expressions import ACCUMULATOR, Expression, Order, Ref, names_in, relates
 from rulec.core.names import is_internal, written_name
-from rulec.core.rule import Definition, Range
+from rulec.core.rule import Definition, Item, Range
 from rulec.core.tables import DefinitionSet, OutputCell, Table
 from rulec.core.types import Type
 from rulec.origin.formulas import Figure, Formula, leaves, operations
@@ -124,16 +124,18 @@ class Unexpanded:
         return [name for name in dict.fromkeys(names) if name != ACCUMULATOR]
 
     def expansion(self, name: str) -> list[Expression]:
-        """The expressions of the core that serve a written value: its own, and internal ones."""
-        return self._expansions.get(name, [])
+        """The expression of what an `apply` passes on, and the internal ones that it reads."""
+        collected = self.origin.collected.get(name)
+        waiting, found = [*collected.items] if collected else [name], []
+        for each in waiting:
+            item = self._makers[each]
+            found += expressions_in(item)
+            waiting += (n for n in names_read(item) if written_name(n) == name and n not in waiting)
+        return found
 
     @cached_property
-    def _expansions(self) -> dict[str, list[Expression]]:
-        found: dict[str, list[Expression]] = {}
-        for item in self.rule.items():
-            if isinstance(item, Definition):
-                found.setdefault(written_name(item.name), []).append(item.expression)
-        return found
+    def _makers(self) -> dict[str, Item]:
+        return {name: item for item in self.rule.items() for name in names_bound(item)}
 
     def deciding(self, table: Table, at: int) -> list[str]:
         """The names from which a table gives one of its output columns, each once."""

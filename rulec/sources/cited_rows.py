@@ -211,7 +211,9 @@ class _Columns:
             meanings = [(token.unquoted, (token.unquoted,)) for token in tokens]
         else:
             values = self._origin.enums[type_.enum].values
-            meanings = [(word, (v.name,)) for v in values for word in (v.name, v.alias)]
+            meanings = [
+                (word, (v.name,)) for v in values for word in (v.name, v.alias, v.label) if word
+            ]
             meanings += [(g.name, g.members) for g in self._origin.groups if g.enum == type_.enum]
         every = frozenset(value for _, members in meanings for value in members)
         vocabulary = Vocabulary((word, frozenset(members)) for word, members in meanings)
@@ -222,7 +224,7 @@ class _Columns:
     ) -> tuple[Cell, list[Formula]]:
         """An input cell with a bound for each name of a constant in it, and its other formulas."""
         if isinstance(column, Category):
-            return cell, []
+            return cell, [formula for _, formula in limits(table, written.text)]
         if written.kind == "prefixes":
             return Prefixes(tuple(token.unquoted for token in written.values)), []
         bounds, formulas = [], []

@@ -1,7 +1,10 @@
 """`rulec source pin`: a rule's bytes with the digests of the files as they are now."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 
 from rulec.documents.errors import Refused, within_limit
 from rulec.documents.formats import can_extract, extract
@@ -10,6 +13,27 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.pins import PinEditor, pin_of
 from rulec.report.wording import word
 from rulec.sources.copies import CitedSource, Copy, cited_sources
+
+
+def innermost_first(pins: Mapping[Path, Sequence[Path]]) -> tuple[list[Path], list[list[Path]]]:
+    """Orders rules, given the rules that each pins, and sets aside any cycles among them.
+
+    Pinning a rule changes its digest, so it comes before the rules that apply it.
+    """
+    given = {os.path.realpath(rule): rule for rule in pins}
+    needs = {
+        rule: [given[it] for it in map(os.path.realpath, pins[rule]) if it in given and it != real]
+        for real, rule in given.items()
+    }
+    cycles = []
+    while True:
+        try:
+            return [
+                rule for rule in TopologicalSorter(needs).static_order() if rule in needs
+            ], cycles
+        except CycleError as error:
+            cycles.append(cycle := error.args[1][::-1])
+            needs = {rule: needed for rule, needed in needs.items() if rule not in cycle}
 
 
 class Pinner:

@@ -5,7 +5,7 @@ hold every sum and product of a proved rule, but not a third. So a division that
 off until a rounding takes it, and is refused if none does.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import NamedTuple, get_args
 
@@ -13,8 +13,9 @@ from rulec.core.expressions import Mode, Ref
 from rulec.core.rule import Rounding
 from rulec.core.spelling import spell_decimal
 from rulec.core.types import MINUTES_IN_A_DAY, Type, Value, as_text
-from rulec.core.units import Unit, find_unit
+from rulec.core.units import find_unit
 from rulec.origin.formulas import Figure, Formula, Operation
+from rulec.origin.unexpanded import Unexpanded
 
 _CHOICE, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _ATOM = range(7)
 _LONGEST = 100_000  # a rounding repeats its operand, so nested ones grow fast
@@ -47,6 +48,7 @@ class Term(NamedTuple):
     size: Fraction = Fraction(1)  # of its unit
     divisor: Code | None = None
     constant: Fraction | None = None
+    names: tuple[str, ...] = ()  # the values of its enum, in order
 
 
 def literal(value: Value, type_: Type) -> str:
@@ -126,12 +128,29 @@ def _rounded(term: Term, mode: str, grid: Fraction) -> Term:
     return Term(_times(whole, step) or whole, term.type, term.size)
 
 
+def _rank(term: Term) -> Code:
+    """FEEL has an enum's value as a string, which it would put in alphabetical order."""
+    values = [literal(name, term.type) for name in term.names]
+    if term.code.text in values:
+        return Code(str(values.index(term.code.text)))
+    return _mapped(term.code, values, map(str, range(len(values))))
+
+
+def _mapped(code: Code, keys: Iterable[str], images: Iterable[str]) -> Code:
+    tested = code.within(_SUM)
+    arms = [
+        f"if {tested} = {key} then {image} else " for key, image in zip(keys, images, strict=True)
+    ]
+    if sum(map(len, arms)) > _LONGEST:
+        raise Unfit("an ordered enum with too many values to compare")
+    return Code(f"({''.join(arms)}null)")
+
+
 class Feel:
-    def __init__(
-        self, types: Mapping[str, Type], units: Mapping[str, Unit], read: Callable[[str], str]
-    ) -> None:
+    def __init__(self, written: Unexpanded, read: Callable[[str], str]) -> None:
         """`read` gives the FEEL that reads a value."""
-        self._types, self._units, self._read = types, units, read
+        self._types, self._units, self._read = written.types, written.origin.declared_units, read
+        self._enums = written.origin.enums
 
     def value(self, formula: Formula, type_: Type, rounding: Rounding | None = None) -> str:
         term = _in_unit(self._term(formula), self._typed(Code(""), type_))
@@ -139,12 +158,12 @@ class Feel:
 
     def comparison(self, type_: Type, op: str, formula: Formula) -> str:
         """Of the value that a cell tests, which FEEL calls `?`."""
-        (left, right), _ = _in_one_unit(self._typed(Code("?"), type_), self._term(formula))
-        return _infix(left, op, right, _COMPARISON).text
+        return _operation(op, [self._typed(Code("?"), type_), self._term(formula)]).code.text
 
     def _typed(self, code: Code, type_: Type) -> Term:
         unit = find_unit(type_.unit, self._units)
-        return Term(code, type_, unit.size if unit else Fraction(1))
+        names = self._enums[type_.enum].names if type_.enum else ()
+        return Term(code, type_, unit.size if unit else Fraction(1), names=names)
 
     def _term(self, formula: Formula) -> Term:
         match formula:
@@ -167,6 +186,12 @@ def _operation(op: str, terms: list[Term]) -> Term:
             return Term(_infix(first.code, op, terms[1].code, _AND if op == "and" else _OR), truth)
         case "not":
             return Term(Code(f"not({first.code.text})"), truth)
+        case "<" | "<=" | ">" | ">=" if first.names:
+            return _operation(op, [Term(_rank(term), number) for term in terms])
+        case "min" | "max" if first.names:
+            best = _operation(op, [Term(_rank(term), number) for term in terms]).code
+            values = [literal(name, first.type) for name in first.names]
+            return first._replace(code=_mapped(best, map(str, range(len(values))), values))
         case "<" | "<=" | ">" | ">=" | "=" | "!=":
             (left, right), _ = _in_one_unit(*terms)
             return Term(_infix(left, op, right, _COMPARISON), truth)

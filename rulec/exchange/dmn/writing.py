@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from rulec.core import tables
 from rulec.core.expressions import Number, Ref
-from rulec.core.rule import RESULT, Input, Output, Range, Rounding
+from rulec.core.rule import RESULT, Input, ListOutput, Range, Rounding
 from rulec.core.spelling import spell_type
 from rulec.core.types import FIRST_DAY, INT64_MAX, LAST_DAY, Type
 from rulec.documents.errors import Refused
@@ -53,9 +53,17 @@ def model_of(rule: WrittenRule) -> bytes:
 def _unfit_parts(written: Unexpanded) -> Iterator[str]:
     rule, origin = written.rule, written.origin
     yield from (f"`apply {each.name}`" for each in origin.applications)
-    if rule.elements:
-        yield f"`elements {rule.elements.name}`"
-    yield from (f"`constraint {spell_formula(each)}`" for each in origin.constraints)
+    yield from (f"`elements {each.name}`" for each in rule.lists)
+    ranges = {guard.condition: guard.value for guard in origin.guards.values()}
+    yield from (
+        f"`constraint {spell_formula(it)}`" for it in origin.constraints if it not in ranges
+    )
+    # DMN can limit only what a table tests, and only by the values that it lists.
+    inputs = {given.name for given in rule.inputs}
+    tested = {name for group in written.sets for name in group.inputs}
+    for condition, name in ranges.items():
+        if name not in inputs & tested:
+            yield f"a `range` that refuses a call unless `{spell_formula(condition)}`"
     for group in written.sets:
         policy = origin.tables[group.name].policy
         if policy == "graduated":
@@ -96,12 +104,12 @@ class _Writer:
         rule = written.rule
         self._root = Element("definitions", xmlns=_NAMESPACE, id="definitions", name=rule.name)
         self._inputs = {given.name: given for given in rule.inputs}
-        self._outputs = {o.value if isinstance(o, Output) else o.name: o for o in rule.outputs}
+        self._outputs = {o.name if isinstance(o, ListOutput) else o.value: o for o in rule.outputs}
         self._is_read = {name for item in written.items for name in written.reads(item)}
         self._taken = {*self._types, *(output.name for output in rule.outputs)}
         # For each value, the expression that reads it and the id of what supplies it.
         self._read = {g.name: (g.name, f"input_{at}") for at, g in enumerate(rule.inputs, 1)}
-        self._feel = Feel(self._types, written.origin.declared_units, lambda n: self._read[n][0])
+        self._feel = Feel(written, lambda name: self._read[name][0])
         self._count = 0
 
     def definitions(self) -> Element:
@@ -266,6 +274,9 @@ class _Writer:
         if not (compared := [self._feel.comparison(type_, *each) for each in limits(table, text)]):
             return _test(cell, type_)
         bounds = cell.bounds if isinstance(cell, tables.Bounds) else ()
+        if isinstance(cell, tables.Members) and not cell.negated:  # of an ordered enum
+            listed = " or ".join(f"? = {literal(each.value, type_)}" for each in cell.members)
+            compared.insert(0, f"({listed or 'false'})")
         return " and ".join([*(f"? {b.op} {literal(b.value, type_)}" for b in bounds), *compared])
 
     def _answer(
@@ -281,7 +292,8 @@ class _Writer:
     def _allowed(self, given: Input) -> str:
         type_, allowed = given.type, ""
         if type_.kind == "enum":
-            allowed = ", ".join(literal(each, type_) for each in self._rule.enum_of(type_).names)
+            names = self._written.accepted_values(given.name, type_)
+            allowed = ", ".join(literal(each, type_) for each in names)
         elif type_.kind == "bool" and type_.optional:
             allowed = "true, false"
         elif given.range and (ends := _stated_ends(given.range, type_)):

@@ -1,7 +1,7 @@
 """A whole rule: the edits of each sheet go into its table, and all other text stays as it is."""
 
 from codecs import BOM_UTF8
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from rulec.documents.cells import quoted
@@ -46,7 +46,7 @@ def merged(
 ) -> bytes:
     """`sheets` are by the names of the exported tables."""
     questions = Questions(answers)
-    groups = {group.name.text for group in current.file.groups}
+    is_value = _stands_for_one_value(current.file)
     lines = [[Written(line)] for line in current.lines]
     for table, before in exported.tables.items():
         sheet = sheets[table]
@@ -62,7 +62,7 @@ def merged(
         header = now.table.grid.header.number
         last = max((row.line.number for row in now.rows), default=header)
         lines[header:last] = [[] for _ in range(header, last)]
-        lines[header - 1] += TableMerge(before, sheet, now, groups, questions).lines()
+        lines[header - 1] += TableMerge(before, sheet, now, is_value, questions).lines()
     questions.raise_open()
     questions.raise_unused()
     if name and name != current.file.name.text:
@@ -71,6 +71,17 @@ def merged(
         lines[at] = [Written(f"rule {rule_name(name).declared} {current.file.version} {comment}")]
     rule = _checked([each for line in lines for each in line])
     return BOM_UTF8 * current.has_bom + rule.replace(b"\n", current.line_end.encode())
+
+
+def _stands_for_one_value(file: tree.File) -> Callable[[str], bool]:
+    """A word that the file does not declare may be a group that came with another file's enum."""
+    groups = {group.name.text for group in file.groups}
+    own = {value.name.text for enum in file.enums for value in enum.values} | {
+        "true",
+        "false",
+        "none",
+    }
+    return lambda word: word not in groups and (word in own or not file.named_paths)
 
 
 def _table_now(name: str, exported: Rule, current: Rule) -> Version | None:

@@ -131,14 +131,19 @@ def _shown(cell: tree.Cell, is_a_code: bool) -> str:
 def names_of_codes(file: tree.File) -> set[str]:
     """The values of a type `digits`. They are kept as text, or a sheet would drop leading zeros."""
     columns = (column for table in file.tables for column in table.grid.outputs)
-    definitions = (item for item in file.items if isinstance(item, tree.Definition))
-    typed: list[tree.Input | tree.Output | tree.Definition | tree.Column]
-    typed = [*file.inputs, *file.fields, *file.outputs, *definitions, *columns]
-    return {
+    definitions = (item for item in file.items if isinstance(item, tree.Definition | tree.Fold))
+    renamings = (renaming for apply in file.applies for renaming in apply.renamings)
+    typed: list[
+        tree.Input | tree.Output | tree.Definition | tree.Fold | tree.Renaming | tree.Column
+    ]
+    typed = [*file.inputs, *file.fields, *file.outputs, *definitions, *renamings, *columns]
+    codes = {
         each.name.text
         for each in typed
-        if each.type and each.type.base.text == "digits" and each.type.words
+        if each.name and each.type and each.type.base.text == "digits" and each.type.words
     }
+    summaries = (item for item in file.items if isinstance(item, tree.Summary))
+    return codes | {it.name.text for it in summaries if it.column and it.column.text in codes}
 
 
 def as_number(cell: tree.Cell) -> tuple[float, str] | None:

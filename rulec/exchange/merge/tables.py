@@ -1,7 +1,7 @@
 """One table: what changed in its sheet, applied to the lines that the rule has now."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
@@ -88,11 +88,11 @@ class TableMerge:
         exported: Version,
         sheet: EditedTable,
         rule: Version,
-        groups: Collection[str],
+        is_value: Callable[[str], bool],
         questions: Questions,
     ) -> None:
         self._exported, self._sheet, self._rule = exported, sheet, rule
-        self._groups, self._questions = groups, questions
+        self._is_value, self._questions = is_value, questions
         self._columns = _columns_in(rule.columns, exported.columns)
         tested = len(exported.table.grid.inputs)
         self._old = exported.cells(range(len(self._columns)), tested)
@@ -241,7 +241,7 @@ class TableMerge:
         assert of_sheet.sheet is not None and of_rule.rule is not None
         ours, theirs = self._sheet.rows[of_sheet.sheet], self._now[of_rule.rule]
         return any(
-            a != b and all(word.isidentifier() and word not in self._groups for word in (a, b))
+            a != b and all(word.isidentifier() and self._is_value(word) for word in (a, b))
             for a, b in zip(ours.tests, theirs.tests, strict=True)
         )
 
