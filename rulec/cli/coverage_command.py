@@ -32,7 +32,7 @@ def command(files: tuple[Path, ...], output_format: str) -> None:
             _print(path, coverage)
         return 0 if coverage.ok else common.FAULT
 
-    common.finish(common.for_each_rule(files, report))
+    common.finish(common.for_each_rule(common.expand_rules(files), report))
 
 
 def _print(path: Path, coverage: "Coverage") -> None:

@@ -106,7 +106,7 @@ def _proved_rules(files: tuple[Path, ...], output_format: str) -> dict[Path, com
         rules[path] = common.proved_or_exit(path, output_format)
         return 0
 
-    if status := common.for_each_rule(files, prove):
+    if status := common.for_each_rule(common.expand_rules(files), prove):
         common.finish(status)
     return rules
 

@@ -24,7 +24,7 @@ def command(files: tuple[Path, ...], out: Path | None) -> None:
     from rulec.vectors import build_suite
 
     suites: dict[str, dict[str, bytes]] = {}
-    for path in common.expand_files(files):
+    for path in common.expand_rules(files):
         rule, verdicts, _ = common.proved_or_exit(path)
         if (alias := rule.origin.alias) in suites:
             raise click.ClickException(f"{path}: another rule here has the alias {alias}")
