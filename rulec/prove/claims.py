@@ -29,12 +29,15 @@ class Proofs(NamedTuple):
     lemmas: list[Lemma]
 
 
-def prove_claims(space: Space, item: Definition | Fold, is_whole: bool = False) -> Proofs:
-    """With `is_whole`, only a call that nothing refuses counts as a breach."""
+def prove_claims(space: Space, item: Definition | Fold, is_claim: bool = False) -> Proofs:
+    """If it `is_claim`, only a call that nothing refuses counts as a breach."""
     present = {}
     if isinstance(item, Definition) and item.type.optional:
         present[item.name] = space.system.numbering(item.name).present
-    questions = {key: Question(present, broken) for key, broken in _breaches(space, item)}
+    questions = {
+        key: Question(present, broken, use_envelopes=is_claim)
+        for key, broken in _breaches(space, item)
+    }
     if isinstance(item, Definition) and (off_step := _off_step(space, item, present)):
         questions["step"] = off_step
     if not questions:
@@ -48,7 +51,9 @@ def prove_claims(space: Space, item: Definition | Fold, is_whole: bool = False) 
         # The conditions in a fold's arm hold for every element, whichever arm it takes.
         is_at_end = isinstance(item, Fold) and int(key.split(":")[1]) > _in_arms(item)
         own = scope._replace(lists=frozenset()) if is_at_end else scope
-        answer = space.insist(own, question.also({}, lemmas.facts * (key in _ENDS)), is_whole)
+        question = question.also({}, lemmas.facts * (key in _ENDS))
+        tree = space.refutation(own, question) if is_claim else None
+        answer = Impossible(tree) if tree else space.insist(own, question, is_claim)
         if isinstance(answer, Impossible):
             proofs.trees[key] = answer.tree
         else:

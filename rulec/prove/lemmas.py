@@ -30,7 +30,7 @@ from rulec.prove.encoding.model import Scope
 from rulec.prove.evidence import Lemma
 from rulec.prove.space import Space
 from rulec.rationals import gcd
-from rulec.solve import Fact, Form, Point, Question, Unknown, facts
+from rulec.solve import Fact, Form, Point, Question, Tree, Unknown, facts
 
 _MOST_FORMS = 24  # for one expression
 _MOST_CANDIDATES = 400
@@ -68,17 +68,21 @@ class Lemmas:
         for over, weights in list(self._candidates):
             if point is None or not self._fact(weights).holds(point):
                 self._candidates.remove((over, weights))
-                parts = (self._space.system.form(self._part(n)) * w for n, w in weights.items())
-                space = self._space.with_budget(self._space.budget.left * _SHARE)
-                tree = space.relaxed(
-                    self._scope._replace(lists=frozenset([over])),
-                    Question({}, facts(sum(parts, Form()), ">", 0), enumerate_factors=True),
-                )
-                if isinstance(tree, list):
+                if (tree := self._proof(over, weights)) is not None:
                     self.found.append(Lemma(over, weights, tree))
                     if point is not None:
                         break
         return len(self.found) > known
+
+    def _proof(self, over: str, weights: dict[str, Fraction]) -> Tree | None:
+        space = self._space.with_budget(self._space.budget.left * _SHARE)
+        parts = (space.system.form(self._part(name)) * w for name, w in weights.items())
+        positive = Question({}, facts(sum(parts, Form()), ">", 0), use_envelopes=True)
+        scope = self._scope._replace(lists=frozenset([over]))
+        result = space.refutation(scope, positive) or space.relaxed(scope, positive)
+        if isinstance(result, Unknown) and not result.over_budget:
+            result = space.relaxed(scope, positive._replace(enumerate_factors=True))
+        return result if isinstance(result, list) else None
 
     def _fact(self, weights: dict[str, Fraction]) -> Fact:
         totals = (self._space.system.form(self._total(n)) * w for n, w in weights.items())
@@ -128,8 +132,10 @@ class Lemmas:
             names = [each.name for each in own if each.name in read]
             forms = [Form({n: f.terms[n] for n in names if n in f.terms}) for f in compared]
             forms += map(Form.of, names)
-            pairs = combinations((each.name for each in own), 2)
-            forms += (Form.of(a) - Form.of(b) for a, b in pairs if {a, b} & read)
+            alike = (
+                (a.name, b.name) for a, b in combinations(own, 2) if a.type.unit == b.type.unit
+            )
+            forms += (Form.of(a) - Form.of(b) for a, b in alike if {a, b} & read)
             for form in {frozenset(form.terms.items()): form for form in forms}.values():
                 yield from ((over, each) for each in (*self._with_spreads(form), form))
             counts = [each.name for each in own if isinstance(each, Count)]

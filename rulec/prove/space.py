@@ -20,6 +20,7 @@ from rulec.prove.encoding.layouts import Layout, Layouts
 from rulec.prove.encoding.model import Model, Scope, fired_row
 from rulec.prove.encoding.patterns import Plan, plan
 from rulec.prove.encoding.weak import WeakEncoder
+from rulec.prove.entangled import entangled
 from rulec.prove.replay import Replayer, is_refused, values_of
 from rulec.prove.witnesses import GLANCE, Witnesses
 from rulec.solve import DEFAULT_BUDGET, Budget, Form, Point, Question, Tree, Unknown, facts, search
@@ -154,20 +155,28 @@ class Space:
         return answer
 
     def insist(self, scope: Scope, question: Question, is_whole: bool = False) -> Answer:
-        """`ask_at`, where no answer is an error. It goes on to try each value of a small factor."""
+        """`ask_at`, where no answer is an error. It goes on to work harder at products."""
         answer = self.ask_at(scope, question, is_whole=is_whole)
-        if (
-            isinstance(answer, Unknown)
-            and not answer.over_budget
-            and not question.enumerate_factors
-        ):
-            again = self.ask_at(scope, question._replace(enumerate_factors=True), is_whole=is_whole)
-            return answer if isinstance(again, Unknown) else again
+        enumerating = question._replace(enumerate_factors=True)
+        for harder in enumerating, enumerating._replace(use_envelopes=True):
+            if isinstance(answer, Unknown) and not answer.over_budget and harder != question:
+                again = self.ask_at(scope, question := harder, is_whole=is_whole)
+                answer = answer if isinstance(again, Unknown) else again
         return answer
 
     def relaxed(self, scope: Scope, question: Question) -> Point | Tree | Unknown:
         """In the system of a certificate. A point need not be that of any call."""
         return self._search(self._layouts.relaxed(), question, scope)
+
+    def refutation(self, scope: Scope, question: Question) -> Tree | None:
+        """A quick try, which leaves free each value whose sources nothing else reads.
+
+        `tax <= net` seldom rests on how `net` is worked out, and a search would go through it all.
+        """
+        kept = entangled(self.rule.items(), self._replayer.names_in(question))
+        system = self.system.within(scope).freeing(self.words.positions.keys() - kept)
+        result = search(system, question, self.budget.share(GLANCE))
+        return result if isinstance(result, list) else None
 
     def values_of(self, outcome: Outcome) -> dict[str, Value]:
         """Every value that a condition can name."""

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from rulec.core.dataflow import names_read
 from rulec.evaluate import Call
-from rulec.prove.answers import Answer, Impossible
+from rulec.prove.answers import Answer, Found, Impossible
 from rulec.prove.encoding.layouts import Layout, Layouts
 from rulec.prove.encoding.model import Scope
 from rulec.prove.encoding.patterns import plan
 from rulec.prove.replay import Replayer
+from rulec.prove.trials import Trials
 from rulec.solve import Budget, Point, Question, Unknown, search
 
 GLANCE = 20_000
@@ -20,6 +22,7 @@ class Witnesses:
     def __init__(self, layouts: Layouts, replayer: Replayer) -> None:
         self._layouts, self._replayer, self._words = layouts, replayer, layouts.words
         self._guards = {guard.name: names_read(guard) for guard in self._words.rule.guards()}
+        self._starts: dict[Scope, Call | None] = {}
 
     def ask(self, question: Question, scope: Scope, wanted: Scope, budget: Budget) -> Answer:
         """A tree is for the calls of `scope`. A call is one of those that are `wanted`.
@@ -63,13 +66,34 @@ class Witnesses:
         chosen = plan(self._words, scope, self._replayer.names_in(question), None)
         question = question._replace(needs_tree=False)
         layouts: Iterable[Layout] = self._layouts.planned(chosen, at_the_end=scope.lists)
-        # A glance at each shape of the lists, and then back to those that took too long.
+        system, whole = self._layouts.relaxed().system, Scope(lists=scope.lists)
+        trials = cache(lambda: Trials(self._words, system, self._replayer, question, whole))
+        # A glance at each shape of the lists, and then back to those that took too long. Each time
+        # that one does, running the rule gets as many steps.
         for steps in GLANCE, math.inf:
             slow = []
             for layout in layouts:
-                result = search(layout.system.within(scope), question, budget.share(steps))
+                share = budget.share(
+                    min(steps, budget.left / 2) if self._words.rule.lists else steps
+                )
+                allowed = share.left
+                result = search(layout.system.within(scope), question, share)
                 if isinstance(result, dict):
                     yield layout.call(result)
-                elif isinstance(result, Unknown) and result.over_budget:
-                    slow.append(layout)
+                elif isinstance(result, Unknown):
+                    slow += [layout] * result.over_budget
+                    start = (
+                        self._some_call(whole, budget)
+                        if question.region or question.facts
+                        else None
+                    )
+                    if start and (call := trials().run(start, budget.share(allowed))):
+                        yield call
             layouts = slow
+
+    def _some_call(self, scope: Scope, budget: Budget) -> Call | None:
+        """With lists, one from which trials can start."""
+        if scope not in self._starts and self._words.rule.lists:
+            answer = self.ask(Question({}), scope, scope, budget.part(4 * GLANCE))
+            self._starts[scope] = answer.call if isinstance(answer, Found) else None
+        return self._starts.get(scope)

@@ -9,6 +9,7 @@ that this module exports.
     engine      opens the choices one at a time, and at each node calls
     integers    branch and bound, over `equations`, `simplex` and `lattice`
     products    repairs a point so that it respects the `nonlinear` definitions too
+    envelopes   bounds a product or a quotient by linear facts
     climbing    changes one input at a time, and runs the definitions forwards
     summands    bounds apart the independent parts of a long sum
     cp_sat      suggests points, which are checked in exact arithmetic

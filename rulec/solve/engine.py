@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rulec import intsets
 from rulec.intsets import Box, IntSet, positions
-from rulec.solve import integers, products
+from rulec.solve import envelopes, integers, products
 from rulec.solve.budget import Budget
 from rulec.solve.linear import NOTHING, Fact, Point, Tree, TreeNode, is_absurd
 from rulec.solve.nonlinear import Nonlinear, Product, Stepped
@@ -23,6 +23,7 @@ _SIDESTEPS = 8  # earlier rows dodged one at a time, before splitting among all 
 _MOST_OPEN_LEAVES = 64
 _MOST_ENUMERATED = 2000
 _MOST_REPAIRS = 4
+_MOST_ENVELOPES = 16  # on one path
 
 
 @dataclass
@@ -35,6 +36,7 @@ class _State:
     rivals: list[tuple[RowChoice, int]] = field(default_factory=list)
     point: Point = field(default_factory=dict)
     sidesteps: int = 0
+    envelopes: int = 0
 
     def copy(self) -> "_State":
         return _State(
@@ -46,6 +48,7 @@ class _State:
             list(self.rivals),
             self.point,
             self.sidesteps,
+            self.envelopes,
         )
 
     def problem(self) -> integers.Problem:
@@ -140,6 +143,8 @@ class _Search:
         if self._avoid_rivals(state, exact or point, live):
             return None
         if exact is None:
+            if self._question.use_envelopes and self._bound(state, point):
+                return None
             for node in state.nonlinear:
                 if not isinstance(node, Product) and not node.holds(point):
                     self._separate(state, node, point)
@@ -151,6 +156,16 @@ class _Search:
             self._open.append(Unknown(point))
         return exact
 
+    def _bound(self, state: _State, point: Point) -> bool:
+        """Adds a fact about a product or a quotient that rules out the point, if there is one."""
+        if state.envelopes == _MOST_ENVELOPES:
+            return False
+        self._budget.spend(100 * len(state.nonlinear))
+        if bound := envelopes.excluding(state.nonlinear, point, state.region):
+            state.envelopes += 1
+            self._branch(state, *bound)
+        return bound is not None
+
     def _separate(self, state: _State, node: Stepped, point: Point) -> None:
         """Branches at a value between the point's and the one that its operands give."""
         runs, true, taken = state.region[node.variable], node.at(point), point[node.variable]
@@ -158,8 +173,11 @@ class _Search:
         if not runs[0][0] <= true <= runs[-1][1]:  # then one end of the region says the most
             k = runs[0][0] - 1 if true < taken else runs[-1][1]
         self._budget.spend(30)
-        self._tree.append((node.kind, node.variable, k))
-        for case in reversed(node.cases(k)):
+        self._branch(state, (node.kind, node.variable, k), node.cases(k))
+
+    def _branch(self, state: _State, node: TreeNode, cases: list[tuple[Fact, ...]]) -> None:
+        self._tree.append(node)
+        for case in reversed(cases):
             child = state.copy()
             self._assume(child, map(PathFact, case))
             self._stack.append(child)

@@ -84,10 +84,13 @@ class Quotient:
         limit, included = self.rounding(k)
         return facts(self.dividend, "<=" if included else "<", self.divisor * limit)[0]
 
+    @property
+    def undefined(self) -> tuple[Fact, ...]:
+        return facts(self.divisor, "<=", 0) + facts(Form.of(self.variable), "=", 0)
+
     def cases(self, k: int) -> list[tuple[Fact, ...]]:
         positive = facts(self.divisor, ">", 0)
-        undefined = facts(self.divisor, "<=", 0) + facts(Form.of(self.variable), "=", 0)
-        return [undefined, *(positive + side for side in _either_side(self, k))]
+        return [self.undefined, *(positive + side for side in _either_side(self, k))]
 
     def side(self, side: int) -> list[str]:
         return list(self.divisor.terms) if side else [self.variable]

@@ -16,6 +16,7 @@ class Question(NamedTuple):
     enumerate_factors: bool = False  # decide a product by trying each value of a small factor
     needs_tree: bool = True  # if not, a refutation may come as an empty tree
     about: Sequence[str] = ()  # variables that take part even if nothing restricts them
+    use_envelopes: bool = False  # bound products and quotients by the ends of their operands
 
     def also(self, region: Box, facts: Sequence[Fact] = ()) -> "Question":
         """The same question, with more that the point must meet."""

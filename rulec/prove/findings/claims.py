@@ -40,7 +40,7 @@ def check_claims(
         claim, span = claims[item.name], spans.claims[item.name]
         with working_on(say("proving `{name}`", name=spell_formula(claim.subject))):
             own = space.with_budget(space.budget.left * _SHARE)
-            evidence[item.name] = proofs = prove_claims(own, item, is_whole=True)
+            evidence[item.name] = proofs = prove_claims(own, item, is_claim=True)
         for answer in proofs.breaches.values():
             if isinstance(answer, Found) and not answer.outcome.failures:
                 findings.append(_broken(space, origin, claim, span, answer))
