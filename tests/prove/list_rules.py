@@ -23,7 +23,7 @@ elements ys
 outputs
   answer : number  round down(1)
 """
-RELATIONS = ("<=", "<", ">=", "=", "!=")
+RELATIONS = ("<=", "<=", "<=", "<", ">=", "=", "!=")
 
 
 class RandomRule:
@@ -44,12 +44,18 @@ class RandomRule:
         for number in range(random.randint(3, 6)):
             random.choice(makers)(f"v{number}", random.choice(("", "xs", "xs", "ys")))
         self.lines.append(f"define answer : number = {self.names[''][-1]}")
-        for _ in range(3):
+        for _ in range(6):
             self._claim(random.choice(("", "", "xs", "ys")))
 
     @property
     def text(self):
         return "\n".join(self.lines) + "\n"
+
+    def drop(self, numbers):
+        """Makes comments of these lines."""
+        lines = enumerate(self.text.splitlines(), 1)
+        self.lines = ["# dropped" if number in numbers else line for number, line in lines]
+        self.claims = {line: each for line, each in self.claims.items() if line not in numbers}
 
     def calls(self):
         xs = _lists("x", range(self.x_low, 3), 3)
@@ -78,7 +84,7 @@ class RandomRule:
     def _table(self, name, over):
         column, cut = self._own(over), self.random.randint(0, 2)
         cells = [f"<{cut}", str(cut), f">{cut}"]
-        if self.random.random() < 0.35:
+        if self.random.random() < 0.2:
             del cells[self.random.choice((0, 2))]
         rows = [f"| {cell} | {self.random.randint(0, 2)} |" for cell in cells]
         lines = ["", f"table t_{name}", f"| {column} | -> {name} : number |", *rows, ""]
@@ -107,8 +113,8 @@ class RandomRule:
         actions = ["next", "stop", f"stop with {value}", f"take_first {value}"]
         actions += [f"take_unique {value}", f"keep_max {value} by {key}"]
         tested = self.names[over][0]
-        choice = f"if {tested} < 1 then this else if {tested} = 1 then other else last"
-        lines = ["", f"define {name}_pick : pick = {choice}"]
+        lines = ["", f"table t_{name}", f"| {tested} | -> {name}_pick : pick |"]
+        lines += ["| <1 | this |", "| 1 | other |", *["| >1 | last |"] * (over == "xs"), ""]
         lines.append(f"fold {name}_pick over {over} -> {name} : number")
         first = random.choice(actions[3:])
         arms = [first, random.choice([first, *actions[:3]]), random.choice([first, *actions[:3]])]

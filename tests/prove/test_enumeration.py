@@ -1,4 +1,4 @@
-"""The prover's verdicts on rules with guards, lists and claims, against running every short call."""
+"""Verdicts on rules with guards, lists and claims, against running every short call."""
 
 import os
 from collections import Counter
@@ -13,7 +13,7 @@ from rulec.prove import Equals, Found, Impossible, Space
 from tests.prove.list_rules import RandomRule
 from tests.recheck.support import run_on_bytes
 
-SEEDS = range(*map(int, os.environ.get("RULEC_SEEDS", "24").split(":")))
+SEEDS = range(*map(int, os.environ.get("RULEC_SEEDS", "16").split(":")))
 
 
 @pytest.mark.campaign
@@ -55,6 +55,9 @@ def compare(sample):
         result = run_on_bytes(certify(checked.rule, checked.evidence), source)
         assert result.status == 0, result
         yield "certified"
+    elif not with_code(checked, "E101") and (faults := with_code(checked, "E210", "E102")):
+        sample.drop({finding.spans[0].line for finding in faults})
+        yield from compare(sample)
 
 
 def with_code(checked, *codes):
@@ -70,7 +73,7 @@ def gap_of(outcome):
 def compare_tables(checked, outcomes, run):
     gaps = with_code(checked, "E101")
     missed = set(map(gap_of, outcomes)) - {None} - {finding.table for finding in gaps}
-    assert not missed or (any(gaps) and not answers_any(outcomes)), "a gap was missed"
+    assert not missed, "a gap was missed"
     for finding in (finding for finding in gaps if finding.witness.call):
         failures = run(finding.witness.call).failures
         assert any(getattr(each, "table", None) == finding.table for each in failures)
@@ -79,10 +82,6 @@ def compare_tables(checked, outcomes, run):
     fired = {row for outcome in outcomes if not outcome.failures for row in outcome.trace}
     assert fired.isdisjoint(checked.verdicts.dead_rows), "a live row was called dead"
     yield from ["dead row"] * len(checked.verdicts.dead_rows)
-
-
-def answers_any(outcomes):
-    return any(not outcome.failures for outcome in outcomes)
 
 
 def compare_claims(sample, checked, answered, run):
