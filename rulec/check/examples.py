@@ -70,7 +70,10 @@ def _fault(rule: WrittenRule, example: Example, found: Found, span: Span) -> Fin
     failure = outcome.failures[0] if outcome.failures else None
     if isinstance(failure, Refusal) and failure.kind == "input":
         label = say("not a call that the rule admits")
-        reasons = tuple(_not_admitted(rule, call)) or (_no_answer(failure),)
+        reasons = tuple(_not_admitted(rule, call)) or (
+            _no_answer(failure),
+            *_guarded(rule, outcome, failure),
+        )
         return Finding("E019", (span.labelled(label),), reasons, witness=Witness(inputs))
     notes = [_no_answer(failure)] if failure else list(_differences(rule, expected, outcome))
     if not notes:
@@ -108,6 +111,19 @@ def _not_admitted(rule: Rule, call: Call) -> Iterator[Prose]:
                 values=spell_values(sides, types),
                 constraint=f"{bond.left} {bond.op} {bond.right}",
             )
+
+
+def _guarded(rule: WrittenRule, outcome: Outcome, failure: Refusal) -> Iterator[Prose]:
+    """The value that a guard refused."""
+    seen = [outcome.values, *(x for elements in outcome.element_values.values() for x in elements)]
+    for guard in (guard for guard in rule.guards() if guard.refusal == failure.what):
+        written = rule.origin.guards[guard.name]
+        tested = written.unguarded or written.value
+        for values in (values for values in seen if values.get(guard.name) is False):
+            if tested in values and written.value not in rule.origin.quotients:
+                value = spell_value(values[tested], rule.types()[tested])
+                yield say("Here `{name}` is {value}.", name=written.value, value=value)
+            return
 
 
 def _no_answer(failure: Refusal | NoRow | MissingInput) -> Prose:

@@ -90,6 +90,10 @@ class Breach:
                 return any_of(
                     self._is(test, at) & self._same_as(x, constant, truth) for at, x in arms
                 )
+            case core.Default(operand, fallback):
+                absent, present = (self._equals(operand, core.Absent(), it) for it in (True, False))
+                given = present & self._equals(operand, constant, truth)
+                return given | (absent & self._equals(fallback, constant, truth))
             case core.Compare():
                 return self._same_as(value, constant, truth)
             case _:
@@ -129,8 +133,9 @@ class Breach:
                 return [(ANYTHING, None)]
             case core.Compare() | core.Remap() | core.Default():  # none is ordered in a constraint
                 return [(ANYTHING, None)]
-            case core.Rank():
-                return [(ANYTHING, None)]
+            case core.Rank(operand, names):
+                tests = (self._equals(operand, core.Text(name), True) for name in names)
+                return [(test, _constant(Fraction(at))) for at, test in enumerate(tests)]
             case _:
                 assert_never(value)
 

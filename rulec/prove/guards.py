@@ -11,6 +11,7 @@ from rulec.prove.answers import Found, Impossible
 from rulec.prove.encoding.model import Scope
 from rulec.prove.lemmas import Lemmas
 from rulec.prove.space import Space
+from rulec.prove.witnesses import GLANCE
 from rulec.solve import Question, facts
 
 _SHARE = 1 / 8  # of the budget that is left
@@ -24,7 +25,8 @@ def impassable(space: Space) -> Definition | Tally | None:
     if not (limits := sorted([*guards, *tallies], key=lambda x: space.words.positions[x.name])):
         return None
     lists = frozenset(space.per_element[x.name] for x in guards if x.name in space.per_element)
-    if isinstance(space.ask_at(Scope(lists=lists), Question({}, needs_tree=False)), Found):
+    anything = Question({}, needs_tree=False)
+    if isinstance(space.with_budget(4 * GLANCE).ask_at(Scope(lists=lists), anything), Found):
         return None
     for limit in limits:
         before = space.scope_of(limit)
@@ -40,9 +42,9 @@ def impassable(space: Space) -> Definition | Tally | None:
 
 def _has_no_call(space: Space, scope: Scope, limit: Definition | Tally) -> bool:
     anything = Question({}, enumerate_factors=True, needs_tree=False)
-    if isinstance(space.find([], scope=scope), Impossible):
+    if Lemmas(space, scope, [limit.name]).refutes(anything):
         return True
-    return Lemmas(space, scope, [limit.name]).refutes(anything)
+    return isinstance(space.find([], scope=scope), Impossible)
 
 
 def _is_out_of_reach(space: Space, tally: Tally) -> bool:

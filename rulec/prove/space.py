@@ -18,7 +18,7 @@ from rulec.prove.conditions import Condition, Equals, Fires, Restriction, holds
 from rulec.prove.encoding.items import encode_rule
 from rulec.prove.encoding.layouts import Layout, Layouts
 from rulec.prove.encoding.model import Model, Scope, fired_row
-from rulec.prove.encoding.patterns import Plan, plan
+from rulec.prove.encoding.patterns import plan
 from rulec.prove.encoding.weak import WeakEncoder
 from rulec.prove.entangled import entangled
 from rulec.prove.replay import Replayer, is_refused, values_of
@@ -103,13 +103,9 @@ class Space:
         """
         over = self.per_element[column]
         scope = Scope(waived=frozenset(fold.name for fold in self.rule.folds()))
-        own = Plan([], False)
-        for (shape,) in plan(self.words, scope, (), None).shapes:
-            lists = zip(self.rule.lists, shape, strict=True)
-            shapes = (tuple((1,) * len(values) if x.name == over else p for x, p in lists),)
-            own.shapes.extend([shapes] * (shapes not in own.shapes))
-        undecided = None if len(self.rule.lists) == 1 else Unknown()
-        for layout in self._layouts.planned(own):
+        chosen = plan(self.words, scope, [column], given={over: (1,) * len(values)})
+        undecided = None if chosen.is_complete else Unknown()
+        for layout in self._layouts.planned(chosen):
             wanted, hint = Restriction(layout.system), Point()
             for at, value in enumerate(values):
                 wanted.add(Equals(column, value), layout.encoder(element=at).variable)

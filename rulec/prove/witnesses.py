@@ -59,41 +59,44 @@ class Witnesses:
         self, question: Question, scope: Scope, point: Point, is_in_scope: bool, budget: Budget
     ) -> Iterator[Call]:
         """Candidates, from a point of the system in which the results of walks are free."""
-        if not self._words.rule.lists:
-            yield self._layouts.relaxed().call(point)
-            if is_in_scope:
-                return
-        chosen = plan(self._words, scope, self._replayer.names_in(question), None)
-        question = question._replace(needs_tree=False)
+        relaxed, question = self._layouts.relaxed(), question._replace(needs_tree=False)
+        if self._words.rule.lists:
+            yield from self._with_lists(question, scope, budget.share(budget.left / 2))
+            return
+        yield relaxed.call(point)
+        if not is_in_scope:
+            result = search(relaxed.system.within(scope), question, budget.share())
+            yield from [relaxed.call(result)] if isinstance(result, dict) else ()
+
+    def _with_lists(self, question: Question, scope: Scope, budget: Budget) -> Iterator[Call]:
+        """Takes a glance at each shape of the lists, and comes back to those that took too long.
+
+        Whenever the solver has no answer, running the rule gets as many steps as it had.
+        """
+        chosen = plan(self._words, scope, self._replayer.names_in(question))
         layouts: Iterable[Layout] = self._layouts.planned(chosen, at_the_end=scope.lists)
         system, whole = self._layouts.relaxed().system, Scope(lists=scope.lists)
         trials = cache(lambda: Trials(self._words, system, self._replayer, question, whole))
-        # A glance at each shape of the lists, and then back to those that took too long. Each time
-        # that one does, running the rule gets as many steps.
-        for steps in GLANCE, math.inf:
+        for most in GLANCE, math.inf:
             slow = []
             for layout in layouts:
-                share = budget.share(
-                    min(steps, budget.left / 2) if self._words.rule.lists else steps
-                )
-                allowed = share.left
-                result = search(layout.system.within(scope), question, share)
+                steps = min(most, budget.left / 2)
+                result = search(layout.system.within(scope), question, budget.part(steps))
                 if isinstance(result, dict):
                     yield layout.call(result)
                 elif isinstance(result, Unknown):
                     slow += [layout] * result.over_budget
-                    start = (
-                        self._some_call(whole, budget)
-                        if question.region or question.facts
-                        else None
-                    )
-                    if start and (call := trials().run(start, budget.share(allowed))):
+                    is_asked = question.region or question.facts
+                    start = self._some_call(whole, budget) if is_asked else None
+                    if start and (
+                        call := trials().run(start, budget.part(min(steps, budget.left / 2)))
+                    ):
                         yield call
             layouts = slow
 
     def _some_call(self, scope: Scope, budget: Budget) -> Call | None:
-        """With lists, one from which trials can start."""
-        if scope not in self._starts and self._words.rule.lists:
+        """One from which trials can start."""
+        if scope not in self._starts:
             answer = self.ask(Question({}), scope, scope, budget.part(4 * GLANCE))
             self._starts[scope] = answer.call if isinstance(answer, Found) else None
-        return self._starts.get(scope)
+        return self._starts[scope]

@@ -236,3 +236,17 @@ def test_an_unreached_row_is_named_once_and_as_written(policy, cell):
     rest = f"table t\npolicy {policy}\n| a | -> n : number |\n{rows}define ok : bool = n > 0"
     result = checked(schema(a=DIGIT), ["a : number range >=0 <=99 from c.a"], rest)
     assert [(f.code, f.table, f.row) for f in result.findings] == [("W123", "t", n) for n in (2, 3)]
+
+
+@pytest.mark.parametrize("mark", ["", "?"])
+def test_the_range_of_an_ordered_enum_is_held_against_the_contract(mark):
+    def codes(*values):
+        line = f"level : risk{mark} range <high from c.level"
+        source = rule_text(SHAPES["c.json"], [line]).replace(
+            "inputs\n", "enum risk = low < mid < high\ninputs\n", 1
+        )
+        found = check(source.encode(), reader(schema(level=text(enum=list(values)))))
+        return [code for code in codes_of(found) if code not in ("W111", "W121")]
+
+    assert codes("low", "mid") == []
+    assert codes("low", "high") == ["E123"]

@@ -36,7 +36,7 @@ class Layouts:
     def concrete(self, needs_element: bool) -> Iterator["Layout"]:
         """Those whose points are whole calls, shortest lists first."""
         lists = frozenset(each.name for each in self.words.rule.lists if needs_element)
-        return self.planned(plan(self.words, Scope(lists=lists), None, None))
+        return self.planned(plan(self.words, Scope(lists=lists), None))
 
     def planned(
         self, chosen: Plan, differing: str | None = None, at_the_end: Collection[str] = ()

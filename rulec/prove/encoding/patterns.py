@@ -4,7 +4,7 @@ A list is a few distinct elements, each repeated some number of times.
 """
 
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from rulec.core.dataflow import names_read
@@ -29,17 +29,25 @@ class Plan(NamedTuple):
 
 
 def plan(
-    words: Vocabulary, scope: Scope, about: Collection[str] | None, differing: str | None
+    words: Vocabulary,
+    scope: Scope,
+    about: Collection[str] | None,
+    differing: str | None = None,
+    given: Mapping[str, Pattern] = {},
 ) -> Plan:
-    """For a question `about` these values, or any. With `differing`, it is about two calls."""
+    """For a question `about` these values, or any. With `differing`, it is about two calls.
+
+    The question may have `given` the pattern of some lists.
+    """
     lists = [_List(words, scope, each.name, differing) for each in words.rule.lists]
     read = None if about is None else _bearing(words, about)
     choices: list[list[tuple[Pattern, ...]]] = []
     is_complete, sides = True, 1 if differing is None else 2
     for each in lists:
         is_idle = read is not None and each.may_be_empty and read.isdisjoint(each.results)
-        patterns = [()] if is_idle else each.patterns()
-        is_complete &= is_idle or each.is_complete()
+        only = given.get(each.name, () if is_idle else None)
+        patterns = each.patterns() if only is None else [only]
+        is_complete &= only is not None or each.is_complete()
         pairs = itertools.product(patterns, repeat=2)
         choices.append(list(pairs) if each.name == differing else [(p,) * sides for p in patterns])
     chosen = list(itertools.islice(_combined(choices), _MOST_SHAPES + 1))

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rulec.core.rule import Definition, EachOutput
+from rulec.core.names import written_name
+from rulec.core.rule import Definition, EachOutput, Extreme, Fold, Spread
 from rulec.core.types import Answer, Type
 from rulec.evaluate.arithmetic import number, round_to
 from rulec.evaluate.spelling import spell_call, spell_values
@@ -45,17 +46,29 @@ def check_claims(
             if isinstance(answer, Found) and not answer.outcome.failures:
                 findings.append(_broken(space, origin, claim, span, answer))
             elif not has_gap:
-                findings.append(_undecided(claim, span, answer))
+                findings.append(_undecided(space, item, claim, span, answer))
     return findings, evidence
 
 
-def _undecided(claim: Obligation, span: Span, answer: Found | Unknown) -> Finding:
+def _undecided(
+    space: Space, item: Definition, claim: Obligation, span: Span, answer: Found | Unknown
+) -> Finding:
     label = say(
         "`{condition}` is neither proved nor broken", condition=spell_formula(claim.subject)
     )
-    notes = [say("The budget ran out, and a larger `--budget` may settle it.")]
-    is_over_budget = isinstance(answer, Unknown) and answer.over_budget
-    return Finding("W210", (span.labelled(label),), tuple(notes * is_over_budget))
+    read, notes = space.words.dataflow.upstream([item.name]), []
+    loose = (x for x in space.rule.items() if isinstance(x, Extreme | Fold | Spread))
+    if names := dict.fromkeys(f"`{written_name(x.name)}`" for x in loose if x.name in read):
+        notes.append(
+            say(
+                "A proof knows little more of {names} than its limits. "
+                "A claim about each element may do instead.",
+                names=", ".join(names),
+            )
+        )
+    if isinstance(answer, Unknown) and answer.over_budget:
+        notes.append(say("The budget ran out, and a larger `--budget` may settle it."))
+    return Finding("W210", (span.labelled(label),), tuple(notes))
 
 
 def _broken(space: Space, origin: Origin, claim: Obligation, span: Span, found: Found) -> Finding:

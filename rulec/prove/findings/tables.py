@@ -10,6 +10,8 @@ from rulec.core.names import written_name
 from rulec.core.tables import RowId, Verdicts
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
+from rulec.prove.answers import Impossible
+from rulec.prove.conditions import Fires
 from rulec.prove.evidence import SetEvidence
 from rulec.prove.findings.dead_rows import dead_row_findings, unreached_findings
 from rulec.prove.findings.gaps import gap_finding
@@ -27,6 +29,7 @@ from rulec.report.progress import working_on
 from rulec.solve import Question
 
 _ROWS_SHOWN = 3
+_STEPS_FOR_REMARKS = 50_000
 
 
 @dataclass
@@ -68,7 +71,7 @@ def check_sets(
         if evidence := proof.evidence:
             checked.evidence[group.name] = evidence
     for proofs in parts.values():
-        _add_findings(checked, proofs)
+        _add_findings(checked, proofs, is_certified)
     if not any(finding.code == "E105" for finding in checked.findings):  # else no row is the winner
         checked.findings += _dead_arms(space, spans)
     return checked
@@ -86,7 +89,9 @@ def spoiled_by(space: Space, findings: Sequence[Finding], *codes: str) -> set[st
     )
 
 
-def _add_findings(checked: CheckedSets, proofs: Sequence[tuple[Located, SetProof]]) -> None:
+def _add_findings(
+    checked: CheckedSets, proofs: Sequence[tuple[Located, SetProof]], is_certified: bool
+) -> None:
     """Those of one written set, which may have been expanded into several."""
     findings, remarks = checked.findings, checked.remarks
     pairs = [conflict_finding(s, pair) for s, proof in proofs for pair in proof.conflicts.listed]
@@ -111,10 +116,8 @@ def _add_findings(checked: CheckedSets, proofs: Sequence[tuple[Located, SetProof
     unproved = [(subject, proof) for subject, proof in proofs if proof.evidence is None]
     if not any(p.over_budget_rows for _, p in unproved) and not any(f.is_error for f in findings):
         rows = (pair for s, proof in proofs for pair in zip(s.ids, proof.reached, strict=True))
-        unknown = [row.written for row, entry in rows if entry.unknown and not row.is_internal]
-        remarks += map(_not_reached, unknown)
-        if unknown:
-            remarks.append(say("narrower ranges for the inputs behind its columns may settle that"))
+        unknown = [row for row, entry in rows if entry.unknown and not row.is_internal]
+        remarks += _not_reached(proofs[0][0].space, unknown) if is_certified else ()
     if gaps := [(subject, gap) for subject, proof in unproved for gap in proof.cover.gaps]:
         findings.append(gap_finding(gaps, any(proof.cover.more_gaps for _, proof in unproved)))
     elif unproved:
@@ -123,12 +126,29 @@ def _add_findings(checked: CheckedSets, proofs: Sequence[tuple[Located, SetProof
         findings += (needless_first_finding(subject, table) for table in proof.needless_first)
 
 
-def _not_reached(row: RowId) -> Prose:
-    return say(
-        "a call that fires row {row} of `{table}` was neither found nor ruled out",
-        table=row.table,
-        row=row.row,
+def _not_reached(space: Space, rows: Sequence[RowId]) -> Iterator[Prose]:
+    """A row that only refused calls come to is not dead: its table would have a gap without it."""
+    can_refuse, space = (
+        space.rule.guards() or space.rule.lists,
+        space.with_budget(_STEPS_FOR_REMARKS),
     )
+    refused = [r for r in rows if can_refuse and isinstance(space.find([Fires(r)]), Impossible)]
+    for row in rows:
+        table, number = row.written.table, row.written.row
+        if row in refused:
+            yield say(
+                "row {row} of `{table}` fires in no call that is answered", table=table, row=number
+            )
+        else:
+            yield say(
+                "a call that fires row {row} of `{table}` was neither found nor ruled out",
+                table=table,
+                row=number,
+            )
+    if len(refused) < len(rows):
+        yield say("narrower ranges for the inputs behind its columns may settle that")
+    if refused:
+        yield say("a table needs no row for what a `range` above it refuses")
 
 
 def _over_budget(subject: Located, proof: SetProof) -> Finding:
