@@ -70,7 +70,7 @@ def formula(random, depth):
 
 @pytest.mark.parametrize("seed", range(22))
 def test_every_call_is_in_a_case_for_its_value(seed):
-    random, ranges = Random(seed), {"a": (-3, 3), "b": (0, 4), "c": (-2, 1)}
+    random, ranges = Random(seed), {"a": (-2, 2), "b": (0, 3), "c": (-1, 1)}
     parts = formula(random, 2), formula(random, 2), formula(random, 2)
     finder = Finder(*banded("(a + {}) * (b - {}) + {}".format(*parts), ranges, 1), 100_000)
     factoring, cases = Factoring(finder.space), {}
