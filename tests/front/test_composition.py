@@ -68,3 +68,10 @@ def test_a_shared_enum_is_one_type_by_whatever_path_it_is_reached(tmp_path):
     checked = check_file(tmp_path / "post/fee.rule")
     assert [enum.name for enum in checked.rule.enums] == ["zone"]
     assert set(checked.evidence.files) == {"zones.rule", "../post/zones.rule", "../tax/echo.rule"}
+
+
+@pytest.mark.parametrize("bound", ["sum all over xs of w range <=90", "count n over xs range <=9"])
+def test_what_bounds_the_weights_of_a_spread_is_used(bound):
+    heading = "rule r\nelements xs\n  w : number range >=1 <=9\noutputs\n  s : number[] round up(1)"
+    source = f"{heading}\n{bound}\nresult s = spread(10, w)"
+    assert check(source.encode(), read=None).findings == ()

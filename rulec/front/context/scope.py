@@ -83,7 +83,9 @@ class Scope:
         self.follows: dict[str, list[str]] = {}  # it runs for each element if one of these does
         self.only_once: dict[str, Fault] = {}  # its fault, should it run for each element
         self.unbounded: set[str] = set()  # internal sums, whose range a count is yet to give
-        self.bounding: set[str] = set()  # the counts that a sum needs, to bound its list
+        self.bounding: set[str] = (
+            set()
+        )  # the counts and sums that a sum or a spread needs as a bound
         self.shared: dict[tuple[Expression, Type], Ref] = {}  # internal values, by their meaning
         self.internal = Counter[str]()  # how often each internal name has been asked for
         self._extents: dict[str, Extent] = {}

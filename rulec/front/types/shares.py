@@ -76,6 +76,7 @@ def _whole_weight(expansion: Expansion, weight: Ref, type_: Type, written: Formu
     for name, each in scope.origin.reductions.items():
         item = scope.items.get(name)
         if isinstance(item, Sum) and not each.where and Ref(each.column) == written:
+            scope.bounding.add(name)
             if item.column == weight.name:
                 return name
             most = converted(Typed(number(item.range.high), item.type), type_, scope.units)
