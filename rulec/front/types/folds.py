@@ -11,7 +11,7 @@ from rulec.front.context.literals import BOOL
 from rulec.front.context.scope import Scope, Value, only_once, unrounded
 from rulec.front.context.terms import FALSE, TRUE
 from rulec.front.desugar.enums import ranked
-from rulec.front.desugar.expansion import Expansion, Premise, HeldNeedsName
+from rulec.front.desugar.expansion import Expansion, HeldNeedsName, Premise
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.types.cells import enum_value, no_order
