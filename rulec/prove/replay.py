@@ -1,13 +1,14 @@
 """Runs a call that a search suggests, to see whether it is what was asked for."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
 from rulec import intsets
+from rulec.core import refusals
 from rulec.core.dataflow import names_bound
-from rulec.core.rule import Computation, Item, Output, Walk
+from rulec.core.rule import Computation, Item, Output, Spread, Walk
 from rulec.core.types import Value
 from rulec.evaluate import Call, Evaluator, MissingInput, Outcome, Refusal
 from rulec.evaluate.calls import Values
@@ -37,7 +38,6 @@ class Replayer:
         self._words, self._system, self._evaluator = words, system, evaluator
         rule = words.rule
         self._sets = {fired_row(group.name): group for group in rule.sets()}
-        self._guards = [guard.name for guard in rule.guards()]
         # Where a variable is filed: a rounded output and a fired row go with their values.
         self.owners = {rounded(o.name): o.value for o in rule.outputs if isinstance(o, Output)}
         self.owners |= {fired: group.outputs[0].name for fired, group in self._sets.items()}
@@ -50,10 +50,20 @@ class Replayer:
     def run(self, call: Call) -> Outcome:
         return self._evaluator.attempt(call)
 
-    def failed_guards(self, outcome: Outcome) -> Iterator[str]:
-        elements = (each for listed in outcome.element_values.values() for each in listed)
-        for values in (outcome.values, *elements) if outcome.failures else ():
-            yield from (name for name in self._guards if values.get(name) is False)
+    def refusing(self, outcome: Outcome) -> set[str]:
+        """The guards, counts, sums and spreads that may have refused a call."""
+        texts = {each.what for each in outcome.failures if isinstance(each, Refusal)}
+        return {name for name, text in self._refusals.items() if text in texts} if texts else set()
+
+    @cached_property
+    def _refusals(self) -> dict[str, str]:
+        rule = self._words.rule
+        spreads = (item for item in rule.items() if isinstance(item, Spread))
+        return (
+            {guard.name: guard.refusal for guard in rule.guards()}
+            | {tally.name: refusals.tally_out_of_range(tally) for tally in rule.tallies()}
+            | {spread.name: refusals.nothing_to_spread_over(spread) for spread in spreads}
+        )
 
     def admitted(self, call: Call, scope: Scope) -> Found | None:
         """None if it is refused too soon, as for two strings that the model takes to be equal."""

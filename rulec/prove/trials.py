@@ -41,13 +41,14 @@ class Trials:
             if each.name in scope.lists or any(x.name in read for x in rule.reductions(each.name))
         ]
         self._read = read
+        self._paused: tuple[Call, float, int] | None = None
         self._definitions = {x.name: x for x in rule.items() if isinstance(x, Definition)}
 
     def run(self, start: Call, budget: Budget) -> Call | None:
-        """From a call that nothing refuses. It goes on until the budget is spent."""
+        """From a call that nothing refuses, or from where it last ran out of steps."""
         if not self._inputs and not self._lists:
             return None
-        call, distance, idle = start, math.inf, 0
+        call, distance, idle = self._paused or (start, math.inf, 0)
         try:
             while distance:
                 if idle > _PATIENCE:
@@ -62,6 +63,7 @@ class Trials:
                 if now <= distance and now < math.inf:
                     call, distance = changed, now
         except OverBudget:
+            self._paused = call, distance, idle
             return None
         return self._shortened(call)
 

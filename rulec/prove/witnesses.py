@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from rulec.core.dataflow import names_read
+from rulec.core.rule import Spread
 from rulec.evaluate import Call
 from rulec.prove.answers import Answer, Found, Impossible
 from rulec.prove.encoding.layouts import Layout, Layouts
@@ -12,7 +13,7 @@ from rulec.prove.encoding.model import Scope
 from rulec.prove.encoding.patterns import plan
 from rulec.prove.replay import Replayer
 from rulec.prove.trials import Trials
-from rulec.solve import Budget, Point, Question, Unknown, search
+from rulec.solve import Budget, Point, Question, System, Tree, Unknown, search
 
 GLANCE = 20_000
 """The steps for a search that another may make needless."""
@@ -21,58 +22,87 @@ GLANCE = 20_000
 class Witnesses:
     def __init__(self, layouts: Layouts, replayer: Replayer) -> None:
         self._layouts, self._replayer, self._words = layouts, replayer, layouts.words
-        self._guards = {guard.name: names_read(guard) for guard in self._words.rule.guards()}
         self._starts: dict[Scope, Call | None] = {}
+        rule = self._words.rule
+        self._guards = {guard.name: names_read(guard) for guard in rule.guards()}
+        self._lenient = {x.name for x in rule.tallies() if x.range.low <= 0 <= x.range.high}
+        self._lenient |= {item.name for item in rule.items() if isinstance(item, Spread)}
 
     def ask(self, question: Question, scope: Scope, wanted: Scope, budget: Budget) -> Answer:
         """A tree is for the calls of `scope`. A call is one of those that are `wanted`.
 
-        Each guard would bring all that it reads into the search, and most calls pass most guards.
-        So one on values that the question does not read is set aside until it refuses a call.
+        Whatever can refuse a call would bring all that it reads into the search, and most calls
+        pass. So what the question does not read is set aside until it does refuse one.
         """
-        relaxed, aside = self._layouts.relaxed(), self._unrelated_guards(question)
+        names = self._replayer.names_in(question)
+        read = self._words.dataflow.upstream(names) if self._guards or self._lenient else set()
+        guards = {name for name, tested in self._guards.items() if not read.issuperset(tested)}
+        if not self._words.rule.lists:
+            return self._without_lists(question, scope, wanted, guards, budget)
+        result = self._relaxed(question, scope, guards, budget)
+        if not isinstance(result, dict):
+            return Impossible(result) if isinstance(result, list) else result
+        aside, budget = guards | (self._lenient - read), budget.share(budget.left / 2)
         while True:
-            system, refusing = relaxed.system.within(scope.waiving(aside)), set[str]()
-            result = search(system, question, budget.share())
-            if isinstance(result, list):
+            calls = self._with_lists(question, wanted.waiving(aside), budget)
+            if isinstance(seen := self._first(calls, question, wanted, aside), Found):
+                return seen
+            if not seen:
+                return Unknown(result)
+            aside -= seen
+
+    def _relaxed(
+        self, question: Question, scope: Scope, aside: set[str], budget: Budget
+    ) -> Point | Tree | Unknown:
+        system = self._layouts.relaxed().system
+        result = search(system.within(scope.waiving(aside)), question, budget.share())
+        if isinstance(result, list) or not aside:
+            return result
+        again = search(system.within(scope), question, budget.share(budget.left / 4))
+        return result if isinstance(again, Unknown) else again
+
+    def _without_lists(
+        self, question: Question, scope: Scope, wanted: Scope, aside: set[str], budget: Budget
+    ) -> Answer:
+        layout = self._layouts.relaxed()
+
+        def calls(point: Point, searched: System) -> Iterator[Call]:
+            yield layout.call(point)
+            if (
+                system := layout.system.within(wanted.waiving(aside))
+            ).standing != searched.standing:
+                result = search(system, question._replace(needs_tree=False), budget.share())
+                yield from [layout.call(result)] if isinstance(result, dict) else ()
+
+        while True:
+            system = layout.system.within(scope.waiving(aside))
+            if isinstance(result := search(system, question, budget.share()), list):
                 return Impossible(result)
-            if isinstance(result, dict):
-                loose = wanted.waiving(aside)
-                is_same = relaxed.system.within(loose).standing == system.standing
-                for call in self._calls(question, loose, result, is_same, budget):
-                    outcome = self._replayer.run(call)
-                    if found := self._replayer.confirmed(call, outcome, question, wanted):
-                        return found
-                    if refusing := aside.intersection(self._replayer.failed_guards(outcome)):
-                        break
+            tried = calls(result, system) if isinstance(result, dict) else ()
+            if isinstance(seen := self._first(tried, question, wanted, aside), Found):
+                return seen
             if not aside:
                 return Unknown(result) if isinstance(result, dict) else result
-            aside = aside - refusing if refusing else set()
+            aside = aside - seen if seen else set()
 
-    def _unrelated_guards(self, question: Question) -> set[str]:
-        if not self._guards:
-            return set()
-        read = self._words.dataflow.upstream(self._replayer.names_in(question))
-        return {name for name, tested in self._guards.items() if not read.issuperset(tested)}
-
-    def _calls(
-        self, question: Question, scope: Scope, point: Point, is_in_scope: bool, budget: Budget
-    ) -> Iterator[Call]:
-        """Candidates, from a point of the system in which the results of walks are free."""
-        relaxed, question = self._layouts.relaxed(), question._replace(needs_tree=False)
-        if self._words.rule.lists:
-            yield from self._with_lists(question, scope, budget.share(budget.left / 2))
-            return
-        yield relaxed.call(point)
-        if not is_in_scope:
-            result = search(relaxed.system.within(scope), question, budget.share())
-            yield from [relaxed.call(result)] if isinstance(result, dict) else ()
+    def _first(
+        self, calls: Iterable[Call], question: Question, wanted: Scope, aside: set[str]
+    ) -> Found | set[str]:
+        """The first that is confirmed. Or else what was set aside and refuses one, if any does."""
+        for call in calls:
+            outcome = self._replayer.run(call)
+            if found := self._replayer.confirmed(call, outcome, question, wanted):
+                return found
+            if refusing := aside & self._replayer.refusing(outcome):
+                return refusing
+        return set()
 
     def _with_lists(self, question: Question, scope: Scope, budget: Budget) -> Iterator[Call]:
         """Takes a glance at each shape of the lists, and comes back to those that took too long.
 
         Whenever the solver has no answer, running the rule gets as many steps as it had.
         """
+        question = question._replace(needs_tree=False)
         chosen = plan(self._words, scope, self._replayer.names_in(question))
         layouts: Iterable[Layout] = self._layouts.planned(chosen, at_the_end=scope.lists)
         system, whole = self._layouts.relaxed().system, Scope(lists=scope.lists)

@@ -63,8 +63,10 @@ class _Walk:
 
     def add_tally(self, tally: Tally) -> None:
         parts = (self._part(tally, at) for at in range(len(self._elements)))
-        total = facts(self._whole.form(tally.name), "=", sum(parts, Form()))
-        self._whole.assume(tally.name, total)
+        name, total = self._whole.variable(tally.name), self._whole.form(tally.name)
+        self._system.define_by_facts(name, facts(total, "=", sum(parts, Form())))
+        # Its domain says as much, but only in a search that has reason to look at it.
+        self._whole.assume(tally.name, facts(total, "<=", tally.range.high))
 
     def _part(self, tally: Tally, at: int) -> Form:
         """What all the repeats of one element add."""
