@@ -1,6 +1,7 @@
 """Several lists and passes, guards, extremes and spreads are lowered exactly, and into little."""
 
 import json
+import os
 import re
 from itertools import product
 
@@ -8,8 +9,10 @@ import pytest
 
 from rulec.check import check, files_beside
 from rulec.core.types import INT64_MAX
+from rulec.evaluate.wire import call_object
 from rulec.lower import lower, show
 from tests.lower.support import assert_same_answers
+from tests.prove.list_rules import RandomRule
 from tests.targets.harness import CASES, COMPOSED, checked, checked_composed
 from tests.targets.probes import probe_lines
 
@@ -94,3 +97,24 @@ def test_the_widest_rule_that_check_accepts_stays_inside_int64(text):
     ends = (low, low - 1, 0, -low * ("-WIDEST" in text))
     lists = [[{"x": x} for x in xs] for size in range(4) for xs in product(ends, repeat=size)]
     assert_same_answers(at(low), [{"n": n, "items": items} for n in (0, low) for items in lists])
+
+
+def with_outputs(sample):
+    """Without its claims. Every value that runs once is reported, and so may one of each list."""
+    sample.drop(set(sample.claims))
+    shown = [f"  {name} : number  round down(1)\n" for name in sample.names[""][1:]]
+    for over in "xs", "ys":
+        if sample.names[over][1:] and sample.random.random() < 0.5:
+            shown.append(f"  {sample.names[over][-1]} : number[]  round down(1)\n")
+    return sample.text.replace("outputs\n", "outputs\n" + "".join(shown)).encode()
+
+
+@pytest.mark.campaign
+def test_random_rules_with_several_passes():
+    compared, seeds = 0, range(*map(int, os.environ.get("RULEC_SEEDS", "40").split(":")))
+    for seed in seeds:
+        sample = RandomRule(seed)
+        if (result := check(with_outputs(sample), read=None, budget=100_000)).ok:
+            calls = [call_object(result.rule, call) for call in sample.calls()]
+            compared += bool(assert_same_answers(result, calls[:: 1 + len(calls) // 150]))
+    assert compared >= len(seeds) // 4
