@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,6 @@ pytestmark = pytest.mark.process
 
 ROOT = Path(__file__).parents[1]
 WORKFLOWS = sorted(ROOT.glob(".github/workflows/*.yml"))
-DIFF_RULES = ROOT / ".github/diff-rules.sh"
 RULE = """rule {name}
 inputs
   n : number  range >=0 <=9
@@ -28,8 +28,9 @@ table t
 """
 
 
-def run(*command, cwd=ROOT):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+def run(*command, cwd=ROOT, first=None):
+    folders = (first, Path(sys.executable).parent, os.environ["PATH"])
+    path = os.pathsep.join(map(str, filter(None, folders)))
     environment = {**os.environ, "PATH": path}
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
 
@@ -44,10 +45,6 @@ def linted(program, *files):
 def test_the_workflows_are_clean():
     assert len(WORKFLOWS) == 2
     assert linted("actionlint", *WORKFLOWS) == (0, "")
-
-
-def test_the_script_is_clean():
-    assert linted("shellcheck", DIFF_RULES) == (0, "")
 
 
 def test_actionlint_finds_a_planted_fault(tmp_path):
@@ -71,10 +68,14 @@ def repository(tmp_path):
     for path in "a b/料金", "moved", "broken":
         write(tmp_path, path)
     (tmp_path / "rules/gone.rule").write_text("rule gone\n")
-    author = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
-    for command in ["init"], ["add", "."], [*author, "commit", "-m", "Base"]:
-        assert run("git", *command, cwd=tmp_path).returncode == 0
+    commit(tmp_path)
     return tmp_path
+
+
+def commit(root):
+    author = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
+    for command in ["init"], ["add", "."], [*author, "commit", "-m", "Rules"]:
+        assert run("git", *command, cwd=root).returncode == 0
 
 
 def write(root, path, low=5, high=5):
@@ -82,39 +83,42 @@ def write(root, path, low=5, high=5):
     (root / f"rules/{path}.rule").write_text(text)
 
 
+def summarised(repository):
+    """Runs the step that writes the summary, on the last commit. Gives the run and the summary."""
+    step = re.search(
+        r"(?s)- run: \|\n(.*?)\n\n", (ROOT / ".github/workflows/pull-request.yml").read_text()
+    )
+    variables = f"RUNNER_TEMP={repository}", "GITHUB_STEP_SUMMARY=summary.md"
+    shell = "bash", "-eo", "pipefail", "-c", textwrap.dedent(step[1])
+    done = run("env", *variables, *shell, cwd=repository, first=repository / "bin")
+    return done, (repository / "summary.md").read_text()
+
+
 def test_the_summary_of_a_pull_request_has_every_changed_rule(repository):
     write(repository, "a b/料金", 6, 6)
     write(repository, "broken", 4, 5)
     (repository / "rules/gone.rule").unlink()
-    (repository / "rules/new.rule").write_text("# to be written\n")
     (repository / "rules/moved.rule").rename(repository / "rules/renamed.rule")
-    run("git", "add", ".", cwd=repository)
+    commit(repository)
 
-    done = run(DIFF_RULES, "HEAD", "rules", cwd=repository)
+    done, summary = summarised(repository)
     assert done.returncode == 0, done.stderr
-    _, changed, broken, gone, new, renamed = re.split("(?m)^### ", done.stdout)
+    _, overview, changed, broken = re.split("(?m)^### ", summary)
     old = "rules/a b/料金.rule"
-    alone = run("rulec", "diff", f"{old}@HEAD", old, "--format", "markdown", cwd=repository)
+    alone = run("rulec", "diff", f"{old}@HEAD^", old, "--format", "markdown", cwd=repository)
     assert (alone.returncode, alone.stdout.strip()) == (1, f"### {changed.strip()}")
-    assert broken.startswith("Not compared\n\n    rules/broken.rule") and "E101" in broken
-    assert gone.split() == ["Deleted", "rule", "rules/gone.rule"]
-    assert new.split() == ["New", "rule", "rules/new.rule"]
-    assert renamed.startswith("`rules/moved.rule@HEAD` → `rules/renamed.rule`")
+    assert broken.startswith("Not compared: `rules/broken.rule`") and "E101" in broken
+    assert "`rules/gone.rule@HEAD^`: removed" in overview
+    assert "`rules/moved.rule@HEAD^` → `rules/renamed.rule`" in overview
 
 
-def test_a_missing_base_is_a_failure_and_not_an_empty_summary(repository):
-    assert run(DIFF_RULES, "HEAD", "rules", cwd=repository).stdout == "No rule's file changes.\n"
-    done = run(DIFF_RULES, "HEAD^", "rules", cwd=repository)
-    assert done.returncode and not done.stdout
+def test_a_missing_base_is_a_failure(repository):
+    done, _ = summarised(repository)
+    assert done.returncode and "no revision" in done.stderr
 
 
-def test_a_change_too_long_for_the_summary_goes_to_the_log(repository, monkeypatch):
-    write(repository, "broken", 6, 6)
-    write(repository, "moved", 6, 6)
-    long_winded = 'echo "### $6"; head -c 600000 /dev/zero | tr "\\0" x; exit 1'
-    programs = script(repository / "bin/rulec", long_winded).parent
-    monkeypatch.setenv("PATH", f"{programs}{os.pathsep}{os.environ['PATH']}")
-    done = subprocess.run([DIFF_RULES, "HEAD", "rules"], cwd=repository, capture_output=True)
-    assert done.returncode == 0 and len(done.stdout) < 2**20
-    assert done.stdout.startswith(b"### rules/broken.rule") and done.stdout.endswith(b": 1.\n")
-    assert done.stderr.startswith(b"### rules/moved.rule")
+def test_a_change_too_long_for_the_summary_goes_to_the_log(repository):
+    script(repository / "bin/rulec", "seq 300000; exit 1")
+    done, summary = summarised(repository)
+    assert done.returncode == 0 and done.stdout.endswith("\n300000\n")
+    assert len(summary) < 2**20 and summary.endswith("\nThe log has the rest.\n")

@@ -8,6 +8,8 @@ import pytest
 from rulec.check import check_file
 from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import read_call
+from rulec.vectors import build_suite
+from tests.review.test_composition import COMPOSED, NAMES
 from tests.review.test_formulas import RULE
 from tests.versions.support import FEE, write
 
@@ -166,3 +168,60 @@ def test_japanese(opened):
     page = opened(RULES / "tax/jp_income_tax.rule", "--lang", "ja")
     assert page.get_attribute("html", "lang") == "ja" and answers(page)[0].endswith("円")
     assert not any(title.isascii() for title in page.locator("h2").all_inner_texts())
+
+
+# Loads a case as the page's own buttons do, and reads back what the form then works out.
+ANSWER_ON_THE_WIRE = """call => {
+  load(call);
+  const read = (some) => some.map((each) => each.read());
+  const given = { inputs: read(fields), lists: lists.map(({ items }) => items.map((it) => read(it.fields))) };
+  const { outputs, trace } = answerOf("current", given);
+  const wire = (port, it) =>
+    Array.isArray(it) ? it.map((each) => wire(port, each))
+    : typeof it !== "bigint" ? it : port.kind === "number" ? String(it) : entryOf(port, it);
+  const x = data.inputs.findIndex((port, at) => port.low !== port.high && given.inputs[at] !== null);
+  const plotted = data.outputs.flatMap((port, y) => {
+    if (x < 0 || port.kind !== "number" || port.isList) return [];
+    const exact = new Run(data.versions.current, given.inputs[x], given.inputs[x]).output(given, x, y);
+    const { step = "1" } = data.versions.current.rule.outputs[y].type;
+    return [[port.name, exact && String(floorOf(quotient(exact.centre, fractionOf(step ?? "1"))))]];
+  });
+  return [data.outputs.map((port, at) => [port.name, wire(port, outputs[at])]), trace.map((it) => [it.table, Number(it.row)]), plotted];
+}"""
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_form_and_the_plots_own_run_agree_with_the_vectors(opened, name):
+    page, checked = opened(COMPOSED / name, width=375), check_file(COMPOSED / name)
+    assert answers(page) and page.evaluate("document.documentElement.scrollWidth") <= 375
+    suite = build_suite(checked.rule, checked.verdicts)
+    lines = suite[f"{checked.rule.origin.alias}.expected.jsonl"].splitlines()
+    vectors = [json.loads(line, parse_int=str) for line in lines]
+    found = page.evaluate(f"calls => calls.map({ANSWER_ON_THE_WIRE})", [v["in"] for v in vectors])
+    assert len(found) > 3
+    for vector, (outputs, trace, plotted) in zip(vectors, found, strict=True):
+        assert dict(outputs) == vector["observed"] == vector["observed"] | dict(plotted)
+        assert trace == [[each["table"], int(each["row"])] for each in vector["trace"]]
+
+
+def test_each_list_has_its_own_items(opened):
+    page = opened(COMPOSED / "applied_list.rule")
+    assert answers(page) == ["33.90 EUR", "0.33 EUR; 0.67 EUR"]
+    page.get_by_role("button", name="Add an item to fees").click()
+    page.locator("form [data-name=fee]").last.fill("1.10")
+    page.get_by_role("button", name="Remove").first.click()
+    assert answers(page) == ["25.00 EUR", "1.00 EUR"]
+
+
+def test_display_names_are_shown_and_a_range_limits_the_choices(opened):
+    page = opened(COMPOSED / "ordered.rule")
+    choices = page.locator("form [data-name=own] option:enabled").all_inner_texts()
+    assert choices == ["Low", "medium", "High risk"]
+    enter(page, own="high")
+    assert answers(page) == ["High risk", "no", "High risk"]
+
+
+def test_a_guard_says_why_it_refuses(opened):
+    page = opened(COMPOSED / "guarded.rule")
+    enter(page, width="101", height="100")
+    assert "It must hold that area > 0 and area ≤ 10,000." in page.inner_text("#result")
