@@ -69,6 +69,7 @@ class Descriptor(NamedTuple):
     borrows: Sequence[str] = ()  # patterns for the files of other targets that its generator uses
     shared_files: Sequence[str] = ()  # published files that are the same for every rule
     shared_module: Sequence[str] = ()  # the files of a module of shared enums; see `shared_paths`
+    callers_wire_modules: bool = False  # they must add such a module to their build, or name it
     global_suffixes: Sequence[str] = ()  # of functions that all rules in a destination can see
     numbers_enums: bool = False  # an enum's value is its position, which callers may have stored
     wraps_optionals: bool = False  # a plain value does not pass for an optional one

@@ -37,7 +37,7 @@ from rulec.prove.findings import (
 from rulec.report import ledger
 from rulec.report.finding import Finding, Prose
 from rulec.solve import DEFAULT_BUDGET
-from rulec.sources import Cited, check_sources, through_apply
+from rulec.sources import Cited, check_sources
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,10 @@ def _check(
     digest = _digest(module)
     named = {path: _digest(each) for path, each in module.paths().items()}
     inherited = [] if is_applied else list(warnings_of_callees(module, files.warnings))
+    callees = () if is_applied else module.reached()
+    cited = sum(
+        (files.checked[each].cited for each in callees if each in files.checked), declared.cited
+    )
     del module  # a large table's syntax tree takes more memory than its proofs
     space, spans, rule = declared.space, declared.analysis.spans, declared.contracts.rule
     if closed := check_guards(space, rule.origin, spans):
@@ -152,7 +156,7 @@ def _check(
         evidence,
         remarks,
         sets.harmless_shadows,
-        declared.cited,
+        cited,
         spans,
         machine.moves if machine else (),
     )
@@ -167,9 +171,6 @@ def _declare(module: Module, files: _Files) -> _Declared | Checked:
     contracts = check_contracts(module.names, rule, spans, analysis.findings, read, allowed)
     rule = contracts.rule
     cited = check_sources(file, None if _has_error(analysis.findings) else rule, read)
-    for callee, apply in {module.named[each.path.unquoted]: each for each in file.applies}.items():
-        assert isinstance(callee, Module)
-        cited += through_apply(files.checked[callee].cited, apply)
     contracts.findings += cited.findings
     if too_large := check_overflow(rule, spans):
         # Intervals that large are not worth reasoning about.

@@ -5,13 +5,13 @@ commands, and nothing else imports them or the libraries that they use.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rulec.front.resolve import Reader
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Findings, TooManyFindings
 from rulec.origin.written import WrittenRule
-from rulec.report.finding import Finding, say
+from rulec.report.finding import Finding
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,3 @@ def check_sources(file: tree.File, rule: WrittenRule | None, read: Reader) -> Ci
             for fault in faults:
                 findings.report(fault)
     return Cited(tuple(findings), agreed, unplaced)
-
-
-def through_apply(cited: Cited, apply: tree.Apply) -> Cited:
-    """An applied rule's warnings, shown at the line that applies it."""
-
-    def moved(finding: Finding) -> Finding:
-        first = finding.spans[0]
-        label = say("on its line {line}: {what}", line=first.line, what=first.label)
-        return Finding(finding.code, (apply.path.span.labelled(label),), finding.notes)
-
-    return replace(cited, findings=tuple(map(moved, cited.findings)))

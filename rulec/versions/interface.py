@@ -31,8 +31,8 @@ _Aliases: TypeAlias = tuple[tuple[str, str], ...]
 """Each name with its alias. Not a mapping, whose order a JSON formatter may change."""
 
 _NUMBERING_ENUMS = tuple(t for t in TARGETS if DESCRIPTORS[t].numbers_enums)
-# Their callers must add a shared module to the build, or name a shared type by that module.
-_NAMING_MODULES = ("go", "java", "rust", "swift")
+_SHARING_ENUMS = tuple(t for t in TARGETS if DESCRIPTORS[t].shared_module)
+_WIRING_MODULES = tuple(t for t in TARGETS if DESCRIPTORS[t].callers_wire_modules)
 _WRAPPING_OPTIONALS = tuple(t for t in TARGETS if DESCRIPTORS[t].wraps_optionals)
 
 
@@ -312,7 +312,9 @@ def _enum(name: str, old: Enum, new: Enum) -> Iterator[Difference]:
         if new.shared:
             what = say("`{enum}` is now the shared `{type}`", enum=name, type=new.shared)
         remedy = say("take the type from the module that now declares it")
-        yield Difference("enum", name, what, remedy, TARGETS if old.shared else _NAMING_MODULES)
+        yield Difference(
+            "enum", name, what, remedy, _SHARING_ENUMS if old.shared else _WIRING_MODULES
+        )
     if old.is_ordered > new.is_ordered:
         what = say("`{enum}` is no longer ordered", enum=name)
         yield Difference("enum", name, what, say("stop comparing its values"))

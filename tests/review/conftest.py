@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -24,10 +25,13 @@ def opened(browser, rulec):
     """Writes a rule's page and opens it. A script's error or a request fails the test."""
     context, complaints = browser.new_context(), []
 
-    def open_page(rule, *flags, width=1280):
+    def open_page(rule, *flags, width=1280, script=""):
         ran = rulec("doc", str(rule), "--format", "html", *flags)
         assert (ran.status, ran.err) == (0, "")
-        Path("page.html").write_bytes(ran.out.encode())
+        # A test's own script joins the page's, which its content security policy would refuse.
+        text = ran.out.replace("load(data.start);", f"{script}load(data.start);")
+        text = re.sub("<meta[^>]*Content-Security-Policy[^>]*>", "", text) if script else text
+        Path("page.html").write_bytes(text.encode())
         page, address = context.new_page(), Path("page.html").resolve().as_uri()
         page.set_viewport_size({"width": width, "height": 800})
         page.on("pageerror", complaints.append)

@@ -171,33 +171,39 @@ def test_japanese(opened):
 
 
 # Loads a case as the page's own buttons do, and reads back what the form then works out.
-ANSWER_ON_THE_WIRE = """call => {
+ANSWER_ON_THE_WIRE = """globalThis.answerOnTheWire = (call) => {
   load(call);
   const read = (some) => some.map((each) => each.read());
-  const given = { inputs: read(fields), lists: lists.map(({ items }) => items.map((it) => read(it.fields))) };
+  const entered = lists.map(({ items }) => items.map((it) => read(it.fields)));
+  const given = { inputs: read(fields), lists: entered };
   const { outputs, trace } = answerOf("current", given);
   const wire = (port, it) =>
     Array.isArray(it) ? it.map((each) => wire(port, each))
     : typeof it !== "bigint" ? it : port.kind === "number" ? String(it) : entryOf(port, it);
-  const x = data.inputs.findIndex((port, at) => port.low !== port.high && given.inputs[at] !== null);
+  const x = given.inputs.findIndex((it) => typeof it === "bigint");
   const plotted = data.outputs.flatMap((port, y) => {
     if (x < 0 || port.kind !== "number" || port.isList) return [];
-    const exact = new Run(data.versions.current, given.inputs[x], given.inputs[x]).output(given, x, y);
-    const { step = "1" } = data.versions.current.rule.outputs[y].type;
-    return [[port.name, exact && String(floorOf(quotient(exact.centre, fractionOf(step ?? "1"))))]];
+    const version = data.versions.current;
+    const exact = new Run(version, given.inputs[x], given.inputs[x]).output(given, x, y);
+    const step = fractionOf(version.rule.outputs[y].type.step ?? "1");
+    return [[port.name, exact && String(floorOf(quotient(exact.centre, step)))]];
   });
-  return [data.outputs.map((port, at) => [port.name, wire(port, outputs[at])]), trace.map((it) => [it.table, Number(it.row)]), plotted];
-}"""
+  const answer = data.outputs.map((port, at) => [port.name, wire(port, outputs[at])]);
+  return [answer, trace.map((it) => [it.table, Number(it.row)]), plotted];
+};"""
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_form_and_the_plots_own_run_agree_with_the_vectors(opened, name):
-    page, checked = opened(COMPOSED / name, width=375), check_file(COMPOSED / name)
+    page, checked = (
+        opened(COMPOSED / name, width=375, script=ANSWER_ON_THE_WIRE),
+        check_file(COMPOSED / name),
+    )
     assert answers(page) and page.evaluate("document.documentElement.scrollWidth") <= 375
     suite = build_suite(checked.rule, checked.verdicts)
     lines = suite[f"{checked.rule.origin.alias}.expected.jsonl"].splitlines()
     vectors = [json.loads(line, parse_int=str) for line in lines]
-    found = page.evaluate(f"calls => calls.map({ANSWER_ON_THE_WIRE})", [v["in"] for v in vectors])
+    found = page.evaluate("calls => calls.map(answerOnTheWire)", [v["in"] for v in vectors])
     assert len(found) > 3
     for vector, (outputs, trace, plotted) in zip(vectors, found, strict=True):
         assert dict(outputs) == vector["observed"] == vector["observed"] | dict(plotted)

@@ -84,6 +84,14 @@ def heights(page, version="current"):
         "define d : number = down(864199000000 / (x + k), 1)\n" + BAND.format("d", "6999603"),
         "define d : date = 0001-01-01 + x * 1d\n"
         "result fee = if year(d) = 339 and month(d) = 2 and day(d) = 28 then 9 else 4\n",
+        NEAR + "max far over items of gap empty 0\n" + BAND.format("far", "777"),
+        NEAR
+        + "count n over items range >=0 <=9\nsum net over items of gap range >=-9000000 <=9000000\n"
+        + BAND.format("net", "777"),
+        ITEMS + "count n over items range >=1 <=9\ndefine part : number = spread(x, size + 1)\n"
+        "max most over items of part empty 0\n" + BAND.format("most", "123457"),
+        "enum tier = low < mid < top\ndefine t : tier = if x > 123456 then mid else low\n"
+        "define u : tier = if x > 123457 then top else low\nresult fee = if t > u then 9 else 4\n",
         BAND.format("x", ">k * 17636 <=k * 17636 + 1"),
         "table t\npolicy sum\n| x | -> fee |\n| - | 4 |\n| 123457 | k |\n",
     ],
@@ -122,6 +130,11 @@ def test_the_few_cases_that_constraints_leave_are_drawn(opened):
 
 def test_the_few_cases_that_a_general_constraint_leaves_are_drawn(opened):
     text = HEAD + "constraint x + k = 123464\nresult fee = x\n"
+    assert heights(plotted(opened, text)) == [0]
+
+
+def test_the_few_cases_that_a_guard_leaves_are_drawn(opened):
+    text = HEAD + "define d : number = x + k range >=123464 <=123464\nresult fee = d\n"
     assert heights(plotted(opened, text)) == [0]
 
 
