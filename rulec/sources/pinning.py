@@ -25,7 +25,7 @@ def innermost_first(pins: Mapping[Path, Sequence[Path]]) -> tuple[list[Path], li
         rule: [given[it] for it in map(os.path.realpath, pins[rule]) if it in given and it != real]
         for real, rule in given.items()
     }
-    cycles = []
+    cycles: list[list[Path]] = []
     while True:
         try:
             return [
