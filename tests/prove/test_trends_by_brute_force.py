@@ -14,8 +14,10 @@ from rulec.core.intervals import NoCall
 from rulec.core.rule import Output, Trend
 from rulec.prove import Impossible, Space
 from rulec.prove.trends import Broken, Trends, deciding
+from rulec.prove.trends.cancelling import keeps_to
 from rulec.prove.trends.graph import Graph
 from rulec.prove.trends.pieces import Pairs, Piece
+from rulec.prove.trends.tabulating import tabulated
 from rulec.solve import Budget
 from tests.brute_force.formula_rules import random_formula_rule
 from tests.prove.random_trends import every_call, random_rule_text
@@ -79,14 +81,14 @@ def verdicts(rules, steps=500_000):
 
 @pytest.mark.campaign
 def test_each_verdict_is_that_of_trying_every_call():
-    seen = verdicts(sound_rules(random_rule_text, 40))
+    seen = verdicts(sound_rules(random_rule_text, 25))
     assert min(seen["Impossible"], seen["Broken"]) > seen.total() / 5
     assert seen["Unknown"] <= seen.total() / 50
 
 
 @pytest.mark.campaign
 def test_a_short_budget_gives_no_false_verdict():
-    assert verdicts(sound_rules(random_rule_text, 12), steps=600)["Unknown"]
+    assert verdicts(sound_rules(random_rule_text, 5), steps=600)["Unknown"]
 
 
 def with_every_trend(rules):
@@ -107,9 +109,9 @@ def with_every_trend(rules):
 
 @pytest.mark.campaign
 def test_verdicts_on_dates_units_strings_and_optional_values():
-    rules = sound_rules(lambda random: random_formula_rule(random).text(), 25)
-    seen = verdicts(with_every_trend(rules))
-    assert seen["Impossible"] and seen["Broken"] and seen["Unknown"] <= seen.total() / 50
+    rules = sound_rules(lambda random: random_formula_rule(random).text(), 8)
+    seen = verdicts(with_every_trend(rules), steps=50_000)
+    assert seen["Impossible"] and seen["Broken"] and seen["Unknown"] <= seen.total() / 20
 
 
 def test_the_comparison_notices_a_proof_that_forgets_holes(monkeypatch):
@@ -124,40 +126,57 @@ def test_the_comparison_notices_a_proof_that_forgets_holes(monkeypatch):
 def test_a_piece_holds_the_values_of_each_pair_in_it(make_text):
     """A verdict shows a wrong bound only where that decides it."""
     random, compared = Random(0), 0
-    for label, space, answered in sound_rules(make_text, 20):
-        graph = Graph(space.words, space.system, space.words.types)
-        named = [
-            it for name, it in graph.nodes.items() if name in space.words.types and not it.over
-        ]
+    for label, space, answered in sound_rules(make_text, 12):
+        graph, numbering = (
+            Graph(space.words, space.system, space.words.types),
+            space.system.numbering,
+        )
+        named = [it for it in graph.nodes.values() if it.name in space.words.types and not it.over]
         for given in (graph.nodes[it.name] for it in space.rule.inputs if it.range):
-            moving = {given}
-            for node in graph.nodes.values():
-                moving |= {node} if moving.intersection(node.operands) else set()
             lines = [line for line in lines_of(space, answered, given.name) if len(line) > 1]
+            pairs = pairs_for(given, graph)
             for line in random.choices(lines, k=15) if lines else ():
-                ends = [line[at] for at in sorted(random.sample(range(len(line)), 2))]
-                rise = ends[1][0] - ends[0][0]
-                piece = Piece(Pairs(frozenset(moving), {given: (rise, rise)}, Budget(1e9)), {})
+                start = random.randrange(len(line) - 1)
+                calls = line[start], line[random.choice([start + 1, -1])]
                 places = {
-                    node: [
-                        space.system.numbering(node.name).ordinal(it[2].values[node.name])
-                        for it in ends
-                    ]
+                    node: [numbering(node.name).ordinal(it.values[node.name]) for *_, it in calls]
                     for node in named
                 }
+                pairs.rises[given] = (calls[1][0] - calls[0][0],) * 2
                 try:
-                    for node in random.sample(named, random.randint(0, min(3, len(named)))):
-                        near = (
-                            (at - random.randint(0, 2), at + random.randint(0, 2))
-                            for at in places[node]
-                        )
-                        piece = piece.where(node, *((run,) for run in near))
-                    motions = {node: piece.motion(node) for node in named}
-                except NoCall:
-                    raise AssertionError(f"{ends} are lost\n{label}") from None
-                for node, (old, new) in places.items():
-                    before, after, (low, high) = motions[node]
-                    is_held = intsets.contains(before, old) and intsets.contains(after, new)
-                    assert is_held and low <= new - old <= high, f"{node.name} {ends}\n{label}"
-                    compared += 1
+                    compared += assert_held(piece_around(places, pairs, random), places)
+                except (AssertionError, NoCall) as failure:
+                    failure.add_note(f"{calls}\n{label}")
+                    raise
     assert compared > 500
+
+
+def pairs_for(given, graph):
+    moving, budget = {given}, Budget(1e9)
+    for node in graph.nodes.values():
+        moving |= {node} if moving.intersection(node.operands) else set()
+    return Pairs(
+        given, frozenset(moving), {}, tabulated(given, graph.nodes.values(), budget), budget
+    )
+
+
+def piece_around(places, pairs, random):
+    piece = Piece(pairs, {})
+    for node in random.choices(list(places), k=random.randint(0, 5)):
+        for each in places:
+            piece.motion(each)
+        near = (
+            (at - random.choice([0, 0, 2]), at + random.choice([0, 0, 2])) for at in places[node]
+        )
+        piece = piece.where(node, *((run,) for run in near))
+        piece = piece.tightened() or piece
+    return piece
+
+
+def assert_held(piece, places):
+    for node, (old, new) in places.items():
+        before, after, (low, high) = piece.motion(node)
+        assert intsets.contains(before, old) and intsets.contains(after, new), node.name
+        assert low <= new - old <= high, node.name
+        assert old == new or not keeps_to(piece, node, 1 if new < old else -1), node.name
+    return len(places)

@@ -192,7 +192,7 @@ class _Walk:
         scale = self._extents[fold.accumulator].scale if fold.type.is_ordered else 1
         whole.declare(fold.accumulator, fold.type, Fraction(1, scale))
         define(whole.variable(fold.accumulator), held, empty)
-        define(name, answers, _written(own, _with_accumulator(fold, fold.exhausted)))
+        define(name, answers, _written(own, with_accumulator(fold, fold.exhausted)))
 
     def _next_state(
         self, name: str, numberings: Sequence[Numbering], cases: Iterable[_Case]
@@ -243,10 +243,10 @@ def _fold_cases(
                 yield _Case(box, taken, state)
 
 
-def _with_accumulator(fold: Fold, node: Expression) -> Expression:
+def with_accumulator(fold: Fold, node: Expression) -> Expression:
     if isinstance(node, Ref):
         return Ref(fold.accumulator) if node.name == ACCUMULATOR else node
-    return map_operands(node, lambda operand: _with_accumulator(fold, operand))
+    return map_operands(node, lambda operand: with_accumulator(fold, operand))
 
 
 def _written(forms: Forms, part: Expression) -> _Written:

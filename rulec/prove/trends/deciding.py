@@ -18,6 +18,7 @@ from rulec.prove.trends.nodes import Free
 from rulec.prove.trends.pairs import Broken, Pairing
 from rulec.prove.trends.pieces import Pairs, Piece
 from rulec.prove.trends.splitting import Search, halved, in_order, parts
+from rulec.prove.trends.tabulating import tabulated
 from rulec.solve import Budget, OverBudget, Unknown
 
 _GLANCE = 20_000  # steps, for the solver on one piece
@@ -36,8 +37,8 @@ class Trends:
 
     def decide(self, trend: Trend, budget: Budget) -> Broken | Impossible | Unknown:
         """`Impossible` if no two calls break it."""
-        decider = _Decider(self._space, self._graph, trend, self._outputs[trend.output])
         try:
+            decider = _Decider(self._space, self._graph, trend, self._outputs[trend.output], budget)
             verdict = decider.decide(budget)
         except OverBudget:
             return Unknown(over_budget=True)
@@ -45,7 +46,9 @@ class Trends:
 
 
 class _Decider:
-    def __init__(self, space: Space, graph: Graph, trend: Trend, output: Output) -> None:
+    def __init__(
+        self, space: Space, graph: Graph, trend: Trend, output: Output, budget: Budget
+    ) -> None:
         self._rule, self.pairing = space.rule, Pairing(space, trend, output)
         self._given, self._goal = graph.nodes[trend.input], graph.answer(output)
         self._sign = 1 if trend.never == "falls" else -1
@@ -54,6 +57,7 @@ class _Decider:
         for node in nodes:
             moving.update([node] if not moving.isdisjoint(node.operands) else [])
         self._moving = frozenset(moving)
+        self._tabulated = tabulated(self._given, nodes, budget.part(budget.left / 3))
         self._inputs = [
             node
             for node in nodes
@@ -81,7 +85,8 @@ class _Decider:
         self, conditions: Sequence[Condition], rise: tuple[float, float], budget: Budget
     ) -> Search:
         truths = [each.node for each in conditions if each.is_truth]
-        return Search(Pairs(self._moving, {self._given: rise}, budget), truths)
+        pairs = Pairs(self._given, self._moving, {self._given: rise}, self._tabulated, budget)
+        return Search(pairs, truths)
 
     def _without_holes(self, budget: Budget) -> tuple[list[Condition], list[Condition], bool]:
         """The conditions that leave no hole and the rest; and whether holes have values."""
@@ -114,7 +119,11 @@ class _Decider:
             except NoCall:
                 continue
             share = budget.part(budget.left / min(len(spans) - at, 2))
-            found = self._by_pieces(search, whole, share.part(share.left * 2 / 3))
+            found = self._by_pieces(search, whole, share.part(min(_GLANCE, share.left / 4)))
+            if isinstance(found, Unknown):
+                found = self.pairing.sampled or self._by_pieces(
+                    search, whole, share.part(share.left * 3 / 4)
+                )
             if isinstance(found, Unknown):
                 found = self._asked(Piece(search.pairs, whole.limits), share)
             if isinstance(found, Broken):

@@ -35,8 +35,11 @@ from rulec.core.rule import Count, Definition, Extreme, Fold, Item, Output, Spre
 from rulec.core.tables import DefinitionSet
 from rulec.intsets import IntSet
 from rulec.prove.encoding.model import Model, fired_row, rounded
-from rulec.prove.encoding.numbering import Vocabulary
+from rulec.prove.encoding.numbering import Numbering, Vocabulary
+from rulec.prove.encoding.walks import with_accumulator
 from rulec.prove.trends.nodes import (
+    ANY,
+    FAR,
     Cases,
     Division,
     Extremum,
@@ -54,7 +57,6 @@ from rulec.prove.trends.nodes import (
 from rulec.rationals import gcd
 from rulec.solve import Form
 
-_FAR = 2**1024  # beyond every ordinal
 _MOST_FLAT_TERMS = 200
 _ONE = Fraction(1)
 _FALSE, _TRUE = Form(), Form(constant=_ONE)
@@ -120,23 +122,39 @@ class Graph:
                 self._variable(name, Total(column, most), (column,))
             case Extreme():
                 deciding = [Ref(item.where)] if item.where else []
-                self._add_selection(name, [Ref(item.column), item.empty], deciding)
-            case Fold() if _only_selects(item):
-                keeps = item.exhausted == Ref(ACCUMULATOR)
-                values = [a.value for a in item.arms if a.value and (keeps or a.answers)]
-                values += [item.empty] if keeps else [item.empty, item.exhausted]
-                keys = (arm.key for arm in item.arms if arm.key)
-                self._add_selection(name, values, [Ref(item.column), *keys])
+                numbering = self._system.numbering(name)
+                self._add_selection(name, numbering, [Ref(item.column), item.empty], deciding)
+            case Fold(type=type_) if not type_.optional and type_.kind != "string":
+                self._add_fold(item)
             case Fold() | Spread():
                 read = (nodes[each] for each in names_read(item) if each != ACCUMULATOR)
                 self._variable(name, Free(), tuple(read))
 
+    def _add_fold(self, fold: Fold) -> None:
+        """Its accumulator is one of the values that are taken or kept, and so is a selection too."""
+        deciding = [Ref(fold.column), *(arm.key for arm in fold.arms if arm.key)]
+        kept, answers = (
+            [fold.empty, *(arm.value for arm in fold.arms if arm.value and arm.answers == ends)]
+            for ends in (False, True)
+        )
+        scale = self._words.extents[fold.accumulator].scale if fold.type.is_ordered else 1
+        held = self._words.numbering(fold.accumulator, fold.type, Fraction(1, scale))
+        self._add_selection(fold.accumulator, held, kept, deciding)
+        answers.append(with_accumulator(fold, fold.exhausted))
+        numbering = self._system.numbering(fold.name)
+        self._add_selection(fold.name, numbering, answers, deciding)
+
     def _add_selection(
-        self, name: str, values: Sequence[Expression], deciding: Sequence[Expression]
+        self,
+        name: str,
+        numbering: Numbering,
+        values: Sequence[Expression],
+        deciding: Sequence[Expression],
     ) -> None:
-        chosen = tuple(self.node(each, self._system.numbering(name).step) for each in values)
+        chosen = tuple(self.node(each, numbering.step) for each in values)
         tests = tuple(self._node(self._of(each)) for each in deciding)
-        self._variable(name, Selection(chosen, tests), (*chosen, *tests))
+        operation, operands = Selection(chosen, tests), (*chosen, *tests)
+        self._add(Node(name, operation, operands, numbering.step, numbering.domain, ""))
 
     def _add_set(self, group: DefinitionSet) -> None:
         choice = self._system.rows[fired_row(group.name)]
@@ -242,11 +260,11 @@ class Graph:
         return self._shared(Division(mode, *parts), parts, _ONE) * grid
 
     def _compared(self, excess: Form, relation: Relation) -> Form:
-        ends = {"<": (-_FAR, -1), "<=": (-_FAR, 0), "=": (0, 0), ">=": (0, _FAR), ">": (1, _FAR)}
+        ends = {"<": (-FAR, -1), "<=": (-FAR, 0), "=": (0, 0), ">=": (0, FAR), ">": (1, FAR)}
         return self._test(self._node(excess), (ends[relation],))
 
     def _test(self, tested: Node, wanted: IntSet) -> Form:
-        others = intsets.subtract(intsets.between(-_FAR, _FAR), wanted)
+        others = intsets.subtract(ANY, wanted)
         return self._cases(tested, ((wanted, _TRUE), (others, _FALSE)))
 
     def _cases(self, tested: Node, arms: Sequence[tuple[IntSet, Form]]) -> Form:
@@ -260,7 +278,8 @@ class Graph:
     def _is_any_string(self, node: Expression) -> bool:
         """Whether it is a string that is no literal."""
         if isinstance(node, Ref | Default):
-            return self._words.types[names_in(node)[0]].kind == "string"
+            type_ = self._words.types.get(names_in(node)[0])  # none for an accumulator
+            return type_ is not None and type_.kind == "string"
         return isinstance(node, If) and node.type.kind == "string"
 
     def _free(self, node: Expression, domain: IntSet) -> Form:
@@ -355,10 +374,3 @@ class Graph:
             flat = self._flattened(Form(weights, Fraction(constant, divisor)))
             if len(flat.terms) <= _MOST_FLAT_TERMS:
                 self._flat[node.name] = flat
-
-
-def _only_selects(fold: Fold) -> bool:
-    """Whether its answer is one of its expressions, and has an ordinal that says all about it."""
-    is_plain = not fold.type.optional and fold.type.kind != "string"
-    reads_held = fold.exhausted != Ref(ACCUMULATOR) and ACCUMULATOR in names_in(fold.exhausted)
-    return is_plain and not reads_held

@@ -10,8 +10,12 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from rulec.core.expressions import Function, Mode
+from rulec.core.names import is_internal
 from rulec.intsets import Box, IntSet
 from rulec.solve import RowIndex
+
+FAR = 2**1024  # beyond every ordinal
+ANY: IntSet = ((-FAR, FAR),)
 
 
 @dataclass(eq=False, slots=True)
@@ -96,6 +100,11 @@ class Selection(NamedTuple):
 Operation: TypeAlias = (
     Free | Linear | Cases | Extremum | Product | Division | SquareRoot | Total | Selection
 )
+
+
+def is_written(node: Node) -> bool:
+    """Whether it is a value that the author named."""
+    return not (node.name.startswith("#") or is_internal(node.name))
 
 
 def copied(node: Node) -> Node | None:

@@ -1,12 +1,15 @@
 """Finds two calls that break a trend, with the solver, and runs them in the evaluator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
+from random import Random
 from typing import NamedTuple
 
 from rulec import intsets
-from rulec.core.rule import Output, Trend
+from rulec.core.rule import Input, Output, Trend
+from rulec.core.types import Value
 from rulec.evaluate import Call
 from rulec.intsets import IntSet
 from rulec.prove.answers import Found, Impossible
@@ -20,6 +23,9 @@ from rulec.solve import Budget, Fact, Form, OverBudget, Question, Unknown, facts
 
 _MOST_TRIED = 300  # values between two calls; for more, the solver is asked
 _STEPS_FOR_A_QUESTION = 100
+_SAMPLES, _SAMPLES_IN_A_LINE = 40, 6
+_SAMPLED_VALUES = 2500  # a long rule gets fewer
+_SHRINKS = (0, 0, 0, 0, 3, 8)  # in bits; amounts that matter are often tiny beside their range
 _FOR_NEIGHBOURS = 200_000  # steps; they are not taken from a budget, since the verdict is known
 
 
@@ -109,6 +115,35 @@ class Pairing:
         for old, new in map(variables, dict.fromkeys(names)):
             known += facts((Form.of(new) - Form.of(old)) * self._sign, "<", 0)
         return Question(region, known, enumerate_factors=True, needs_tree=False)
+
+    @cached_property
+    def sampled(self) -> Broken | None:
+        """From some random calls. They find what most calls show, where the solver is slow."""
+        rule, random, numbering = self._space.rule, Random(0), self._space.system.numbering
+
+        def ordinal(name: str) -> int:
+            runs = numbering(name).domain
+            offset = random.randint(0, runs[-1][1] - runs[0][0]) >> random.choice(_SHRINKS)
+            return intsets.nearest(runs, runs[0][0] + offset)
+
+        def chosen(declared: Sequence[Input]) -> dict[str, Value]:
+            return {each.name: numbering(each.name).value(ordinal(each.name)) for each in declared}
+
+        for _ in range(min(_SAMPLES, _SAMPLED_VALUES // len(self._space.words.types))):
+            inputs, name = chosen(rule.inputs), self._trend.input
+            lists = {
+                it.name: tuple(chosen(it.fields) for _ in range(random.randint(1, 3)))
+                for it in rule.lists
+            }
+            places = [ordinal(name) for _ in range(_SAMPLES_IN_A_LINE)]
+            near = range(places[0], places[0] + _SAMPLES_IN_A_LINE)
+            line = intsets.intersect(intsets.of([*places, *near]), self._numbering.domain)
+            values = map(self._numbering.value, intsets.members(line))
+            calls = (Call(inputs | {name: value}, lists) for value in values)
+            for first, second in pairwise(filter(None, map(self._run, calls))):
+                if self._breaks(first, second):
+                    return Broken(first, second)
+        return None
 
     def _run(self, call: Call) -> Found | None:
         """None unless the claim speaks of it."""

@@ -5,16 +5,18 @@ in the first. Each operation carries the rises of its operands to its own, so no
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from rulec import intsets
+from rulec.core.expressions import Mode
 from rulec.core.intervals import ZERO, Interval, NoCall, hull, rise_of_quotient, rounding_error
 from rulec.core.rule import Rounding
 from rulec.evaluate.arithmetic import rounded_quotient
 from rulec.intsets import IntSet, positions
 from rulec.prove.trends.nodes import (
+    ANY,
     Cases,
     Division,
     Extremum,
@@ -29,11 +31,14 @@ from rulec.prove.trends.nodes import (
     Weighted,
     copied,
 )
+from rulec.prove.trends.tabulating import Tabulated
 from rulec.solve import Budget
 
 _DEEPEST = 80  # nodes that wait for each other; Python's stack has no room for many more
 _MOST_SWITCHES = 16  # pairs of rows that are looked at without a split
 _MOST_CELLS = 64
+_MOST_TERMS = 4
+_VALUES_TO_A_STEP = 100
 _STEPS_FOR_A_NODE, _STEPS_FOR_A_DIVISION, _STEPS_FOR_ROWS = 2, 25, 6
 
 Ends: TypeAlias = tuple[int, int]
@@ -61,8 +66,10 @@ class Motion(NamedTuple):
 class Pairs(NamedTuple):
     """What the pieces of one search have in common."""
 
+    given: Node  # the input
     moving: frozenset[Node]  # those that depend on the input
     rises: dict[Node, tuple[float, float]]  # known bounds: the input's, and any that were proved
+    tabulated: Mapping[Node, Tabulated]
     budget: Budget
 
 
@@ -85,16 +92,63 @@ class Piece:
         self._depth = 0
 
     def where(self, node: Node, before: IntSet, after: IntSet) -> "Piece":
-        limits, waiting = dict(self.limits), [(node, (before, after))]
+        limits, waiting = dict(self.limits), [(node, 0, before), (node, 1, after)]
         while waiting:
-            node, (before, after) = waiting.pop()
-            if known := limits.get(node):
-                before, after = map(intsets.intersect, (before, after), known)
-            if not (before and after):
+            node, side, runs = waiting.pop()
+            known = limits.get(node, (ANY, ANY))
+            if not (runs := intsets.intersect(runs, known[side])):
                 raise NoCall
-            limits[node] = before, after
-            waiting += _implied(node, (before, after))
+            limits[node] = (runs, known[1]) if side == 0 else (known[0], runs)
+            for operand, implied in self._implied(node, side, runs):
+                if not intsets.within(limits.get(operand, (ANY, ANY))[side], implied):
+                    waiting.append((operand, side, implied))
         return Piece(self.pairs, limits)
+
+    def tightened(self) -> "Piece | None":
+        """With what its limits on sums now say of their terms, if that halves one of those."""
+        piece = self
+        for node in self.limits:
+            if isinstance(node.operation, Linear) and 1 < len(node.operands) <= _MOST_TERMS:
+                terms, constant, divisor = node.operation.written
+                motions = [self.motion(each) for each, _ in terms]
+                for (each, weight), motion in zip(terms, motions, strict=True):
+                    rest = Weighted(tuple(it for it in terms if it[0] is not each), constant, 1)
+                    others, sides = self._weighted(rest), list[IntSet]()
+                    for side, total in enumerate(map(ends, self.motion(node).sides)):
+                        left = (
+                            total[0] * divisor - others[side][1],
+                            total[1] * divisor - others[side][0],
+                        )
+                        sides.append(
+                            intsets.intersect(motion.sides[side], _preimage((left,), weight, 0, 1))
+                        )
+                    if sum(map(intsets.size, sides)) * 2 <= sum(map(intsets.size, motion.sides)):
+                        piece = piece.where(each, *sides)
+        return None if piece is self else piece
+
+    def opened(self, node: Node, side: int) -> Weighted | None:
+        """The node in one call as a sum of its operands, if it is that throughout the piece."""
+        match node.operation:
+            case Linear(written):
+                return written
+            case Cases(rows, cells) if rows in self._live:
+                chosen = {cells[row] for row in positions(self._live[rows][side])}
+                if len(chosen) == 1 and isinstance(cell := chosen.pop(), Node):
+                    return Weighted(((cell, 1),), 0, 1)
+            case Extremum(op, left, right, lead) if lead in self.known:
+                low, high = ends(self.known[lead].sides[side])
+                if low >= 0 or high <= 0:
+                    return Weighted(((left if (low >= 0) == (op == "max") else right, 1),), 0, 1)
+            case Product(left, right):
+                for factor, operand in (left, right), (right, left):
+                    if weight := self.fixed(factor, side):
+                        return Weighted(((operand, weight),), 0, 1)
+        return None
+
+    def fixed(self, node: Node, side: int) -> int | None:
+        """Its ordinal in one call, if that has been worked out to be the same throughout."""
+        runs = self.known[node].sides[side] if node in self.known else ANY
+        return runs[0][0] if intsets.is_single(runs) else None
 
     @property
     def any_element(self) -> "Piece":
@@ -126,6 +180,22 @@ class Piece:
             self._live[rows] = before, after
         return self._live[rows]
 
+    def _implied(self, node: Node, side: int, runs: IntSet) -> Iterator[tuple[Node, IntSet]]:
+        """Limits on its operands that follow from one on a node, and from what is known here."""
+        self.pairs.budget.spend(1 / 2)
+        if form := self.opened(node, side):
+            fixed = [self.fixed(each, side) for each, _ in form.terms]
+            if fixed.count(None) == 1:
+                operand, weight = form.terms[fixed.index(None)]
+                rest = sum((at or 0) * w for at, (_, w) in zip(fixed, form.terms, strict=True))
+                yield operand, _preimage(runs, weight, form.constant + rest, form.divisor)
+        if isinstance(node.operation, Cases) and node.operation.rows.index is None:
+            rows, cells = node.operation
+            left = [row for row, cell in enumerate(cells) if _may_give(cell, runs)]
+            yield rows.tested[0], _accepted(rows.boxes, left)
+            if len(left) == 1 and isinstance(cell := cells[left[0]], Node):
+                yield cell, runs
+
     def _of(self, node: Node) -> Motion:
         if (found := self.known.get(node)) is None:
             if self._depth > _DEEPEST:
@@ -149,6 +219,8 @@ class Piece:
         return narrowed(before, after, rise)
 
     def _computed(self, node: Node) -> tuple[IntSet, IntSet, Ends | None]:
+        if table := self.pairs.tabulated.get(node):
+            return self._looked_up(table)
         match operation := node.operation:
             case Linear(written, flat):
                 if source := copied(node):
@@ -179,6 +251,18 @@ class Piece:
             case Total() | Selection():
                 is_moving = node in self.pairs.moving
                 return _anything(node, self._reduction(node, operation) if is_moving else None)
+
+    def _looked_up(self, table: Tabulated) -> tuple[IntSet, IntSet, Ends]:
+        before, after, distance = self._of(self.pairs.given)
+        starts = before if distance == (1, 1) else intsets.between(before[0][0], after[-1][1] - 1)
+        parts = (
+            table.at(table.values, before),
+            table.at(table.values, after),
+            table.at(table.rises, starts) or [0],
+        )
+        self.pairs.budget.spend(sum(map(len, parts)) / _VALUES_TO_A_STEP + len(before) / 4)
+        old, new, each = ((min(part), max(part)) for part in parts)
+        return (old,), (new,), _times(each, distance)
 
     def _weighted(self, form: Weighted) -> tuple[Ends, Ends, Ends]:
         a = b = c = d = form.constant
@@ -249,10 +333,10 @@ class Piece:
     def _extremum(self, extremum: Extremum) -> tuple[IntSet, IntSet, Ends]:
         both, lead = (self._of(extremum.left), self._of(extremum.right)), self._of(extremum.lead)
         pick, sides, rises = min if extremum.op == "min" else max, list[IntSet](), list[Ends]()
-        for side, (low, high) in enumerate(map(_ends, lead.sides)):
+        for side, (low, high) in enumerate(map(ends, lead.sides)):
             is_left, is_right = (high <= 0, low >= 0) if pick is min else (low >= 0, high <= 0)
             winners = both[:1] if is_left else both[1:] if is_right else both
-            lows, highs = zip(*(_ends(each.sides[side]) for each in winners), strict=True)
+            lows, highs = zip(*(ends(each.sides[side]) for each in winners), strict=True)
             sides.append(((pick(lows), pick(highs)),))
             rises.append(_hull([each.rise for each in winners]))
         # The second minimum is at most the second value of whichever operand won first.
@@ -278,13 +362,11 @@ class Piece:
         ):
             return before, after, None
         self.pairs.budget.spend(_STEPS_FOR_A_DIVISION)
-        old, new, first, second = map(_interval, (*dividends, *positive))
-        exact = rise_of_quotient(_interval(above), _interval(below), old, (first, second))
+        old, first, second = map(interval, (dividends[0], *positive))
+        exact = rise_of_quotient(interval(above), interval(below), old, (first, second))
         exact = hull([exact, *[ZERO] * has_zero])
-        # No exact quotient is nearer than this to a whole number or a half, unless it is one.
-        near, rounding = 1 / (2 * max(first.high, second.high)), Rounding(mode, Fraction(1))
-        wider = exact.plus(rounding_error(rounding, new, near))
-        low, high = wider.plus(rounding_error(rounding, old, near).scaled(-1)).with_signs_of(exact)
+        was, now = (division_error(mode, n, d[1]) for n, d in zip(dividends, positive, strict=True))
+        low, high = exact.plus(now).plus(was.scaled(-1)).with_signs_of(exact)
         return before, after, (math.ceil(low), math.floor(high))
 
     def _reduction(self, node: Node, operation: Total | Selection) -> Ends | None:
@@ -292,7 +374,7 @@ class Piece:
             motion = self.any_element.motion
             if isinstance(operation, Total):
                 low, high = motion(operation.column).rise
-                least, greatest = _ends(node.domain or ())
+                least, greatest = ends(node.domain or ())
                 most = greatest - least if operation.most is None else operation.most
                 return min(low, 0) * most, max(high, 0) * most
             if all(motion(each).rise == STILL for each in operation.deciding):
@@ -309,6 +391,9 @@ def narrowed(before: IntSet, after: IntSet, rise: Ends | None) -> Motion:
     low, high = _between(before, after) if rise is None else _meet(rise, _between(before, after))
     if low == high == 0:
         before = after = intsets.intersect(before, after)
+    elif low == high:
+        before = intsets.intersect(before, tuple((a - low, b - low) for a, b in after))
+        after = tuple((a + low, b + low) for a, b in before)
     else:
         before = intsets.intersect(before, ((after[0][0] - high, after[-1][1] - low),))
         after = before and intsets.intersect(after, ((before[0][0] + low, before[-1][1] + high),))
@@ -317,29 +402,23 @@ def narrowed(before: IntSet, after: IntSet, rise: Ends | None) -> Motion:
     return Motion(before, after, (low, high))
 
 
-def _implied(node: Node, sides: Sides) -> Iterable[tuple[Node, Sides]]:
-    """Limits on its operands that follow from those on a node."""
-    match node.operation:
-        case Linear(Weighted([(operand, weight)], constant, divisor)):
-            before, after = (_preimage(runs, weight, constant, divisor) for runs in sides)
-            yield operand, (before, after)
-        case Cases(Rows([tested], boxes, None), cells):
-            olds, news = (
-                [r for r, c in enumerate(cells) if isinstance(c, Node) or intsets.contains(runs, c)]
-                for runs in sides
-            )
-            yield tested, (_accepted(boxes, olds), _accepted(boxes, news))
-            if olds == news and len(olds) == 1 and isinstance(cell := cells[olds[0]], Node):
-                yield cell, sides
-
-
 def _accepted(boxes: Sequence[intsets.Box], rows: Sequence[int]) -> IntSet:
     return intsets.union(run for row in rows for runs in boxes[row].values() for run in runs)
 
 
+def division_error(mode: Mode, dividend: Ends, most: int) -> Interval:
+    """Holds the rounded quotient less the exact one, for a positive divisor of at most `most`."""
+    # No quotient is nearer than this to a whole number or a half, unless it is one.
+    return rounding_error(Rounding(mode, Fraction(1)), interval(dividend), Fraction(1, 2 * most))
+
+
+def _may_give(cell: Node | int, runs: IntSet) -> bool:
+    return isinstance(cell, Node) or intsets.contains(runs, cell)
+
+
 def _preimage(runs: IntSet, weight: int, constant: int, divisor: int) -> IntSet:
-    ends = ([end * divisor - constant for end in run][:: 1 if weight > 0 else -1] for run in runs)
-    found = (intsets.between(-(-low // weight), high // weight) for low, high in ends)
+    scaled = ([end * divisor - constant for end in run][:: 1 if weight > 0 else -1] for run in runs)
+    found = (intsets.between(-(-low // weight), high // weight) for low, high in scaled)
     return intsets.union(run for each in found for run in each)
 
 
@@ -357,12 +436,12 @@ def _anything(node: Node, rise: Ends | None) -> tuple[IntSet, IntSet, Ends | Non
     return node.domain or (), node.domain or (), rise
 
 
-def _ends(runs: IntSet) -> Ends:
+def ends(runs: IntSet) -> Ends:
     return runs[0][0], runs[-1][1]
 
 
 def _all_ends(motion: Motion) -> tuple[Ends, Ends, Ends]:
-    return _ends(motion.before), _ends(motion.after), motion.rise
+    return ends(motion.before), ends(motion.after), motion.rise
 
 
 def _between(before: IntSet, after: IntSet) -> Ends:
@@ -391,5 +470,5 @@ def _times(a: Ends, b: Ends) -> Ends:
     return min(corners), max(corners)
 
 
-def _interval(ends: Ends) -> Interval:
+def interval(ends: Ends) -> Interval:
     return Interval(Fraction(ends[0]), Fraction(ends[1]))

@@ -12,14 +12,30 @@ from typing import NamedTuple
 from rulec import intsets
 from rulec.core.intervals import NoCall
 from rulec.intsets import IntSet, positions
-from rulec.prove.trends.nodes import Cases, Extremum, Free, Linear, Node, Rows, Selection, Total
-from rulec.prove.trends.pieces import STILL, Motion, Pairs, Piece, narrowed
+from rulec.prove.trends.cancelling import keeps_to
+from rulec.prove.trends.nodes import (
+    Cases,
+    Division,
+    Extremum,
+    Free,
+    Linear,
+    Node,
+    Product,
+    Rows,
+    Selection,
+    SquareRoot,
+    Total,
+    is_written,
+)
+from rulec.prove.trends.pieces import STILL, Motion, Pairs, Piece, ends, narrowed
+from rulec.prove.trends.tabulating import Tabulated
 from rulec.solve import OverBudget
 
 _DEEPEST = 200
 _FEW_VALUES = 32  # each is tried, of a value that moves the edge of a cell
 _SOME_VALUES = 256  # and of a factor
 _STEPS_FOR_A_PIECE = 8
+_VALUES_TO_A_STEP = 15
 _FOR_A_LEMMA = 1 / 4  # of the budget that is left
 _TRUE = intsets.only(1)
 
@@ -34,7 +50,7 @@ class Search:
 
     def __init__(self, pairs: Pairs, conditions: Sequence[Node]) -> None:
         self.pairs, self._conditions = pairs, conditions
-        self._tried: set[Node] = set()
+        self._tried: set[Node] = set()  # those whose direction is proved, or cannot be by splitting
 
     def whole(self, over: str = "") -> Piece:
         """With `over`, the pairs that have an element in that list. Raises NoCall."""
@@ -53,7 +69,8 @@ class Search:
     def prepare(self, goal: Node) -> None:
         """Seeks the direction of those parts of the goal that are better split apart.
 
-        They are what each element gives to a list, and the terms that have tables of their own.
+        They are what each element gives to a list, the terms that have tables of their own, and the
+        written values that have none.
         """
         tables: dict[Node, frozenset[Rows]] = {}
         for node in in_order([goal], self.pairs.moving):
@@ -63,6 +80,7 @@ class Search:
             tables[node] = below.union(rows for rows in own if rows.index)
             for each in operands:
                 is_apart = not own and frozenset() < tables[each] < below
+                is_apart |= not tables[each] and is_written(each)
                 if (is_apart or (each.over and not node.over)) and each not in self._tried:
                     self._learn(each)
 
@@ -77,8 +95,13 @@ class Search:
                     continue
                 for node in piece.limits:  # a condition may rule the piece out
                     piece.motion(node)
+                if tighter := piece.tightened():
+                    waiting.append(tighter)
+                    continue
                 is_against = max(end * sign for end in motion.rise) < 0
                 split = None if is_against else _Chooser(piece, goal.over).choose(goal, sign)
+                if not (split or is_against) and keeps_to(piece, goal, sign):
+                    continue
             except NoCall:
                 continue
             if split:
@@ -87,8 +110,7 @@ class Search:
                 yield piece
 
     def _learn(self, node: Node) -> bool:
-        self._tried.add(node)
-        budget = self.pairs.budget
+        budget, failures = self.pairs.budget, 0
         for sign in 1, -1:
             pairs = self.pairs._replace(budget=budget.part(budget.left * _FOR_A_LEMMA))
             try:
@@ -98,7 +120,10 @@ class Search:
             with suppress(OverBudget):
                 if next(self.unsettled(whole, node, sign), None) is None:
                     self.pairs.rises.setdefault(node, (0, math.inf) if sign > 0 else (-math.inf, 0))
+                    self._tried.add(node)
                     return True
+                failures += 1
+        self._tried.update([node] * (failures == 2))
         budget.spend()
         return False
 
@@ -152,40 +177,66 @@ class _Chooser:
             return None
         self._seen.add((node, by_value))
         self._piece.pairs.budget.spend()
-        own, tested, others = None, list[Node](), [(each, sign) for each in node.operands]
+        found = self._at(node, sign, by_value, depth)
+        if node in self._piece.pairs.rises:  # its direction is known, which is mostly enough
+            self._second = self._second or found
+            return None
+        return found
+
+    def _at(self, node: Node, sign: int, by_value: bool, depth: int) -> Split | None:
+        motion = self._piece.motion(node)
+        if table := self._piece.pairs.tabulated.get(node):
+            if motion.rise[0] < 0 < motion.rise[1]:
+                return self._of_table(table, motion)
+            self._second = self._second or self._of_table(table, motion)
+            return None
+        own, others = None, [(each, sign, by_value) for each in node.operands]
         match node.operation:
             case Linear(written):
-                others = [(each, sign if w > 0 else -sign) for each, w in written.terms]
+                others = [(each, sign if w > 0 else -sign, by_value) for each, w in written.terms]
                 others.sort(key=lambda it: not self._piece.motion(it[0]).may_go(-it[1]))
             case Cases(rows, cells):
                 live = [list(positions(mask)) for mask in self._piece.live(rows)]
                 chosen = dict.fromkeys(cells[row] for side in live for row in side)
                 own = self._between_rows(rows, live) if len(chosen) > 1 else None
-                others = [(cell, sign) for cell in chosen if isinstance(cell, Node)]
-                by_value |= live[0] != live[1]
+                switches = by_value or len(chosen) > 1
+                others = [(cell, sign, switches) for cell in chosen if isinstance(cell, Node)]
             case Extremum(lead=lead):
-                ends = [(it[0][0], it[-1][1]) for it in self._piece.motion(lead).sides]
-                if any(low < 0 < high for low, high in ends):
-                    own = Split(lead, intsets.between(min(ends)[0], 0))
+                spans = list(map(ends, self._piece.motion(lead).sides))
+                if any(low < 0 < high for low, high in spans):
+                    own = Split(lead, intsets.between(min(spans)[0], 0))
+            case Product(left, right) | Division(_, left, right):
+                pairs = (left, right), (right, left)
+                others = [(one, sign, by_value or self._moves(other)) for one, other in pairs]
+                others.sort(key=lambda it: not self._moves(it[0]))
+            case SquareRoot():
+                pass
             case Total() | Selection():
                 return self._in_list(node, sign)
             case Free():
                 self._second = self._second or halved(node, motion, _SOME_VALUES)
-                return None
-            case _:
-                by_value = True
-        if own and self._piece.motion(own.node).rise != STILL:
-            tested.append(own.node)
-        for each in tested:
-            if found := self._in(each, sign, False, depth + 1):
-                return found
-        if own and motion.rise != STILL:
+        if own is None:
+            found = (self._in(*each, depth + 1) for each in others)
+            return None if isinstance(node.operation, Free) else next(filter(None, found), None)
+        # An earlier choice may decide this one.
+        if self._moves(own.node) and (earlier := self._in(own.node, sign, False, depth + 1)):
+            return earlier
+        if self._moves(node):
             return self._with_one_edge(own)
         self._second = self._second or own
-        for each, wanted in () if own else others:
-            if found := self._in(each, wanted, by_value, depth + 1):
-                return found
         return None
+
+    def _moves(self, node: Node) -> bool:
+        return self._piece.motion(node).rise != STILL
+
+    def _of_table(self, table: Tabulated, motion: Motion) -> Split | None:
+        """By how it rises, which sets the ends of months apart, or else by its value."""
+        given = self._piece.pairs.given
+        own = before, _, distance = self._piece.motion(given)
+        self._piece.pairs.budget.spend(intsets.size(before) / _VALUES_TO_A_STEP)
+        by_rise = distance == (1, 1) and motion.rise[0] < motion.rise[1]
+        inside = table.lower_half(table.rises if by_rise else table.values, before)
+        return Split(given, inside) if inside else halved(given, own)
 
     def _in_list(self, node: Node, sign: int) -> Split | None:
         """Only a split of what all the elements share says something of them all."""
@@ -213,12 +264,15 @@ class _Chooser:
         return None
 
     def _with_one_edge(self, split: Split) -> Split:
-        """If one value with few ordinals shifts the edge, it is better to try each of those."""
+        """If a value with few ordinals shifts several edges, it is better to try each of those."""
         node = split.node
         while isinstance(node.operation, Linear) and len(node.operands) == 1:
             node = node.operands[0]
-        motions = {
-            it: self._piece.motion(it) for it in node.operands if isinstance(node.operation, Linear)
-        }
-        shifting = [(it, m) for it, m in motions.items() if m.rise == STILL and not m.is_exact]
-        return (len(shifting) == 1 and halved(*shifting[0], _FEW_VALUES)) or split
+        if len(node.operands) < 2:
+            return split
+        sums = [it for it in self._piece.known if isinstance(it.operation, Linear)]
+        is_one_of_several = node in sums and sum(it.operands == node.operands for it in sums) > 1
+        terms = node.operands if is_one_of_several else ()
+        loose = [(it, motion) for it in terms if not (motion := self._piece.motion(it)).is_exact]
+        halves = (halved(*each, _FEW_VALUES) for each in loose if len(loose) == 2)
+        return next(filter(None, halves), split)
