@@ -5,7 +5,8 @@ Other packages use only the names that this module and `findings` export.
 
     encoding    a rule as the solver's variables, facts and choices
     space       the questions, which `conditions` put in the terms of the rule
-    replay      runs each call that is suggested, to confirm it
+    witnesses   finds a call for a question, with the solver or by `trials`; `replay` confirms it
+    totals      refutes one by how the results of a walk depend on each other
     tables      gaps, overlaps and dead rows
     claims      ranges, obligations and claims, with the `lemmas` that totals need
     trends      claims that an output never falls, or never rises

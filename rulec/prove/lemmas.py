@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import combinations, islice, product
+from typing import TYPE_CHECKING
 
 from rulec.core.dataflow import Dataflow, names_bound
 from rulec.core.expressions import (
@@ -28,9 +29,11 @@ from rulec.core.tables import DefinitionSet
 from rulec.prove.encoding.items import adds_up_column
 from rulec.prove.encoding.model import Scope
 from rulec.prove.evidence import Lemma
-from rulec.prove.space import Space
 from rulec.rationals import gcd
 from rulec.solve import Fact, Form, Point, Question, Tree, Unknown, facts
+
+if TYPE_CHECKING:
+    from rulec.prove.space import Space
 
 _MOST_FORMS = 24  # for one expression
 _MOST_CANDIDATES = 400
@@ -40,7 +43,7 @@ _SHARE = 1 / 8  # of the budget that is left, for one candidate
 class Lemmas:
     """Those for questions about some values, in the calls of one scope."""
 
-    def __init__(self, space: Space, scope: Scope, about: Collection[str]) -> None:
+    def __init__(self, space: "Space", scope: Scope, about: Collection[str]) -> None:
         self._space, self._scope, self._about = space, scope, about
         self.found: list[Lemma] = []
         self._forms_of_name = cache(self._expand)

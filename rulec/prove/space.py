@@ -22,6 +22,7 @@ from rulec.prove.encoding.patterns import plan
 from rulec.prove.encoding.weak import WeakEncoder
 from rulec.prove.entangled import entangled
 from rulec.prove.replay import Replayer, is_refused, values_of
+from rulec.prove.totals import rules_out
 from rulec.prove.witnesses import GLANCE, Witnesses
 from rulec.solve import DEFAULT_BUDGET, Budget, Form, Point, Question, Tree, Unknown, facts, search
 
@@ -92,6 +93,9 @@ class Space:
         must differ between them.
         """
         answer = self._find([first, second], differing, unequal, near or {}, Scope())
+        one, other = (self._lists_of(map(self._variable, side)) for side in (first, second))
+        if isinstance(answer, Impossible) and differing in one ^ other:
+            return Unknown()  # both lists were taken to have an element, and one need not
         return FoundPair(*answer) if isinstance(answer, list) else answer
 
     def find_list(
@@ -222,6 +226,10 @@ class Space:
             refuted_all &= isinstance(result, list)
         if refuted_all and chosen.is_complete:
             return Impossible([])
+        if self.rule.lists and about is not None:
+            [question] = self._questions(self._layouts.relaxed(), sides, None, {})
+            if rules_out(self.with_budget(2 * GLANCE), scope, question, about):
+                return Impossible([])
         return relaxed if isinstance(relaxed, Unknown) else Unknown(relaxed)
 
     def _questions(

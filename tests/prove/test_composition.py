@@ -1,5 +1,6 @@
 """Guards, several lists and claims: what is proved, what is found, and how it is worded."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from rulec.certificate import certify
 from rulec.check import check_file
 from rulec.evaluate import Evaluator
 from rulec.evaluate.wire import read_call
+from rulec.prove import Equals, Found, Impossible, Space
 from rulec.report.wording import word
 from tests.prove.formula_rules import assert_proved
 from tests.recheck.support import run_on_bytes
@@ -322,3 +324,10 @@ def test_a_machine_that_a_guard_stops_for_some_held_values():
     [finding] = findings(stuck)
     assert finding.is_error and "limit = " in text_of(finding)
     assert_proved(stuck.replace(">=3 <=9", ">=0 <=9"))
+
+
+@pytest.mark.parametrize(("top", "expected"), [(1001, Impossible), (1000, Found)])
+def test_a_search_knows_that_the_greatest_element_is_in_the_total(top, expected):
+    rule = check_text(f"{LINES}max top over lines of price empty 0EUR\n{FEE}".encode()).rule
+    wanted = [Equals("nets", Fraction(1000)), Equals("top", Fraction(top))]
+    assert isinstance(Space(rule).find(wanted), expected)

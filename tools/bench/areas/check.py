@@ -1,4 +1,4 @@
-"""`rulec check` on one wide table."""
+"""`rulec check` on one wide table, and on rules that apply others."""
 
 import pickle
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from operator import methodcaller
 from pathlib import Path
 
 from tools.bench.measure import Result, Run, python, repeated, rulec, run_once, scaled
+from tools.bench.nested import write_tree
 from tools.bench.tables import narrow_boxes, overlapping_pairs, split_space, whole_space, write_rule
 
 
@@ -16,6 +17,7 @@ def run(folder: Path) -> Iterator[Result]:
     yield from _gap(folder)
     yield from _largest(folder)
     yield from _shadows(folder)
+    yield from _nested(folder)
 
 
 def _proved(folder: Path, rows: int, times: int = 5) -> Run:
@@ -63,3 +65,11 @@ def _shadows(folder: Path) -> Iterator[Result]:
     capped = repeated(lambda: run_once(check, expect=lambda text: 0 < text.count("W105") < 100), 3)
     work = f"`policy first`, 1,500 rows × 5 columns and a catch-all, {pairs:,} overlapping pairs"
     yield Result(work, capped.seconds, goal=5)
+
+
+def _nested(folder: Path) -> Iterator[Result]:
+    check = rulec("check", write_tree(folder, 51))
+    proved = repeated(lambda: run_once(check, expect=lambda text: "warning" not in text), 3)
+    yield Result(
+        "a rule that applies 50 others through five levels", proved.seconds, goal=scaled(3)
+    )
