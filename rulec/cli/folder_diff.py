@@ -135,7 +135,8 @@ def diff_folders(old: Folder, new: Folder, budget: int) -> FolderDiff:
     for was, now in sorted(_paired(before, after), key=lambda pair: pair[1] or pair[0] or ""):
         entry = Entry(was and old.label(was), now and new.label(now))
         if was and now:
-            entry.is_renamed = as_committed(was) != as_committed(now)
+            has_moved = as_committed(was) != as_committed(now)
+            entry.is_renamed = has_moved and not after.tree(now).is_shared
             changed = list(_changed_files(before, was, after, now))
             entry.through = [new.path(path) for path in changed if path != now]
             if not changed:

@@ -31,13 +31,25 @@ def git(folder: Path, *arguments: str, sent: bytes = b"") -> subprocess.Complete
     return subprocess.run(command, input=sent, capture_output=True, check=False)
 
 
+def _place_to_run(folder: Path) -> Path:
+    """A folder that exists, above any link in the repository, which may once have led elsewhere."""
+
+    def top(place: Path) -> bytes:
+        return git(place, "rev-parse", "--show-toplevel").stdout
+
+    places = (folder, *folder.parents)
+    nearest = next(each for each in places if each.is_dir())
+    above_links = (each.parent for each in reversed(places) if each.is_symlink())
+    return next((each for each in above_links if top(each) == top(nearest)), nearest)
+
+
 class Revision:
     """Paths are from `folder`, which need not exist now. They follow links, as on a disk."""
 
     def __init__(self, revision: str, folder: Path) -> None:
         whole = Path(os.path.abspath(folder))
         self._name = revision
-        self._here = here = next(each for each in (whole, *whole.parents) if each.is_dir())
+        self._here = here = _place_to_run(whole)
         found = git(here, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
         if found.returncode:
             reason = found.stderr.decode(errors="replace").strip().removeprefix("fatal: ")

@@ -201,6 +201,17 @@ def test_links_are_followed_at_a_revision_too(rulec, repository):
     )
 
 
+def test_a_link_that_now_leads_elsewhere_is_read_as_it_was(rulec, repository):
+    write("this_year/alone.rule", ALONE)
+    write("next_year/alone.rule", ALONE.replace("5", "6"))
+    os.symlink("this_year", "current")
+    commit()
+    os.remove("current")
+    os.symlink("next_year", "current")
+    assert statuses(compared(rulec, "current@main", "current")) == {"current/alone.rule": "changed"}
+    assert rulec("diff", "current/alone.rule@main", "current/alone.rule").status == 1
+
+
 def test_what_cannot_be_read_is_never_called_the_same(rulec, repository):
     for digit in "12":
         git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},rules/vendor")

@@ -236,7 +236,7 @@ def _defined(written: Unexpanded, lexicon: phrases.Lexicon) -> Iterator[Text]:
         yield say("Wherever the root of {amount} is taken, that is not negative.", amount=amount)
     for shared in spreads_in(*written.formulas):
         yield say(
-            "The shares of {total} add up to exactly that, and no share is negative.",
+            "Before any further rounding, the shares of {total} add up to exactly that.",
             total=in_words(shared.operands[0], lexicon, ENCLOSED),
         )
     for name in dict.fromkeys(filter(None, (t.graduated for t in written.origin.tables.values()))):
