@@ -23,7 +23,7 @@ from rulec.core.expressions import (
     operands,
 )
 from rulec.core.names import is_word
-from rulec.core.rule import Range
+from rulec.core.rule import Range, Trend
 from rulec.core.types import Answer, Type, as_text
 
 
@@ -54,6 +54,11 @@ def spell_value(value: Answer, type_: Type) -> str:
 
 def spell_range(limits: Range, type_: Type) -> str:
     return f">={spell_value(limits.low, type_)} <={spell_value(limits.high, type_)}"
+
+
+def spell_trend(trend: Trend) -> str:
+    """Without its `when`."""
+    return f"{trend.output} never {trend.never} as {trend.input} rises"
 
 
 def spell_type(type_: Type) -> str:

@@ -9,7 +9,8 @@ lemmas        seeks the signs that the structure leaves open, from `pieces` and 
 regions       cuts the calls by the rows that fire; `cases` holds what is known of each part
 deciding      finds an example of each way in which a case may change, or refutes it
 exploring     chooses the regions; `changes` describes them, and `effects` ties them to the edits
-admission     calls that only one version accepts
+totals        divides the comparison at the results of walks; `guesses` are lists to try
+admission     calls that only one version accepts; `refusing` adds those that `guards` or totals stop
 report        the result, which `wording` and `json_form` write out
 """
 

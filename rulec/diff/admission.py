@@ -179,10 +179,16 @@ def negation(formula: Formula) -> str:
     if isinstance(formula, Operation):
         if opposite := _OPPOSITES.get(formula.operator):
             return spell_formula(Operation(opposite, formula.operands))
+        if formula.operator == "and" and all(_is_comparison(it) for it in formula.operands):
+            return " or ".join(map(negation, formula.operands))
         if formula.operator == "not":
             return spell_formula(formula.operands[0])
         return f"not ({spell_formula(formula)})"
     return f"not {spell_formula(formula)}"
+
+
+def _is_comparison(formula: Formula) -> bool:
+    return isinstance(formula, Operation) and formula.operator in _OPPOSITES
 
 
 def _outside(ours: Range, theirs: Range, type_: Type) -> Iterator[tuple[str, Cell]]:

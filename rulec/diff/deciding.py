@@ -25,7 +25,7 @@ _MOST_SAMPLES = 3000
 class Decider:
     def __init__(self, structure: Structure) -> None:
         self._structure, self._queries = structure, structure.queries
-        self._system, self._guesses = structure.system, Guesses(structure.queries)
+        self._system, self.guesses = structure.system, Guesses(structure.queries)
         self.samples = Samples(structure.queries)
         self._has_list = bool(self._queries.product.lists)
 
@@ -175,7 +175,7 @@ class Decider:
     ) -> Iterator[Call]:
         """Whole calls to try for a point, which has no lists. The solver is asked for some."""
         queries, solving = self._queries, budget.part(budget.left / 2)
-        guesses = self._guesses.calls(point, over)
+        guesses = self.guesses.calls(point, over)
         solved = (
             layout.call(found)
             for layout in queries.layouts_with_lists(bool(over))

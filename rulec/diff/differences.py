@@ -3,9 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from rulec import intsets
-from rulec.core import refusals
-from rulec.core.names import is_internal, written_name
-from rulec.core.rule import Spread, Sum
 from rulec.diff.admission import Excess, interface_changes
 from rulec.diff.cases import Case
 from rulec.diff.changes import Describer
@@ -18,7 +15,7 @@ from rulec.diff.lemmas import Lemmas
 from rulec.diff.pairing import all_rows
 from rulec.diff.product import SIDES, Incomparable
 from rulec.diff.queries import GLANCE, Queries
-from rulec.diff.refusing import refused_by_guards
+from rulec.diff.refusing import refused_by_guards, refused_by_totals
 from rulec.diff.report import Change, Diff, DomainChange, Effect, Scope, Undecided
 from rulec.diff.rises import Structure
 from rulec.diff.runs import diverging_run, machine_change
@@ -61,22 +58,25 @@ def _compared(old: Version, new: Version, budget: Budget) -> Diff:
         if not (obstacle.certain and found.domain):
             why = say("no answers were compared, since {why}", why=obstacle.why)
             found.unknown.append(Undecided(Scope(), why))
-        found.effects = [Effect(edit, [], is_idle=found.total) for edit in edits]
+        found.effects = [
+            Effect(edit, [], is_idle=found.total or edit.is_never_computed) for edit in edits
+        ]
         return found
     totals, structure = pair_totals(queries.product), Structure(queries)
     _file(
         found, (entry for excess in excesses for entry in excess.of_totals(queries.product, totals))
     )
     decider = Decider(structure)
-    _file(found, refused_by_guards(structure, decider, totals))
     cases = list(_cases(structure, decider, totals, steps, len(edits)))
-    _file(found, _refusals(queries, found, totals))
+    _file(found, refused_by_guards(structure, decider, totals, cases))
+    _file(found, refused_by_totals(queries, decider, totals, cases))
+    _file(found, _refusals(queries, found))
     directions = budget.part(steps * _FOR_DIRECTIONS)
     for case in (case for case in cases if case.examples and not case.of_element):
         decider.decide(case, directions.part(GLANCE * len(case.ways)), every_way=True)
     found.effects = effects_of(edits, cases, structure, decider, budget.part(steps * _FOR_EDITS))
     if found.unknown:  # an edit that changes no answer may still change what is refused
-        found.effects = [effect._replace(is_idle=False) for effect in found.effects]
+        found.effects = [it._replace(is_idle=it.edit.is_never_computed) for it in found.effects]
     _file(found, Describer(structure, decider).entries(cases, budget.part(steps * _FOR_BOUNDS)))
     machine = new.rule.machine
     if machine and found.machine and not found.machine.declared and found.changes:
@@ -113,20 +113,11 @@ def _cases(
             yield from explorer.refined(case, steps / _STEPS_FOR_ROOM / len(cases), cutting)
 
 
-def _refusals(queries: Queries, found: Diff, totals: Totals) -> Iterator[Undecided]:
+def _refusals(queries: Queries, found: Diff) -> Iterator[Undecided]:
     """The ways in which one version alone may leave a call unanswered after admitting it."""
     for compared in queries.compared:
         if compared.old.over != compared.new.over:
             why = say("`{name}` now has the items of another list", name=compared.name)
-            yield Undecided(Scope(), why)
-    for total in totals.alone:
-        own, in_both = total.own, len(queries.product.lists[total.over]) == len(SIDES)
-        is_implied = isinstance(own, Sum) and is_internal(own.name)  # it serves a spread
-        if in_both and not is_implied and (isinstance(own, Spread) or refusals.of_reduction(own)):
-            why = say(
-                "only one version has this `{name}`, so they may refuse different lists",
-                name=written_name(own.name),
-            )
             yield Undecided(Scope(), why)
     guards = [
         {

@@ -1,10 +1,10 @@
-"""Lists the rows, tables, formulas and roundings that the author changed.
+"""Lists the rows, tables, formulas, declarations and claims that the author changed.
 
 The list guides the reader. No proof that two versions agree rests on it.
 """
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -15,17 +15,28 @@ from rulec.core.spelling import (
     spell_decimal,
     spell_expression,
     spell_range,
+    spell_trend,
     spell_type,
     spell_value,
 )
 from rulec.core.tables import DefinitionSet, Row, RowId, Table
 from rulec.core.transform import renamed
+from rulec.core.types import Type
 from rulec.core.units import Unit, find_unit
-from rulec.origin.formulas import Figure, Formula, spell_formula
-from rulec.origin.unexpanded import NamedFormula, NamedReduction, Unexpanded, answer_formula, limits
+from rulec.origin.formulas import Figure, Formula, Operation, spell_formula
+from rulec.origin.unexpanded import (
+    NamedFormula,
+    NamedReduction,
+    Unexpanded,
+    answer_formula,
+    limits,
+    names_in_formulas,
+)
 from rulec.origin.written import Origin, WrittenReduction, WrittenRow, WrittenRule, WrittenTable
 
-Kind: TypeAlias = Literal["row", "order", "table", "formula", "rounding", "unit"]
+Kind: TypeAlias = Literal[
+    "row", "order", "table", "formula", "rounding", "unit", "enum", "display", "claim"
+]
 _IN_ORDER = ("first", "collect")  # the policies under which the order of rows matters
 
 
@@ -33,7 +44,7 @@ class Edit(NamedTuple):
     """`order` is for rows whose order does not matter. Other rows that move are each a `row`."""
 
     kind: Kind
-    name: str  # of the table, the value, the output or the unit
+    name: str  # of the table, the value, the output, the unit, the enum, or its value
     values: tuple[str, ...]  # those that it defines
     old: str | None  # as a rule would write it; None if the version lacks it
     new: str | None
@@ -43,7 +54,11 @@ class Edit(NamedTuple):
     @property
     def is_always_reached(self) -> bool:
         """Its `values` are then the outputs that it may bear on."""
-        return self.kind in ("rounding", "unit")
+        return self.kind in ("rounding", "unit", "enum")
+
+    @property
+    def is_never_computed(self) -> bool:
+        return self.kind in ("order", "display", "claim")
 
     @property
     def rows(self) -> list[tuple[Literal["old", "new"], RowId]]:
@@ -93,7 +108,7 @@ def edits_of(old: WrittenRule, new: WrittenRule) -> Iterator[Edit]:
         edit = Edit(kind, name, values, was.text if was else None, now.text if now else None)
         if not (was and now):
             # A rounding that only one version has comes with a change of the interface, and such a
-            # unit with the edits that use it.
+            # unit or enum with the edits that use it.
             yield from [edit] * (not edit.is_always_reached)
             continue
         if (was.meaning or was.text) != (now.meaning or now.text):
@@ -107,9 +122,15 @@ def _parts(rule: WrittenRule) -> Iterator[tuple[tuple[Kind, str], _Part]]:
     outputs, declared = tuple(output.name for output in rule.outputs), origin.declared_units
     for name, unit in origin.units.items():
         yield ("unit", name), _Part(outputs, spell_decimal(unit.size) + unit.base)
+    for name, enum in origin.enums.items():
+        listed = (" < " if enum.is_ordered else " | ").join(map(_spell_name, enum.names))
+        yield ("enum", name), _Part(outputs, listed)
+        for value in (value for value in enum.values if value.label):
+            yield ("display", f"{name} = {_spell_name(value.name)}"), _Part((), f'"{value.label}"')
+    ranges = {guard.value: guard.condition for guard in origin.guards.values()}
     for item in written.items:
         if not isinstance(item, DefinitionSet):
-            yield ("formula", item.name), _formula(item, origin)
+            yield ("formula", item.name), _guarded(_formula(item, origin), ranges.get(item.name))
             continue
         values = tuple(column.name for column in item.outputs)
         for table in item.tables:
@@ -121,6 +142,40 @@ def _parts(rule: WrittenRule) -> Iterator[tuple[tuple[Kind, str], _Part]]:
         if how := output.rounding:
             grid = spell_value(how.grid, output.type)
             yield ("rounding", output.name), _Part((output.name,), f"round {how.mode}({grid})")
+    for name, text in _claims(rule):
+        yield ("claim", name), _Part((), text)
+
+
+def _spell_name(enum_value: str) -> str:
+    return spell_value(enum_value, Type("enum"))
+
+
+def _guarded(part: _Part, condition: Formula | None) -> _Part:
+    if condition is None:
+        return part
+    ends = (
+        condition.operands
+        if isinstance(condition, Operation) and condition.operator == "and"
+        else (condition,)
+    )
+    bounds = (
+        f"{it.operator}{spell_formula(it.operands[1])}" for it in ends if isinstance(it, Operation)
+    )
+    text = " ".join(["range", *bounds])
+    return part._replace(text=f"{part.text} {text}", meaning=(part.meaning or part.text, text))
+
+
+def _claims(rule: WrittenRule) -> Iterator[tuple[str, str]]:
+    """Each with a name that a changed range or trend keeps."""
+    for each in (each for each in rule.origin.obligations.values() if each.is_claim):
+        text = spell_formula(each.subject)
+        yield names_in_formulas(each.subject)[0] if each.code == "E140" else text, text
+    seen = Counter[str]()
+    for trend, when in zip(rule.trends, rule.origin.trends, strict=True):
+        seen[name := f"{trend.output}, {trend.input}"] += 1
+        text = spell_trend(trend)
+        text += f" when {spell_formula(when)}" if when else ""
+        yield name if seen[name] == 1 else text, text
 
 
 def _heading(group: DefinitionSet, table: Table, written: Unexpanded) -> str:

@@ -71,7 +71,7 @@ class _Attribution:
         self._queries, self._budget = structure.queries, budget
         self._written = {s: WrittenValues(r) for s, r in self._queries.product.rules.items()}
         self._of_row = {row: edit for edit in edits for row in edit.rows}
-        others = (edit for edit in edits if edit.kind not in ("row", "order"))
+        others = (edit for edit in edits if not (edit.kind == "row" or edit.is_never_computed))
         self._others = [edit for edit in others if not self._is_renamed(edit)]
         self._items: dict[tuple[object, ...], _Item] = {}
         self._examples: list[Example] = []
@@ -80,7 +80,7 @@ class _Attribution:
             self._keep(case.examples)
 
     def effect(self, edit: Edit) -> Effect:
-        if edit.kind == "order":
+        if edit.is_never_computed:
             return Effect(edit, [], is_idle=True)
         item = self._item(edit)
         own = list(dict.fromkeys(case for row in edit.rows for case in item.by_row.get(row, ())))

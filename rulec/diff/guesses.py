@@ -15,6 +15,7 @@ from rulec.prove import fired_row
 from rulec.solve import Point, Question
 
 _MOST_SAMPLES = 24
+_LONGEST = 1000
 
 _Element: TypeAlias = dict[str, Value]
 
@@ -45,6 +46,21 @@ class Guesses:
         )
         for name, listed in filter(None, itertools.chain(*itertools.zip_longest(*varied))):
             yield from (Call(inputs, rest | {name: listed}) for rest in others)
+
+    def long_lists(self, over: str, longest: int | None) -> Iterator[Call]:
+        """One element over and over, which takes a total towards an end of its range."""
+        queries, most = self._queries, _LONGEST if longest is None else min(longest, _LONGEST)
+        answered = Question(passing(queries, guards_of(queries.product), ""))
+        if not isinstance(point := queries.ask(answered, queries.budget.share(GLANCE)), dict):
+            return
+        numberings = {
+            it.name: queries.system.numbering(it.name) for it in queries.product.rule.inputs
+        }
+        highest = {name: each.present[-1][1] for name, each in numberings.items()}
+        starts = [next(self.calls(it, over)) for it in (point, highest)]
+        for length in sorted({min(most, it) for it in (0, 1, 2, 10, 100, most)}):
+            for start, element in itertools.product(starts, self._samples(over)):
+                yield start._replace(lists={**start.lists, over: (element,) * length})
 
     def _lists(self, name: str, own: _Element, is_needed: bool) -> list[Sequence[_Element]]:
         others = self._samples(name)

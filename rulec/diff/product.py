@@ -42,6 +42,8 @@ from rulec.core.rule import (
     Definition,
     EachOutput,
     Elements,
+    Extreme,
+    Fold,
     Input,
     Item,
     ListOutput,
@@ -57,7 +59,7 @@ from rulec.core.tables import Column, DefinitionSet, Members, Row, Table
 from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type, Value
 from rulec.diff.list_outputs import add_item_at, without_shared_ends
-from rulec.diff.patterns import Pattern, pattern
+from rulec.diff.patterns import Pattern, in_normal_form, pattern
 from rulec.evaluate import Call
 from rulec.origin.written import WrittenRule
 from rulec.rationals import lcm
@@ -245,11 +247,27 @@ class Product:
         """The item under this version's names, with its parts that are not linear named apart."""
         own = partial(_fresh, side)
         item = renamed(item, self.variables[side].__getitem__, own, own)
+        if isinstance(item, Reduction):
+            return in_normal_form(
+                item, self.meanings[item.column].type, partial(self._read, item, over)
+            )
         if not isinstance(item, Definition):
             return item
         expression = self._with_parts_named(item.expression, over)
         keyword = "define" if item.keyword == "guard" else item.keyword
         return replace(item, keyword=keyword, expression=expression, claim=None)
+
+    def _read(self, reader: Reduction, over: str, node: Expression, type_: Type) -> Ref:
+        """A name for something that a reduction reads. Only its `empty` is worked out once."""
+        is_once = isinstance(reader, Fold | Extreme) and node is reader.empty
+        over = "" if is_once else over
+        node = self._with_parts_named(node, over)
+        part = Definition("define", f"@part{len(self._known)}", type_, node)
+        variable = names_bound(self._add(part, over))[0]
+        self.meanings.setdefault(
+            variable, Meaning(f"{reader.name.partition('@')[0]}.read", type_, None)
+        )
+        return Ref(variable)
 
     def _with_parts_named(self, node: Expression, over: str) -> Expression:
         node = map_operands(node, lambda it: self._named(self._with_parts_named(it, over), over))

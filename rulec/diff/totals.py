@@ -6,12 +6,14 @@ answer changes has a first pair that reads something different, or else all its 
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from rulec.core.dataflow import Dataflow, names_bound, names_per_element
+from rulec.core import refusals
+from rulec.core.dataflow import Dataflow, names_bound, names_per_element, names_reported
+from rulec.core.extents import Extent, extents
 from rulec.core.names import written_name
-from rulec.core.rule import Computation, Reduction, Spread
+from rulec.core.rule import Computation, Count, Extreme, Fold, Reduction, Spread, Sum
 from rulec.core.types import Type
 from rulec.diff.comparands import Comparand, Operand
 from rulec.diff.guards import guards_of, passing
@@ -28,6 +30,7 @@ class Total(NamedTuple):
     own: Reduction | Spread
     variable: str
     over: str
+    may_refuse: bool  # a list that is not too long
 
 
 class Pair(NamedTuple):
@@ -56,10 +59,29 @@ def pair_totals(product: Product) -> Totals:
 
 
 def _totals(product: Product, side: Side) -> Iterator[Total]:
+    rule = product.rules[side]
+    known = extents(rule) if rule.lists else {}
     for at, (own, ours) in enumerate(product.items[side]):
         if not isinstance(own, Computation):
             variable = names_bound(ours)[0]
-            yield Total(side, at, own, variable, product.over[variable])
+            over = product.over[variable]
+            longest = rule.longest_list(product.lists[over][side].name)
+            yield Total(side, at, own, variable, over, _may_refuse(own, longest, known))
+
+
+def _may_refuse(own: Reduction | Spread, longest: int | None, known: Mapping[str, Extent]) -> bool:
+    match own:
+        case Count():
+            return own.range.low > 0  # its other end is a limit on the length
+        case Sum(range=limits):
+            low, high, _ = known[own.column]
+            if longest is None:
+                return True
+            return min(low, 0) * longest < limits.low or max(high, 0) * longest > limits.high
+        case Spread():
+            return True
+        case Extreme() | Fold():
+            return refusals.of_reduction(own) is not None
 
 
 def _alike(product: Product, old: Total, new: Total) -> bool:
@@ -99,7 +121,15 @@ def _of_reads(queries: Queries, totals: Totals) -> Iterator[tuple[list[Comparand
     groups = defaultdict[tuple[str, tuple[int, ...], tuple[int, ...]], dict[tuple[str, str], None]](
         dict
     )
+    every = [*totals.alone, *(total for pair in totals.paired for total in pair)]
+    refusing = [it.variable for it in guards] + [it.variable for it in every if it.may_refuse]
+    reported = (name for output in product.rule.outputs for name in names_reported(output))
+    # Under W114 a table may refuse too.
+    may_conflict = any(it.verdicts.undecided_pairs for it in queries.versions.values())
+    needed = dataflow.upstream([*refusing, *reported])
     for pair in totals.paired:
+        if not may_conflict and needed.isdisjoint(it.variable for it in pair):
+            continue
         passed = [at for at, it in enumerate(guards) if it.position < pair.of(it.side).position]
         for old, new in zip(*(product.patterns[it.variable].reads for it in pair), strict=True):
             if old == new:

@@ -110,6 +110,12 @@ def _edit(edit: Edit) -> Prose:
         return say("the rounding of `{name}`", name=edit.name)
     if edit.kind == "unit":
         return say("the unit `{name}`", name=edit.name)
+    if edit.kind == "enum":
+        return say("the enum `{name}`", name=edit.name)
+    if edit.kind == "display":
+        name = say("the display name of `{name}`", name=edit.name)
+    if edit.kind == "claim":
+        name = say("a claim")
     if rows := [row for _, row in edit.rows]:
         name = spell_rows(rows[:1], rows[-1:])
     if edit.old is None:

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 
 import pytest
 
@@ -12,6 +13,7 @@ from rulec.diff.json_form import diff_object
 from rulec.solve import DEFAULT_BUDGET
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
+from tests.diff import composed_pairs
 from tests.diff.claims import assert_claims
 from tests.diff.formula_pairs import assert_true, formula_pairs
 from tests.diff.random_pairs import random_chains, random_pairs
@@ -121,3 +123,27 @@ def test_the_comparison_of_formulas_notices_a_lost_change_and_a_lost_refusal():
         assert_true(found)
         with pytest.raises(AssertionError):
             assert_true(replace(found, **{part: []}))
+
+
+@pytest.mark.campaign
+def test_every_verdict_holds_on_lists_guards_and_ordered_enums():
+    seen = Counter()
+    for seed in range(*map(int, os.environ.get("RULEC_SEEDS", "6").split(":"))):
+        for texts, versions in composed_pairs.composed_pairs(seed):
+            try:
+                labels = composed_pairs.assert_true(diff(*versions))
+                assert "same" in labels or texts[0] != texts[1]
+            except AssertionError as failure:
+                failure.add_note("\n".join([f"seed {seed}:", *texts]))
+                raise
+            seen.update({"pairs", *labels})
+    assert seen["same"] and seen["changes"] and seen["unknown"] <= seen["pairs"] / 4
+
+
+def test_the_comparison_of_lists_notices_a_lost_change_and_a_lost_refusal():
+    for part, shown in ("changes", "changes"), ("domain", "refusals"):
+        pairs = (it for seed in range(100) for _, it in composed_pairs.composed_pairs(seed))
+        diffs = (it for it in starmap(diff, pairs) if it.total and getattr(it, part))
+        found = next(it for it in diffs if composed_pairs.assert_true(it) == {shown})
+        with pytest.raises(AssertionError, match="a lost"):
+            composed_pairs.assert_true(replace(found, **{part: []}))

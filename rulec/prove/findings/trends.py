@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rulec.core.rule import Trend
-from rulec.core.spelling import spell_value
+from rulec.core.spelling import spell_trend, spell_value
 from rulec.evaluate.spelling import spell_call, spell_fired
 from rulec.origin.spans import Spans
 from rulec.origin.written import Origin
@@ -26,22 +26,18 @@ def check_trends(
         return findings, [False] * len(space.rule.trends)
     trends = Trends(space)
     for trend, span in zip(space.rule.trends, spans.trends, strict=True):
-        with working_on(say("proving `{name}`", name=_spelled(trend))):
+        with working_on(say("proving `{name}`", name=spell_trend(trend))):
             verdict = trends.decide(trend, space.budget.part(space.budget.left * _SHARE))
         proved.append(isinstance(verdict, Impossible))
         if isinstance(verdict, Broken):
             findings.append(_broken(space, origin, trend, span, verdict))
         elif not isinstance(verdict, Impossible):
-            label = say("`{condition}` is neither proved nor broken", condition=_spelled(trend))
+            label = say("`{condition}` is neither proved nor broken", condition=spell_trend(trend))
             notes = [say("The budget ran out, and a larger `--budget` may settle it.")]
             findings.append(
                 Finding("W210", (span.labelled(label),), tuple(notes * verdict.over_budget))
             )
     return findings, proved
-
-
-def _spelled(trend: Trend) -> str:
-    return f"{trend.output} never {trend.never} as {trend.input} rises"
 
 
 def _broken(space: Space, origin: Origin, trend: Trend, span: Span, broken: Broken) -> Finding:

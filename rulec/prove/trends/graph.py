@@ -131,7 +131,7 @@ class Graph:
                 self._variable(name, Free(), tuple(read))
 
     def _add_fold(self, fold: Fold) -> None:
-        """Its accumulator is one of the values that are taken or kept, and so is a selection too."""
+        """Its accumulator is one of the values that are taken or kept, so it is a selection too."""
         deciding = [Ref(fold.column), *(arm.key for arm in fold.arms if arm.key)]
         kept, answers = (
             [fold.empty, *(arm.value for arm in fold.arms if arm.value and arm.answers == ends)]

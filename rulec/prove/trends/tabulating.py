@@ -1,6 +1,6 @@
 """Works out some values for every ordinal of the input, where that is all that they depend on.
 
-These are the values that divide many times over, as the calendar does. Intervals say little of them.
+They are those that divide many times over, as the calendar does. Intervals say little of them.
 """
 
 import math
