@@ -6,7 +6,7 @@ Other packages use only the names that this module and `findings` export.
     encoding    a rule as the solver's variables, facts and choices
     space       the questions, which `conditions` put in the terms of the rule
     witnesses   finds a call for a question, with the solver or by `trials`; `replay` confirms it
-    totals      refutes one by how the results of a walk depend on each other
+    relaxation  refutes one in the system of a certificate; `totals` knows more of walks
     tables      gaps, overlaps and dead rows
     claims      ranges, obligations and claims, with the `lemmas` that totals need
     trends      claims that an output never falls, or never rises

@@ -43,7 +43,7 @@ def prove_claims(space: Space, item: Definition | Fold, is_claim: bool = False) 
     if not questions:
         return Proofs({}, {}, [])
     scope = space.scope_of(item)
-    lemmas = Lemmas(space, scope, [item.name])
+    lemmas = Lemmas(space.relaxation, scope, [item.name])
     for key in (key for key in _ENDS if key in questions and not scope.lists):
         lemmas.refutes(questions[key])
     proofs = Proofs({}, {}, lemmas.found)
@@ -52,7 +52,7 @@ def prove_claims(space: Space, item: Definition | Fold, is_claim: bool = False) 
         is_at_end = isinstance(item, Fold) and int(key.split(":")[1]) > _in_arms(item)
         own = scope._replace(lists=frozenset()) if is_at_end else scope
         question = question.also({}, lemmas.facts * (key in _ENDS))
-        tree = space.refutation(own, question) if is_claim else None
+        tree = space.relaxation.refutation(own, question) if is_claim else None
         answer = Impossible(tree) if tree else space.insist(own, question, is_claim)
         if isinstance(answer, Impossible):
             proofs.trees[key] = answer.tree

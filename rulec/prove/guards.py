@@ -10,8 +10,8 @@ from rulec.core.rule import Definition, Sum, Tally
 from rulec.prove.answers import Found, Impossible
 from rulec.prove.encoding.model import Scope
 from rulec.prove.lemmas import Lemmas
+from rulec.prove.relaxation import GLANCE
 from rulec.prove.space import Space
-from rulec.prove.witnesses import GLANCE
 from rulec.solve import Question, facts
 
 _SHARE = 1 / 8  # of the budget that is left
@@ -42,7 +42,7 @@ def impassable(space: Space) -> Definition | Tally | None:
 
 def _has_no_call(space: Space, scope: Scope, limit: Definition | Tally) -> bool:
     anything = Question({}, enumerate_factors=True, needs_tree=False)
-    if Lemmas(space, scope, [limit.name]).refutes(anything):
+    if Lemmas(space.relaxation, scope, [limit.name]).refutes(anything):
         return True
     return isinstance(space.find([], scope=scope), Impossible)
 
@@ -63,4 +63,6 @@ def _is_out_of_reach(space: Space, tally: Tally) -> bool:
         question = Question({}, facts(part, ">=" if least else ">", least) + fits)
     else:
         question = Question(system.only({tally.column: tally.counted.value}))
-    return isinstance(space.relaxed(scope, question._replace(enumerate_factors=True)), list)
+    return isinstance(
+        space.relaxation.search(scope, question._replace(enumerate_factors=True)), list
+    )

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import combinations, islice, product
-from typing import TYPE_CHECKING
 
 from rulec.core.dataflow import Dataflow, names_bound
 from rulec.core.expressions import (
@@ -29,11 +28,9 @@ from rulec.core.tables import DefinitionSet
 from rulec.prove.encoding.items import adds_up_column
 from rulec.prove.encoding.model import Scope
 from rulec.prove.evidence import Lemma
+from rulec.prove.relaxation import Relaxation
 from rulec.rationals import gcd
 from rulec.solve import Fact, Form, Point, Question, Tree, Unknown, facts
-
-if TYPE_CHECKING:
-    from rulec.prove.space import Space
 
 _MOST_FORMS = 24  # for one expression
 _MOST_CANDIDATES = 400
@@ -43,8 +40,8 @@ _SHARE = 1 / 8  # of the budget that is left, for one candidate
 class Lemmas:
     """Those for questions about some values, in the calls of one scope."""
 
-    def __init__(self, space: "Space", scope: Scope, about: Collection[str]) -> None:
-        self._space, self._scope, self._about = space, scope, about
+    def __init__(self, relaxed: Relaxation, scope: Scope, about: Collection[str]) -> None:
+        self._relaxed, self._scope, self._about = relaxed, scope, about
         self.found: list[Lemma] = []
         self._forms_of_name = cache(self._expand)
 
@@ -57,7 +54,7 @@ class Lemmas:
         while self._candidates:
             totals = [self._total(name) for name in self._steps]
             asked = question.also({}, self.facts)._replace(about=totals, needs_tree=False)
-            result = self._space.relaxed(self._scope, asked)
+            result = self._relaxed.search(self._scope, asked)
             if isinstance(result, list):
                 return True
             point = result.candidate if isinstance(result, Unknown) else result
@@ -78,17 +75,17 @@ class Lemmas:
         return len(self.found) > known
 
     def _proof(self, over: str, weights: dict[str, Fraction]) -> Tree | None:
-        space = self._space.with_budget(self._space.budget.left * _SHARE)
-        parts = (space.system.form(self._part(name)) * w for name, w in weights.items())
+        relaxed = self._relaxed.with_budget(self._relaxed.budget.left * _SHARE)
+        parts = (relaxed.system.form(self._part(name)) * w for name, w in weights.items())
         positive = Question({}, facts(sum(parts, Form()), ">", 0), use_envelopes=True)
         scope = self._scope._replace(lists=frozenset([over]))
-        result = space.refutation(scope, positive) or space.relaxed(scope, positive)
+        result = relaxed.refutation(scope, positive) or relaxed.search(scope, positive)
         if isinstance(result, Unknown) and not result.over_budget:
-            result = space.relaxed(scope, positive._replace(enumerate_factors=True))
+            result = relaxed.search(scope, positive._replace(enumerate_factors=True))
         return result if isinstance(result, list) else None
 
     def _fact(self, weights: dict[str, Fraction]) -> Fact:
-        totals = (self._space.system.form(self._total(n)) * w for n, w in weights.items())
+        totals = (self._relaxed.system.form(self._total(n)) * w for n, w in weights.items())
         return facts(sum(totals, Form()), "<=", 0)[0]
 
     def _total(self, name: str) -> str:
@@ -100,7 +97,7 @@ class Lemmas:
     @cached_property
     def _steps(self) -> dict[str, Tally | Spread]:
         """Those of which a lemma may speak."""
-        words = self._space.words
+        words = self._relaxed.words
         return {
             item.name: item
             for item in words.rule.items()
@@ -110,7 +107,7 @@ class Lemmas:
 
     @cached_property
     def _computations(self) -> dict[str, Computation]:
-        items = (item for item in self._space.rule.items() if isinstance(item, Computation))
+        items = (item for item in self._relaxed.words.rule.items() if isinstance(item, Computation))
         return {name: item for item in items for name in names_bound(item)}
 
     @cached_property
@@ -124,7 +121,7 @@ class Lemmas:
 
     def _guesses(self) -> Iterator[tuple[str, Form]]:
         """The likelier first."""
-        words = self._space.words
+        words = self._relaxed.words
         guards = [g.name for g in words.rule.guards() if g.name not in words.per_element]
         once = (item for _, item in words.rule.phases() if isinstance(item, Computation))
         flow = Dataflow(x for x in once if names_bound(x)[0] not in words.per_element)
@@ -177,7 +174,9 @@ class Lemmas:
     @cached_property
     def _spread_out(self) -> set[str]:
         totals = [step.total for step in self._steps.values() if isinstance(step, Spread)]
-        return self._space.words.dataflow.upstream(totals) - self._space.per_element.keys()
+        return (
+            self._relaxed.words.dataflow.upstream(totals) - self._relaxed.words.per_element.keys()
+        )
 
     def _forms(self, node: Expression) -> list[Form]:
         """Linear forms in named values that it may come to, roughly: a rounding is left out."""

@@ -44,8 +44,7 @@ class Replayer:
         self._shortened, self._indexes = cache(self._as_far_as), cache(self._indexes_of)
 
     def names_in(self, question: Question) -> list[str]:
-        in_facts = (name for fact in question.facts for name, _ in fact.terms)
-        return [self.owners.get(name, name) for name in (*question.region, *in_facts)]
+        return [self.owners.get(name, name) for name in question.variables]
 
     def run(self, call: Call) -> Outcome:
         return self._evaluator.attempt(call)

@@ -20,10 +20,10 @@ from rulec.prove.encoding.layouts import Layout, Layouts
 from rulec.prove.encoding.model import Model, Scope, fired_row
 from rulec.prove.encoding.patterns import plan
 from rulec.prove.encoding.weak import WeakEncoder
-from rulec.prove.entangled import entangled
+from rulec.prove.relaxation import GLANCE, Relaxation
 from rulec.prove.replay import Replayer, is_refused, values_of
 from rulec.prove.totals import rules_out
-from rulec.prove.witnesses import GLANCE, Witnesses
+from rulec.prove.witnesses import Witnesses
 from rulec.solve import DEFAULT_BUDGET, Budget, Form, Point, Question, Tree, Unknown, facts, search
 
 _ROWS_TO_A_BUDGET = 25_000
@@ -164,19 +164,9 @@ class Space:
                 answer = answer if isinstance(again, Unknown) else again
         return answer
 
-    def relaxed(self, scope: Scope, question: Question) -> Point | Tree | Unknown:
-        """In the system of a certificate. A point need not be that of any call."""
-        return self._search(self._layouts.relaxed(), question, scope)
-
-    def refutation(self, scope: Scope, question: Question) -> Tree | None:
-        """A quick try, which leaves free each value whose sources nothing else reads.
-
-        `tax <= net` seldom rests on how `net` is worked out, and a search would go through it all.
-        """
-        kept = entangled(self.rule.items(), self._replayer.names_in(question))
-        system = self.system.within(scope).freeing(self.words.positions.keys() - kept)
-        result = search(system, question, self.budget.share(GLANCE))
-        return result if isinstance(result, list) else None
+    @property
+    def relaxation(self) -> Relaxation:
+        return Relaxation(self.words, self.system, self.budget)
 
     def values_of(self, outcome: Outcome) -> dict[str, Value]:
         """Every value that a condition can name."""
@@ -228,7 +218,7 @@ class Space:
             return Impossible([])
         if self.rule.lists and about is not None:
             [question] = self._questions(self._layouts.relaxed(), sides, None, {})
-            if rules_out(self.with_budget(2 * GLANCE), scope, question, about):
+            if rules_out(self.relaxation.with_budget(2 * GLANCE), scope, question, about):
                 return Impossible([])
         return relaxed if isinstance(relaxed, Unknown) else Unknown(relaxed)
 

@@ -11,12 +11,10 @@ from rulec.prove.answers import Answer, Found, Impossible
 from rulec.prove.encoding.layouts import Layout, Layouts
 from rulec.prove.encoding.model import Scope
 from rulec.prove.encoding.patterns import plan
+from rulec.prove.relaxation import GLANCE
 from rulec.prove.replay import Replayer
 from rulec.prove.trials import Trials
 from rulec.solve import Budget, Point, Question, System, Tree, Unknown, search
-
-GLANCE = 20_000
-"""The steps for a search that another may make needless."""
 
 
 class Witnesses:

@@ -18,6 +18,10 @@ class Question(NamedTuple):
     about: Sequence[str] = ()  # variables that take part even if nothing restricts them
     use_envelopes: bool = False  # bound products and quotients by the ends of their operands
 
+    @property
+    def variables(self) -> list[str]:
+        return [*self.region, *(name for fact in self.facts for name, _ in fact.terms)]
+
     def also(self, region: Box, facts: Sequence[Fact] = ()) -> "Question":
         """The same question, with more that the point must meet."""
         narrowed = intsets.overlay(self.region, region)

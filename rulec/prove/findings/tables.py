@@ -187,7 +187,7 @@ def _dead_arms(space: Space, spans: Spans) -> Iterator[Finding]:
     for fold in space.rule.folds():
         for arm in fold.arms if fold.name in spans.arms else ():
             question = Question(space.system.only({fold.column: arm.case}), enumerate_factors=True)
-            if isinstance(space.relaxed(space.scope_of(fold), question), list):
+            if isinstance(space.relaxation.search(space.scope_of(fold), question), list):
                 column = written_name(fold.column)
                 label = say("`{column}` is never `{value}`", column=column, value=arm.case)
                 yield Finding("W115", (spans.arms[fold.name][arm.case].labelled(label),))
