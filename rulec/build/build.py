@@ -17,6 +17,7 @@ from rulec.build.graph import Task, possible_outputs, with_later_tasks
 from rulec.build.jobs import Job, Result, job_for
 from rulec.build.journal import Record
 from rulec.build.project import Project
+from rulec.build.shared_files import is_shared
 from rulec.build.staleness import Staleness
 from rulec.build.stamps import Stamps
 from rulec.toolchains import Session, Toolchain, open_session
@@ -61,7 +62,8 @@ class Build:
         self.stamps.check(self.project.rules)
         for rule_id in list(self._folder.marked_rules(passed_over=self.stamps.of)):
             tasks = graph.tasks_of(graph.rules[rule_id]) if rule_id in graph.rules else []
-            if ("targets" if tasks else "rules") not in self.project.settings.overridden:
+            is_narrowed = ("targets" if tasks else "rules") in self.project.settings.overridden
+            if not is_narrowed or (tasks and tasks[0].rule.is_shared):
                 yield rule_id, possible_outputs().difference(*(task.outputs for task in tasks))
 
     def job(self, task: Task, references: Iterable[str]) -> Job:
@@ -98,6 +100,8 @@ class Build:
         text = snapshot.get(task.rule.path).content
         if isinstance(text, OSError):
             raise ProjectError(f"{task.rule.path}: {text.strerror}")
+        if is_shared(text) != task.rule.is_shared:
+            raise ProjectError(f"{task.rule.path} was changed during this run; run again")
         beside = {name: snapshot.get(task.rule.beside(name)).content for name in references}
         return replace(job, path=task.rule.path, text=text, beside=beside)
 

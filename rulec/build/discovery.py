@@ -10,6 +10,7 @@ from rulec.build import ProjectError
 from rulec.build.files import sha256
 from rulec.build.per_folder import PerFolder
 from rulec.build.settings import Settings, Shard
+from rulec.build.shared_files import is_shared_file
 from rulec.build.walking import SUFFIX, rules_matching
 from rulec.paths import as_committed
 
@@ -21,6 +22,7 @@ class RuleFile(NamedTuple):
     id: str  # also its folder under the build folder
     targets: tuple[str, ...] = ()
     in_shard: bool = True  # if not, it is the project's but only its name selects it
+    is_shared: bool = False  # it is a file of `enums`, which has no targets
 
     @property
     def label(self) -> str:
@@ -44,7 +46,9 @@ def find_rules(settings: Settings) -> tuple[list[RuleFile], list[str]]:
     rules: dict[str, RuleFile] = {}
     for path in map(as_committed, paths):
         rule_id = _id_of(path, build)
-        rule = RuleFile(path, rule_id, per_folder.targets(path), _is_in(settings.shard, rule_id))
+        is_shared = is_shared_file(path)
+        targets = () if is_shared else per_folder.targets(path)
+        rule = RuleFile(path, rule_id, targets, _is_in(settings.shard, rule_id), is_shared)
         if (other := rules.setdefault(rule.label, rule)) is not rule:
             raise ProjectError(f"{other.path} and {path} both have the id {rule.label}; rename one")
     empty = [entry for entry, paths in found.items() if not paths]

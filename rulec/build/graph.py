@@ -1,4 +1,4 @@
-"""Makes the task graph, as plain data, from paths and settings. No rule is read for it."""
+"""Makes the task graph, as plain data, from paths and settings. No rule is parsed for it."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -80,6 +80,8 @@ class Task(msgspec.Struct, gc=False):
 def tasks_of(rule: RuleFile, targets: Collection[str]) -> list[Task]:
     """A rule's tasks, each after those that it needs."""
     task = partial(Task, rule)
+    if rule.is_shared:
+        return [task("prove", outputs=[FINDINGS], reads_rule=True)]
     parse = task("parse", outputs=[MODEL], reads_rule=True)
     prove = task("prove", outputs=[EVIDENCE, FINDINGS, VERDICTS], after=parse, reads_rule=True)
     proof, proved = {MODEL: parse, EVIDENCE: prove}, {MODEL: parse, VERDICTS: prove}

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from rulec.build.ci.document import Document
 from rulec.build.graph import Task
 from rulec.build.jobs import FINDINGS, result_file
+from rulec.report import ledger
 from rulec.report.document import Block, Cell, Paragraph, Section, Tone, cells, grid
 from rulec.report.inline import stacked
 from rulec.report.writers.html import write_html
@@ -34,7 +35,6 @@ STATUSES: dict[str, tuple[Tone, str]] = {
 """Of a layer's tasks, the one whose status comes first here speaks for the layer."""
 _MOST_MARKDOWN_BYTES = 1_000_000
 _FAILING = ("refuted", "failed", "skipped")
-_UNDECIDED_CODES = ("W114", "W127", "W202", "W210")
 
 LAYERS = ("Prover", "Python re-check", "Lean re-check", "Coverage", "Generated code", "Model check")
 _LAYER_OF = {
@@ -65,8 +65,11 @@ def summarize(
     """`tasks` are all that the run was asked for."""
     run = _Run(report, read)
     by_rule: dict[str, dict[str, list[Verdict]]] = {}
+    of_shared: list[Verdict] = []
     for task in tasks:
-        if layer := _layer_of(task):
+        if task.rule.is_shared:
+            of_shared += filter(None, [run.verdict(task)])
+        elif layer := _layer_of(task):
             layers = by_rule.setdefault(task.rule.id, {name: [] for name in LAYERS})
             layers[layer] += filter(None, [run.verdict(task)])
     for rule_id, layers in by_rule.items():
@@ -78,8 +81,9 @@ def summarize(
                 found.append(Verdict(f"{rule_id} ({layer})", "skipped", "it has no task"))
 
     verdicts = [each for layers in by_rule.values() for found in layers.values() for each in found]
+    verdicts += of_shared
     failing = (*_FAILING, "undecided") if strict else _FAILING
-    others = run.other_failures({v.task for v in verdicts}) + ["there is no rule"] * (not by_rule)
+    others = run.other_failures({v.task for v in verdicts}) + ["there is no rule"] * (not verdicts)
     failures = [f"{v.task}: {v.status}: {v.reason}" for v in verdicts if v.status in failing]
     failures += others
 
@@ -89,6 +93,9 @@ def summarize(
     totals = f"{rules} by {len(LAYERS)} layers: " + ", ".join(
         f"{overall[status]} {status}" for status in STATUSES if overall[status]
     )
+    if of_shared:
+        sound = sum(verdict.status == "proved" for verdict in of_shared)
+        totals += f"; files of shared enums without errors: {sound} of {len(of_shared)}"
     blocks = [
         Paragraph(f"{totals}." + " The run is strict: anything undecided fails it." * strict),
         *(Paragraph(failure, "bad") for failure in others),
@@ -154,7 +161,7 @@ class _Run:
     def _proof(self, task: Task) -> Verdict:
         if (findings := self._findings(task)) is None:
             return Verdict(task.name, "failed", "it left no findings")
-        if open_claims := [finding for finding in findings if finding["code"] in _UNDECIDED_CODES]:
+        if open_claims := [each for each in findings if ledger.entry(each["code"]).is_undecided]:
             return Verdict(task.name, "undecided", _titles(open_claims))
         return Verdict(task.name, "proved")
 
@@ -184,6 +191,7 @@ def _titles(findings: Iterable[dict[str, Any]]) -> str:
 def _passed(task: Task, result: dict[str, Any]) -> Verdict:
     if task.stage == "recheck":
         trusted = [f"taken on trust: {item}" for item in result["trusted"]]
+        trusted += (f"not re-checked: {item}" for item in result.get("not_rechecked", ()))
         reason = "; ".join([*result["undecided"], *trusted])
         return Verdict(task.name, "undecided" if result["undecided"] else "proved", reason)
     if task.stage == "modelcheck":

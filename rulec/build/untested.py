@@ -21,8 +21,8 @@ class AskedTests:
         graph = self._graph
         for name in filter(graph.__contains__, names):
             if name in (EVERY_RULE, NIGHTLY, _TEST):
-                yield from ((rule, None) for rule in graph.shard)
-            elif rule := graph.whole_rules.get(name):
+                yield from ((rule, None) for rule in graph.shard if not rule.is_shared)
+            elif (rule := graph.whole_rules.get(name)) and not rule.is_shared:
                 yield rule, None
             elif (task := graph.find(name)) and task.stage == _TEST:
                 yield task.rule, name

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from rulec.build.shared_files import is_shared
 from rulec.check import Checked, Reader, check, files_beside, read_limited
 from rulec.cli import common
 from rulec.report import json_lines, text
@@ -68,7 +69,9 @@ def command(
             sys.stdout.write(render(shown, str(path), data, lang, terse))
         print_prose(say("{path}: {remark}", path=path, remark=each) for each in checked.remarks)
         shadows, unplaced = checked.harmless_shadows, checked.cited.unplaced
-        return FileResult(str(path), checked.findings, hidden, shadows, unplaced)
+        return FileResult(
+            str(path), checked.findings, hidden, shadows, unplaced, is_shared=is_shared(data)
+        )
 
     results = list(map(report, common.expand_files(files)))
     if not as_json:

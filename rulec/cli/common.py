@@ -145,18 +145,10 @@ def expand_files(paths: Iterable[Path]) -> list[Path]:
 
 def expand_rules(paths: Iterable[Path]) -> list[Path]:
     """Without the files of shared enums, which answer no call. If that is all, they stay."""
+    from rulec.build.shared_files import is_shared_file
+
     files = expand_files(paths)
-    return [path for path in files if not _is_shared(path)] or files
-
-
-def _is_shared(path: Path) -> bool:
-    from rulec.check import read_limited
-    from rulec.front.syntax import parse
-
-    with suppress(OSError):  # reported when its turn comes
-        data = read_limited(path) if path.is_file() else b""
-        return b"enums" in data and parse(data).partial.is_shared
-    return False
+    return [path for path in files if not is_shared_file(str(path))] or files
 
 
 def for_each_rule(files: Iterable[Path], work: Callable[[Path], int]) -> int:

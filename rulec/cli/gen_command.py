@@ -8,11 +8,12 @@ import click
 
 from rulec.cli import common
 from rulec.cli.outputs import content_of, is_vector_file, with_absent_vectors
+from rulec.cli.shared_modules import note_rules_left_behind, unneeded_modules
 from rulec.report.display import harmless
 from rulec.report.finding import say
 from rulec.report.progress import working_on
 from rulec.targets import EXTRAS, TARGETS, Declined, target_files
-from rulec.targets.header import HEADER_BYTES, alias_in, is_generated
+from rulec.targets.header import HEADER_BYTES, alias_in, is_generated, shared_in
 from rulec.writing import write_all
 
 if TYPE_CHECKING:
@@ -128,11 +129,19 @@ def _plan(
     for path, proved in rules.items():
         for name, content in _files_of(proved, targets, extras, out):
             other, earlier = owners.setdefault(name.lower(), (path, content))
+            if earlier != content and (shared := shared_in(content or b"")):
+                raise click.ClickException(
+                    f"{other} and {path} would write different code to {name}, the module of "
+                    f"`enums {shared}`; import one file in both, or rename one"
+                )
             if earlier != content:
                 raise click.ClickException(
                     f"{other} and {path} would both write {name}; rename one"
                 )
             plan[name] = content
+    for target in targets:
+        note_rules_left_behind(plan, target, out)
+        plan |= dict.fromkeys(unneeded_modules(plan, target, out))
     return plan
 
 

@@ -17,6 +17,7 @@ class FileResult(Struct, frozen=True):
     harmless_shadows: int = 0
     unplaced: int = 0  # amounts and thresholds that could not be compared with a cited table
     was_read: bool = True
+    is_shared: bool = False  # a file of `enums` has nothing to prove
 
 
 def summarise(results: Sequence[FileResult]) -> Iterator[Prose]:
@@ -25,12 +26,22 @@ def summarise(results: Sequence[FileResult]) -> Iterator[Prose]:
             "harmless overlaps under `policy first`: {pairs}; --show-shadow lists them", pairs=pairs
         )
     shortfalls = [list(_shortfalls(result)) for result in results]
-    if proved := shortfalls.count([]):
+    passed = Counter(
+        it.is_shared for it, lines in zip(results, shortfalls, strict=True) if not lines
+    )
+    files = Counter(result.is_shared for result in results)
+    if passed[True]:
+        yield say(
+            "files of shared enums without errors: {n} of {total}",
+            n=passed[True],
+            total=files[True],
+        )
+    if proved := passed[False]:
         yield say(
             "proved ({proved} of {total}): no gap, conflicting rows, unit mix-up or overflow; "
             "every example and claim holds",
             proved=proved,
-            total=len(results),
+            total=files[False],
         )
     for lines in shortfalls:
         yield from lines

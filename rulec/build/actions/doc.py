@@ -1,5 +1,7 @@
 """Writes the approver's page for a rule, in each format and language."""
 
+import posixpath
+
 from rulec.build.actions.checking import check_rule, rendered
 from rulec.build.jobs import Job, Result
 from rulec.check import check
@@ -14,8 +16,11 @@ _SUFFIXES = {"en": "", "ja": ".ja"}
 def run(job: Job) -> Result:
     """Checks the rule again: `prove` keeps its findings only in English, and no remarks."""
 
+    # The evidence names a file by its normal path, and the check by the way that led to it.
+    files_read = {posixpath.normpath(path): it for path, it in job.beside.items()} | job.beside
+
     def read(path: str) -> bytes:
-        content = job.beside[path]
+        content = files_read[path]
         assert isinstance(content, bytes), "the check has read it"
         return content
 

@@ -1,24 +1,23 @@
-"""Checks a rule, and writes its findings, with evidence and verdicts if there is no error."""
+"""Checks a file and writes its findings, with evidence and verdicts if it is a sound rule."""
 
 from rulec.build.actions.checking import check_rule, rendered
 from rulec.build.jobs import EVIDENCE, FINDINGS, VERDICTS, Job, Outcome, Result
 from rulec.check import check
 from rulec.core.codec import to_json
-from rulec.report import json_lines
+from rulec.report import json_lines, ledger
 from rulec.writing import Content
 
 # Neither stops publishing: generated code guards the first, and the second is no claim of a proof.
 _TOLERATED = ("W114", "W204")
-_UNDECIDED = (*_TOLERATED, "W127", "W202", "W210")
 
 
 def run(job: Job) -> Result:
     checked = check_rule(job, check)
     findings = checked.findings
     outputs: dict[str, Content] = {FINDINGS: json_lines.render(findings, job.path).encode()}
-    if checked.ok:
+    if checked.ok and not checked.shared:
         outputs |= {EVIDENCE: to_json(checked.evidence), VERDICTS: to_json(checked.verdicts)}
-    undecided = [finding for finding in findings if finding.code in _UNDECIDED]
+    undecided = [finding for finding in findings if ledger.entry(finding.code).is_undecided]
     outcome = Outcome(
         warnings=sum(not finding.is_error for finding in findings),
         undecided=len(undecided),

@@ -20,8 +20,13 @@ if TYPE_CHECKING:
     from rulec.toolchains import Environment
 
 _HEADINGS = {"trusted": "taken on trust", "undecided": "not proved", "never_fire": "never fires"}
-_LEAN_HEADINGS = {"without_theorem": "checked without a theorem", "not_checked": "not checked here"}
+_OCCASIONAL_HEADINGS = {
+    "without_theorem": "checked without a theorem",
+    "not_checked": "not checked here",
+    "not_rechecked": "not re-checked",
+}
 _GUARDED = re.compile("whether .+ and .+ overlap")  # W114
+_UNNAMED = "rulec-recheck"  # for the folders above the rule: `../rules/a.rule` need not be `a.rule`
 
 Rechecker = Callable[[list[str]], tuple[int, str]]
 """From a command line to the exit status and all that was printed."""
@@ -72,7 +77,7 @@ def _recheck(job: Job, folder: Path, program: Rechecker) -> Result:
         key: [item for found, _, item in items if found == heading]
         for key, heading in _HEADINGS.items()
     }
-    for key, heading in _LEAN_HEADINGS.items():
+    for key, heading in _OCCASIONAL_HEADINGS.items():
         if listed := [item for found, _, item in items if found == heading]:
             lists[key] = listed
     result = reported(job, status == 0, {"verdict": verdict, **lists}, output)
@@ -87,7 +92,7 @@ def _recheck(job: Job, folder: Path, program: Rechecker) -> Result:
 def _lay_out(job: Job, folder: Path) -> Path:
     """Writes the rule, and the files that it refers to where it says that they are."""
     climbs = max((name.split("/").count("..") for name in job.beside), default=0)
-    home = folder.joinpath(*["rules"] * (climbs + 1))
+    home = folder.joinpath(*[_UNNAMED] * (climbs + 1))
     for name, content in {**job.beside, Path(job.path).name: job.text}.items():
         if isinstance(content, bytes) and not Path(name).is_absolute():
             (home / name).parent.mkdir(parents=True, exist_ok=True)

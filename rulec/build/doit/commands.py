@@ -26,6 +26,7 @@ from rulec.build.project import Project
 from rulec.build.run import Run
 from rulec.build.staleness import Staleness
 from rulec.build.stamps import Stamps
+from rulec.build.walking import SUFFIX
 
 _INTERRUPTED = 130
 
@@ -140,6 +141,10 @@ class Commands:
         return int(self._stock(subtasks, quiet, status, private, list_deps, template, sort, names))
 
     def do_info(self, pos_args: list[str], hide_status: bool) -> int:
+        if len(pos_args) == 1 and self._is_rule_file(pos_args[0]):
+            self._command.outstream.write(f"\n{pos_args[0]}\n")
+            self._show_imports(pos_args[0])
+            return 0
         names = self._named(pos_args)
         if len(names) != 1 or (name := names[0]) not in self._graph:
             return int(self._stock(names, hide_status))
@@ -152,9 +157,23 @@ class Commands:
         self._section("task_dep", "", " - ", graph.needs(name))
         if graph.find(name):
             self._section("file_dep", "", " - ", staleness.files_read(tasks[0]))
+        if graph.find(name) or name in graph.whole_rules:
+            self._show_imports(tasks[0].rule.path)
         outputs = [folder.path(task.rule.id, output) for task in tasks for output in task.outputs]
         self._section("targets", "", " - ", outputs)
         return int(not hide_status and status.state in ("run", "skipped"))
+
+    def _is_rule_file(self, word: str) -> bool:
+        """A file outside the rules' folders has no task to be named by."""
+        is_task = word in self._graph or any(it.name == word for it in self._command.task_list)
+        return not is_task and word.lower().endswith(SUFFIX) and os.path.isfile(word)
+
+    def _show_imports(self, path: str) -> None:
+        from rulec.build.imports import Imports
+
+        imports = Imports(rule.path for rule in self._project.rules)
+        self._section("reads", "", " - ", imports.files_of(path))
+        self._section("read by", "", " - ", imports.readers_of(path))
 
     def _section(self, title: str, value: str, bullet: str, items: Iterable[str]) -> None:
         lines = "".join(f"{bullet}{item}\n" for item in items)

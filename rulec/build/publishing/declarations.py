@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from rulec.descriptors import DESCRIPTORS
+from rulec.targets.header import shared_in
 
 _PATTERNS = {
     suffix: it for each in DESCRIPTORS.values() for suffix, it in each.declarations.items()
@@ -28,7 +29,8 @@ def changed_lines(path: str, old: bytes, new: bytes) -> tuple[str, str] | None:
     """The first declaration that the new code does not keep, and what stands in its place."""
     patterns = _PATTERNS.get(PurePosixPath(path).suffix)
     texts = _text(old), _text(new)
-    if patterns is None or len({(found := _RULE.search(t)) and found[2] for t in texts}) == 1:
+    meanings = {(found := _RULE.search(text)) and found[2] for text in texts}
+    if patterns is None or (len(meanings) == 1 and not shared_in(new)):
         return None  # with one meaning, only the generator can have changed
     before, after = (_lines(patterns.ports, text) for text in texts)
     for was, now in zip([*before, ""], [*after, ""], strict=False):

@@ -22,6 +22,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     alias: str
     files: tuple[str, ...]  # from the project's root
     interface: Interface | None = None  # format 1 had none
+    shared: tuple[str, ...] = ()  # those of `files` that are modules of shared enums
 
 
 class _Manifest(msgspec.Struct):
@@ -40,10 +41,14 @@ def read() -> dict[str, Entry]:
         raise ProjectError(f"{MANIFEST} has format {manifest.format}; upgrade rulec")
     return {
         as_committed(path): msgspec.structs.replace(
-            entry, files=tuple(sorted(map(as_committed, entry.files)))
+            entry, files=_committed(entry.files), shared=_committed(entry.shared)
         )
         for path, entry in manifest.rules.items()
     }
+
+
+def _committed(paths: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(map(as_committed, paths)))
 
 
 def encode(rules: dict[str, Entry]) -> bytes:

@@ -55,12 +55,16 @@ class Plan:
         replaced = {path: entry for path, entry in self._before.items() if path not in self._after}
         self._releases: dict[str, breaking.Release] = {}
         self._wanted: dict[str, bytes] = {}
+        self._modules: dict[str, tuple[str, bytes]] = {}  # by real path: a rule, and its content
         self._owners: dict[tuple[str, ...], str] = {}
         self._problems: list[str] = []
         for rule in project.graph.shard:
-            self._add(rule)
+            if not rule.is_shared:
+                self._add(rule)
         for path, entry in self._after.items():
             self._claim(path, entry)
+        for path, entry in self._after.items():
+            self._check_modules(path, entry)
         self.notes: list[str] = []  # what the callers of a new version must do
         for message, is_announced in breaking.breaks(replaced, self._releases, _content):
             (self.notes if is_announced else self._problems).append(message)
@@ -92,7 +96,7 @@ class Plan:
         return interface_of(from_json(model, WrittenRule))
 
     def _add(self, rule: RuleFile) -> None:
-        alias, found, targets = "", {}, set()
+        alias, found, targets, shared = "", {}, set(), set()
         for where in self._per_folder.destinations(rule.path):
             gen = self._passed_gen(rule, where)
             if (code := self._build.journal[gen].outcome).declined:
@@ -101,13 +105,46 @@ class Plan:
                 alias, generated = code.alias, self._build.output(gen, gen.variant)
                 assert isinstance(generated, dict)
                 targets.add(gen.variant)
-                for name, content in layout.files_for(where, alias, generated).items():
-                    found[posixpath.normpath(f"{where.folder}/{name}")] = content
+                files = layout.files_for(where, alias, generated)
+                modules = layout.shared_modules(where, files)
+                for name, content in files.items():
+                    found[path := posixpath.normpath(f"{where.folder}/{name}")] = content
+                    if name in modules:
+                        shared.add(path)
+                        self._add_module(rule, path, content)
         if found:
             self._wanted |= found
             interface = self._interface_of(rule)
-            self._after[rule.path] = manifest.Entry(alias, tuple(sorted(found)), interface)
+            self._after[rule.path] = manifest.Entry(
+                alias, tuple(sorted(found)), interface, tuple(sorted(shared))
+            )
             self._releases[rule.path] = breaking.Release(interface, targets, found)
+
+    def _add_module(self, rule: RuleFile, path: str, content: bytes) -> None:
+        claim = self._real_path(path).casefold()
+        other, earlier = self._modules.setdefault(claim, (rule.path, content))
+        if earlier != content:
+            self._problems.append(
+                f"{other} and {rule.path} import different files of `enums` that would both "
+                f"be {path}; import one file in both, or rename one"
+            )
+
+    def _check_modules(self, rule_path: str, entry: manifest.Entry) -> None:
+        """A rule's code was proved for the values that its shared enums had then."""
+        for path in entry.shared:
+            claim = self._real_path(path).casefold()
+            if other := self._owners.get((claim,)):
+                self._problems.append(
+                    f"{other} and the shared enums of {rule_path} would both be {path}; "
+                    "change an alias"
+                )
+            elif rule_path not in self._releases and claim in self._modules:
+                other, wanted = self._modules[claim]
+                if (found := _content(path)) and not manifest.is_same(found, wanted):
+                    self._problems.append(
+                        f"{other} would change {path}, which {rule_path} uses too; "
+                        "publish them in one run"
+                    )
 
     def _refuse_withdrawal(self, rule: RuleFile, where: Destination, code: Outcome) -> None:
         """A service still calls the code that was published before its target began to decline."""
@@ -127,7 +164,7 @@ class Plan:
         claims: dict[tuple[str, ...], str] = {
             (self._real_path(path).casefold(),): posixpath.dirname(path) or "."
             for path in entry.files
-            if not layout.is_shared(path, entry.alias)
+            if not layout.is_shared(path, entry.alias) and path not in entry.shared
         }
         for where in self._per_folder.destinations(rule_path):
             for name in layout.names_taken(where.route, entry.alias):

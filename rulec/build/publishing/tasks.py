@@ -20,7 +20,7 @@ def needs(project: Project, *, tested: bool) -> Iterator[str]:
     project.require_rules()
     per_folder, build = PerFolder(project.settings), project.folder.root.resolve()
     for rule in project.graph.shard:
-        for where in per_folder.destinations(rule.path):
+        for where in () if rule.is_shared else per_folder.destinations(rule.path):
             if Path(os.path.realpath(where.folder)).is_relative_to(build):
                 raise ProjectError(f"{where.folder} is in the build folder; publish elsewhere")
             yield from (task.name for task in tasks_for(project, rule, where, tested))
