@@ -87,6 +87,7 @@ def _proof(
     folder: Path, alias: str, resolver: Resolver, session: Session
 ) -> Job | ProofResult | NotRun:
     from rulec.modelcheck.checking import PLAN_SUFFIX, read_plan
+    from rulec.modelcheck.workspace import shared_modules
 
     paths = [folder / "rust" / f"{alias}{ending}" for ending in (".rs", "_proof.rs", PLAN_SUFFIX)]
     code = {path.name: path.read_bytes() for path in paths if path.is_file()}
@@ -96,6 +97,8 @@ def _proof(
         plan = read_plan(code.get(alias + PLAN_SUFFIX, b""))
     except Broken as problem:
         return ProofResult(alias, "rust", "proof", error=str(problem))
+    shared = (folder / "rust" / name for name in shared_modules(plan))
+    code |= {path.name: path.read_bytes() for path in shared if path.is_file()}
     if plan.no_harness:
         return NotRun(f"proof: {alias} has no harness: {plan.no_harness}", is_skip=False)
     if isinstance(toolchain := resolver.resolve(MODEL_CHECKER), Skip):

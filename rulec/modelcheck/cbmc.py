@@ -16,6 +16,8 @@ _ENTRY = '#[no_mangle] pub extern "C" fn entry_{index}() {{ {function}() }}'
 _RUSTC = ["rustc", "--edition=2021", "--cfg=kani", "--crate-type=cdylib", "--crate-name=harnesses"]
 _CODEGEN = "opt-level=2 overflow-checks=on panic=abort lto codegen-units=1 strip=debuginfo"
 _DATA = re.compile(r"LOAD_DATA\(instance->w2c_memory, (\d+)u, \w+, (\d+)\)")
+_TRACE = re.compile(r"Vec(?=<Fired>\), RuleError>)|(?<=trace = )Vec(?=::new\(\);)")
+_OWNING = re.compile(r'("(?:\\.|[^"\\\n])*"|\'"\')|\bString::from\b')
 _LONGEST_COPY = 4096
 _DECIDED = (0, 10)  # CBMC's statuses for "all hold" and "some fail"
 
@@ -31,6 +33,12 @@ def check(workspace: Workspace, environment: Environment, seconds: int) -> list[
     return [runs.run([index], seconds, trace=True)[0] for index in indexes]
 
 
+def _without_heap(module: str) -> str:
+    """Gives it the types of stand_in.rs."""
+    module = _OWNING.sub(lambda found: found[1] or "unread_text", module)  # but not in a literal
+    return _TRACE.sub("Trace", module) + "\nuse crate::prelude::*;\n"
+
+
 class _Runs:
     def __init__(self, workspace: Workspace, environment: Environment) -> None:
         self._workspace, self._environment = workspace, environment
@@ -40,8 +48,9 @@ class _Runs:
     def build(self, seconds: int) -> str | None:
         """Gives the reason if it was stopped."""
         workspace, environment = self._workspace, self._environment
-        workspace.write(environment.folder, _ENTRY, "use crate::prelude::*;")
-        workspace.write_root(environment.folder, "stand_in.rs")
+        workspace.write(environment.folder, _ENTRY, _without_heap)
+        capacity = f"const CAPACITY: usize = {workspace.loop_bound};\n"
+        workspace.write_root(environment.folder, "stand_in.rs", capacity)
         stack = workspace.stack_bytes
         codegen = [f"-C{it}" for it in (*_CODEGEN.split(), f"link-arg=-zstack-size={stack}")]
         target = [f"--target={WASI_TARGET}", *environment.toolchain.flags]
@@ -66,11 +75,13 @@ class _Runs:
         start = f"wasm2c_harnesses_instantiate(&instance{', 0' * self._has_imports});"
         main = f"int main(void) {{ {start} {calls} }}\n"
         (self._environment.folder / "main.c").write_text(resource("driver.c") + main, "utf-8")
+        # Two strings are compared for a length that is not known, so the loop is unwound in full.
+        longest = self._workspace.longest_text + 2
         command = [
             *("cbmc", "main.c", f"-DMEMORY_BYTES={self._memory}", "--json-ui", "--verbosity", "4"),
             *("--drop-unused-functions", "--max-field-sensitivity-array-size", str(self._memory)),
             *("--unwind", str(self._workspace.loop_bound + 2), "--unwinding-assertions"),
-            *("--unwindset", f"w2c_env_memcmp.0:{_LONGEST_COPY},w2c_env_memcpy.0:{_LONGEST_COPY}"),
+            *("--unwindset", f"w2c_env_memcmp.0:{longest},w2c_env_memcpy.0:{_LONGEST_COPY}"),
             *("--object-bits", "12"),
             "--trace" if trace else "--slice-formula",
         ]

@@ -39,13 +39,14 @@ class Certified:
     def __init__(self, excerpt: bytes, plan: ProofPlan) -> None:
         document = msgspec.json.decode(excerpt)
         self._holders, self._formulas = plan.holders, plan.formulas
+        self._out_of_scope = plan.out_of_scope
         self.enums: dict[str, list[str]] = document["enums"]
-        self.inputs: list[Json] = document["inputs"]
-        self.elements: Json = document["elements"]
-        fields = self.elements["fields"] if self.elements else []
+        lists = document["elements"] or []
+        lists = lists if isinstance(lists, list) else [lists]
+        fields = [field for each in lists for field in each["fields"]]
         columns = [column for each in document["sets"] for column in each["outputs"]]
         self._types = document["types"] | {
-            it["name"]: it["type"] for it in (*self.inputs, *fields, *columns)
+            it["name"]: it["type"] for it in (*document["inputs"], *fields, *columns)
         }
         self.sets: list[CertifiedSet] = []
         ordinals = count(1)
@@ -64,7 +65,11 @@ class Certified:
 
     def arguments(self, certified: CertifiedSet) -> list[str]:
         """What the module passes to the set's function, after the row that it fired."""
-        values = [self._holders[name].code or self._any(name) for name in self._reads(certified)]
+        hidden = self._out_of_scope.get(certified.name, ())
+        values = [
+            (name not in hidden and self._holders[name].code) or self._any(name, certified)
+            for name in self._reads(certified)
+        ]
         return values + [f"|| {code}" for code in self._closures(certified).values()]
 
     def function(self, name: str, certified: CertifiedSet) -> Iterator[str]:
@@ -74,7 +79,7 @@ class Certified:
         parameters += (f"{f}: impl Fn() -> {self._type(key[1])}" for key, f in closures.items())
         kept, whole = self._kept(certified.outputs), written_name(certified.name)
         yield "#[inline(always)]"
-        yield f"pub fn {name}(fired: u32, {', '.join(parameters)}) {{"
+        yield f"pub fn {name}<'a>(fired: u32, {', '.join(parameters)}) {{"
         for at, (ordinal, table, row) in enumerate(certified.rows):
             where = f"row {row['number']}" if ordinal else "no further row"
             where += f" of {written_name(table['name'])}"
@@ -127,13 +132,14 @@ class Certified:
         return list(dict.fromkeys([*columns, *named, *self._kept(certified.outputs)]))
 
     def _type(self, name: str) -> str:
-        return "Option<&'static str>" if self._types[name]["kind"] == "string" else "Option<i64>"
+        return "Option<&'a str>" if self._types[name]["kind"] == "string" else "Option<i64>"
 
-    def _any(self, name: str) -> str:
+    def _any(self, name: str, certified: CertifiedSet) -> str:
         """For a value that the module does without, so that any one must give the same row."""
         type_, holder = self._types[name], self._holders[name]
         if type_["kind"] == "string":
-            value = '""'
+            texts = [quoted(text) for text in _of_each_kind(name, certified)]
+            value = f"[{', '.join(texts)}][probes::within(0, {len(texts) - 1}) as usize]"
         elif type_["kind"] == "enum":
             value = f"probes::within(0, {len(self.enums[type_['enum']]) - 1})"
         elif type_["kind"] == "bool":
@@ -189,6 +195,19 @@ class Certified:
     def _times(self, name: str, factor: int) -> str:
         local = self._locals[name]
         return local if factor == 1 else f"{local}.map(|value| value * {factor})"
+
+
+def _of_each_kind(name: str, certified: CertifiedSet) -> list[str]:
+    """A string for each way in which the set's cells can take that column."""
+    named = {""}
+    for _, table, row in certified.rows:
+        for column, cell in zip(table["inputs"], row["cells"], strict=True):
+            if column == name and cell[0] == "starts_with":
+                named.update(cell[1])
+            elif column == name and cell[0] in ("in", "not"):
+                named.update(value[1] for value in cell[1] if value[0] == "text")
+    # No text in a rule has a line end.
+    return [text + ending for text in sorted(named) for ending in ("", "\n")]
 
 
 def _with_answers(sets: list[Json], plan: ProofPlan) -> Iterator[Json]:

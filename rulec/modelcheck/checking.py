@@ -57,14 +57,14 @@ def _judged(
     index: int, name: str, finding: Finding, plan: ProofPlan, replayer: Replayer
 ) -> HarnessResult:
     match finding.kind:
-        case "holds" if plan.bounded and name not in plan.rows:
-            return HarnessResult(name, "bounded", f"lists of up to {plan.list_bound} elements")
+        case "holds" if bound := plan.bound_of_rows if name in plan.rows else plan.bound:
+            return HarnessResult(name, "bounded", bound)
         case "holds":
             return HarnessResult(name, "proved")
         case "vacuous":
             return HarnessResult(name, "vacuous", "its assumptions contradict each other")
         case "fails" if panic := replayer.panic(index, finding.drawn):
-            return HarnessResult(name, "refuted", panic, counterexample(plan.rule, finding.drawn))
+            return HarnessResult(name, "refuted", panic, counterexample(plan, finding.drawn))
         case "fails":
             return HarnessResult(name, "undecided", "the Rust does not fail on the counterexample")
     return HarnessResult(name, "undecided", finding.reason)

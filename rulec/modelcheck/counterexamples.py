@@ -4,15 +4,16 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain, islice, repeat
 from typing import Any
 
-from rulec.core.rule import Input, Rule
+from rulec.core.rule import Input
 from rulec.core.tables import Verdicts
 from rulec.core.types import as_text
 from rulec.evaluate.runner import answer_lines
 from rulec.modelcheck.results import Broken, Counterexample
 from rulec.modelcheck.workspace import ROOT, Workspace
-from rulec.origin.written import WrittenRule
+from rulec.targets.rust.proof_plan import ProofPlan
 from rulec.toolchains import Environment
 
 _PANIC = re.compile(r"panicked at (?:\w+/)?(?P<location>.*?:\d+):\d+:\n(?P<message>.*)")
@@ -48,33 +49,37 @@ class Replayer:
         return f"{message} ({panic['location']})" if generated else message
 
 
-def counterexample(rule: WrittenRule, drawn: Sequence[int]) -> Counterexample:
+def counterexample(plan: ProofPlan, drawn: Sequence[int]) -> Counterexample:
     """Reads the integers in the order in which the harnesses take them."""
-    numbers = iter(drawn)
-    sent = _record(rule, rule.inputs, numbers)
-    if rule.elements:
-        length = next(numbers, 0)  # a harness that counts rows makes no list
-        listed = [_record(rule, rule.fields, numbers) for _ in range(length)]
-        sent = {rule.elements.name: listed, **sent}
-    call = {"in": sent}
+    rule, numbers = plan.rule, chain(drawn, repeat(0))  # a harness that counts rows makes no list
+    inputs, lists = _record(plan, rule.inputs, numbers), {}
+    for elements in rule.lists:
+        length, made = next(numbers), range(plan.list_bounds[elements.name])
+        lists[elements.name] = [_record(plan, elements.fields, numbers) for _ in made][:length]
+    call = {"in": lists | inputs}
     [answer] = answer_lines(rule, Verdicts(), [json.dumps(call).encode()])
     return Counterexample(call, json.loads(answer))
 
 
-def _record(rule: Rule, declared: Sequence[Input], numbers: Iterator[int]) -> dict[str, Any]:
+def _record(plan: ProofPlan, declared: Sequence[Input], numbers: Iterator[int]) -> dict[str, Any]:
     record: dict[str, Any] = {}
     for given in declared:
-        present = next(numbers, 0) if given.type.optional else True
-        value = _wire(rule, given, next(numbers, 0))
+        present = next(numbers) if given.type.optional else True
+        value = _wire(plan, given, numbers)
         record[given.name] = value if present else None
     return record
 
 
-def _wire(rule: Rule, given: Input, number: int) -> object:
+def _wire(plan: ProofPlan, given: Input, numbers: Iterator[int]) -> object:
+    number = next(numbers)
     match given.type.kind:
         case "bool":
             return bool(number)
         case "enum":
-            return rule.enum_of(given.type).names[number]
+            return plan.rule.enum_of(given.type).names[number]
+        case "digits":
+            return "".join(map(str, [number, *islice(numbers, given.type.width - 1)]))
+        case "string":
+            return bytes(islice(numbers, plan.string_bound))[:number].decode()
         case _:
             return number if given.type.is_numeric else as_text(number, given.type)

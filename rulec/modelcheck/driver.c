@@ -6,9 +6,31 @@
 #define NDEBUG
 #include "wasm-rt.h"
 
-/* CBMC has no body for the builtin. */
+/* Loads and stores go byte by byte. CBMC follows no constant through `memcpy`, so a pointer or a
+ * length that has been in memory would be unknown to it, and every loop unwound in full. */
+#define EACH_BYTE(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
+#define GET(i) if (size > i) value |= (uint64_t)((const uint8_t*)from)[i] << 8 * i;
+#define PUT(i) if (size > i) ((uint8_t*)to)[i] = ((const uint8_t*)from)[i];
+#define DEFINE_COPY(name, type)                               \
+  static void name(void* to, const void* from, size_t size) { \
+    uint64_t value = 0;                                       \
+    EACH_BYTE(GET)                                            \
+    *(type*)to = (type)value;                                 \
+  }
+DEFINE_COPY(copy_32, uint32_t)
+DEFINE_COPY(copy_64, uint64_t)
+
+static void copy_bytes(void* to, const void* from, size_t size) {
+  if (size > 8) {
+    memcpy(to, from, size);
+  } else {
+    EACH_BYTE(PUT)
+  }
+}
+
 #undef wasm_rt_memcpy
-#define wasm_rt_memcpy memcpy
+#define wasm_rt_memcpy(to, from, size) \
+  _Generic((to), uint32_t*: copy_32, uint64_t*: copy_64, default: copy_bytes)(to, from, size)
 #include "harnesses.c"
 
 static u8 memory[MEMORY_BYTES];

@@ -43,11 +43,17 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 pub mod prelude {
     pub use alloc::string::{String, ToString};
 
-    /// The trace, or a list output. It keeps only its last item, as a heap is what makes CBMC slow.
-    #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-    pub struct Vec<T>(Option<T>);
+    use core::mem::MaybeUninit;
 
-    impl<T> Vec<T> {
+    /// For `String::from`, which makes only an answer's text and the record.
+    pub fn unread_text<T>(_: T) -> String {
+        String::new()
+    }
+
+    /// It keeps only its last row, which is all that a probe reads.
+    pub struct Trace<T>(Option<T>);
+
+    impl<T> Trace<T> {
         pub fn new() -> Self {
             Self(None)
         }
@@ -61,31 +67,78 @@ pub mod prelude {
         }
     }
 
-    impl<T> FromIterator<T> for Vec<T> {
-        fn from_iter<Items: IntoIterator<Item = T>>(items: Items) -> Self {
-            Self(items.into_iter().last())
+    /// An array, as a heap is what makes CBMC slow. It panics when it is full, and drops nothing.
+    pub struct Vec<T> {
+        items: [MaybeUninit<T>; crate::CAPACITY],
+        length: usize,
+    }
+
+    impl<T> Vec<T> {
+        #[inline(always)]
+        pub fn new() -> Self {
+            Self { items: unsafe { MaybeUninit::uninit().assume_init() }, length: 0 }
+        }
+
+        #[inline(always)]
+        pub fn push(&mut self, item: T) {
+            self.items[self.length].write(item);
+            self.length += 1;
+        }
+
+        #[inline(always)]
+        pub fn into_iter(self) -> impl Iterator<Item = T> {
+            (0..self.length).map(move |at| unsafe { self.items[at].assume_init_read() })
         }
     }
 
-    impl<T> IntoIterator for Vec<T> {
-        type Item = T;
-        type IntoIter = core::option::IntoIter<T>;
-
-        fn into_iter(self) -> Self::IntoIter {
-            self.0.into_iter()
+    impl<T> FromIterator<T> for Vec<T> {
+        #[inline(always)]
+        fn from_iter<Items: IntoIterator<Item = T>>(items: Items) -> Self {
+            let mut all = Self::new();
+            items.into_iter().for_each(|item| all.push(item));
+            all
         }
     }
 
     impl<T> core::ops::Deref for Vec<T> {
         type Target = [T];
 
+        #[inline(always)]
         fn deref(&self) -> &[T] {
-            self.0.as_ref().map_or(&[], core::slice::from_ref)
+            unsafe { core::slice::from_raw_parts(self.items.as_ptr().cast(), self.length) }
+        }
+    }
+
+    // What the module derives for an answer that holds a list.
+
+    impl<T: Clone> Clone for Vec<T> {
+        fn clone(&self) -> Self {
+            self.iter().cloned().collect()
+        }
+    }
+
+    impl<T: PartialEq> PartialEq for Vec<T> {
+        fn eq(&self, other: &Self) -> bool {
+            **self == **other
+        }
+    }
+
+    impl<T: Eq> Eq for Vec<T> {}
+
+    impl<T: core::hash::Hash> core::hash::Hash for Vec<T> {
+        fn hash<State: core::hash::Hasher>(&self, state: &mut State) {
+            (**self).hash(state)
+        }
+    }
+
+    impl<T: core::fmt::Debug> core::fmt::Debug for Vec<T> {
+        fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+            (**self).fmt(formatter)
         }
     }
 }
 
-/// A string that is answered and never read is not built. Any other use of the heap panics.
+/// Any use of the heap panics.
 struct NoHeap;
 
 unsafe impl core::alloc::GlobalAlloc for NoHeap {

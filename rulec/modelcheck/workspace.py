@@ -1,18 +1,21 @@
 """Writes the Rust that an engine is given: the generated files, and a second copy with probes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from rulec.modelcheck.certified import Certified
 from rulec.modelcheck.probes import probed
 from rulec.modelcheck.results import Broken
+from rulec.targets import shared_paths
 from rulec.targets.rust.proof_plan import ProofPlan
 
 _ATTRIBUTE = re.compile(r"^#\[kani::\w+(?:\(\d+\))?\]", re.MULTILINE)
 _HARNESS = re.compile(r"^#\[kani::proof\]\s*(?:#\[.*\]\s*)*(?:pub )?fn (\w+)", re.MULTILINE)
 _COMPARED_TEXT = re.compile(r'(?:[=!]= |Some\(|starts_with\()"((?:\\.|[^"\\])*)"')
+_LITERAL = re.compile(r'"((?:\\.|[^"\\\n])*)"')
+_VECTOR = re.compile(r": Vec<")
 
 PLAIN, PROBED = "plain", "probed"
 ROOT = "harnesses.root.rs"  # no alias has a dot
@@ -27,13 +30,19 @@ class Harness(NamedTuple):
 
 class Workspace:
     def __init__(self, files: Mapping[str, bytes], plan: ProofPlan, certified: Certified) -> None:
-        self.loop_bound = max(plan.list_bound, plan.halvings, plan.longest_fixed)
-        # Room for a few copies of the list, at 16 bytes for an optional field.
-        self.stack_bytes = 256 + 32 * plan.list_bound * len(plan.rule.fields)
+        self.loop_bound = plan.longest_loop
+        self._string_bound = plan.string_bound
         self._file = f"{plan.rule.origin.alias}.rs"
         self.proof_file = f"{plan.rule.origin.alias}_proof.rs"
         module, proof = _text(files, self._file), _text(files, self.proof_file)
         self._lines = {self._file: module.count("\n"), self.proof_file: proof.count("\n")}
+        self._shared = {name: _text(files, name) for name in shared_modules(plan)}
+        # Room for a few copies of each list and each Vec, at 16 bytes for an optional value.
+        fields = sum(plan.list_bounds[each.name] * len(each.fields) for each in plan.rule.lists)
+        vectors = len(_VECTOR.findall(module)) * (self.loop_bound + 1)
+        self.stack_bytes = 256 + 32 * (fields + vectors)
+        literals = (len(text.encode()) for text in _LITERAL.findall(module + proof))
+        self.longest_text = max([self.loop_bound, plan.string_bound, *literals])
         self._proof = _ATTRIBUTE.sub("", proof)
         self._modules = {PLAIN: module}
         self._counts_rows = plan.rows
@@ -46,11 +55,11 @@ class Workspace:
             name = f"{plan.answers.removesuffix('_answers')}_certified"
             self.harnesses.append(Harness(name, PROBED, plan.answers))
 
-    def write(self, folder: Path, entry: str, module_end: str = "") -> None:
+    def write(self, folder: Path, entry: str, adapt: Callable[[str], str] = str) -> None:
         """In each copy, Kani's attributes give way to a function `entry_N` for each harness.
 
         `entry` is its text, with `{index}`, `{function}` and `{unwind}`, a bound on its loops.
-        `module_end` is added to the module.
+        `adapt` changes the rule's module, and those of shared enums.
         """
         for copy, module in self._modules.items():
             entries = [
@@ -59,7 +68,8 @@ class Workspace:
                 if harness.copy == copy
             ]
             (folder / copy).mkdir(exist_ok=True)
-            (folder / copy / self._file).write_text(f"{module}\n{module_end}\n", "utf-8")
+            for name, text in {**self._shared, self._file: module}.items():
+                (folder / copy / name).write_text(adapt(text), "utf-8")
             proof = "\n".join([self._proof, *entries])
             (folder / copy / self.proof_file).write_text(proof, "utf-8")
 
@@ -67,7 +77,7 @@ class Workspace:
         """Comparing texts is a loop too. A harness that counts rows compares the tables' names."""
         rust = self._proof if harness.name in self._counts_rows else self._modules[harness.copy]
         lengths = (len(text.encode()) for text in _COMPARED_TEXT.findall(rust))
-        return max([self.loop_bound, *lengths]) + 2
+        return max([self.loop_bound, self._string_bound, *lengths]) + 2
 
     def write_root(self, folder: Path, start: str, end: str = "") -> None:
         """Writes a crate's root: the file `start` of this package, each copy, and then `end`."""
@@ -78,6 +88,10 @@ class Workspace:
         """Whether `FILE:LINE` is in the user's files, and not in what was added to them."""
         file, _, line = location.rpartition(":")
         return int(line) <= self._lines.get(file, 0)
+
+
+def shared_modules(plan: ProofPlan) -> list[str]:
+    return shared_paths("rust", (file.alias for file in plan.rule.origin.shared.values()))
 
 
 def resource(name: str) -> str:

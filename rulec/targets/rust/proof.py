@@ -1,8 +1,10 @@
 """Prepares the Kani harnesses of a rule.
 
 They take every value through `any::within`, in a fixed order, so that the integers of a
-counterexample can be read back as a call: the inputs, the list's length, then each element's
-fields. An optional takes 0 or 1 for its presence, and then a value in either case.
+counterexample can be read back as a call: the inputs, and then for each list its length and the
+fields of as many elements as its bound. An optional takes 0 or 1 for its presence, and then a value
+in either case. A string takes its length, and then as many bytes as the bound on strings.
+`digits` take one digit at a time.
 """
 
 from collections import defaultdict
@@ -13,11 +15,12 @@ from rulec.core import refusals
 from rulec.core.dataflow import expressions_in
 from rulec.core.expressions import Allocate, subexpressions
 from rulec.core.names import is_internal
+from rulec.core.rule import Spread
 from rulec.core.tables import DefinitionSet, Table
-from rulec.lower.operations import Const, Expr, Rank, variables_in
+from rulec.lower.operations import Among, Const, Expr, Rank, StartsWith, variables_in
 from rulec.lower.ports import Parameter
 from rulec.lower.program import Program
-from rulec.lower.statements import Decide, ForEach, Refuse, Statement
+from rulec.lower.statements import Decide, ForEach, Refuse, Statement, declared_by, flattened
 from rulec.targets.header import header_lines
 from rulec.targets.identifiers import Scope, private_stem, snake
 from rulec.targets.rust.proof_plan import PLAN_FORMAT, Holder, ProofPlan
@@ -41,21 +44,48 @@ class Harnesses:
         self._spell = spell
         self._program = program = spell.program
         names = spell.names
-        scope = Scope([*names.variable.values(), names.elements])
+        scope = Scope([*names.variable.values(), *names.list.values()])
         self.no_harness = _why_none(program)
         self.answers = scope.mint(f"{names.function}_answers", snake)
         self.rows = list(self._counted_tables(scope))
-        self.count_rows, self.wanted, self.matching, self.length = map(
-            scope.mint, ("count_rows", "wanted_table", "matching", "length")
+        self.count_rows, self.wanted, self.matching = map(
+            scope.mint, ("count_rows", "wanted_table", "matching")
         )
-        cap = program.elements.longest if program.elements else 0
-        self.bounded = cap is None or cap > LONGEST_WHOLE_LIST
-        self.list_bound = SMALL_BOUND if self.bounded or cap is None else cap
+        self.length = {over: scope.mint("length") for over in program.lists}
+        self.cut_short = [
+            over
+            for over in program.lists
+            if over.longest is None or over.longest > LONGEST_WHOLE_LIST
+        ]
+        self.list_bounds = {
+            over: SMALL_BOUND if over in self.cut_short else over.longest or 0
+            for over in program.lists
+        }
+        self.texts = [it for it in (*program.inputs, *program.fields) if it.type.kind == "string"]
+        """The ports that are a string or `digits`."""
+        self.string_bound = 0
+        if any(port.kind == "string" for port in self.texts):
+            self.string_bound = 1 + max((len(it.encode()) for it in _compared(program)), default=0)
         searched = (node.array.items for node in program.nodes if isinstance(node, Rank))
         self.halvings = max(map(len, searched), default=0).bit_length()
-        widths = (port.declared.width for port in program.inputs)
+        widths = (port.declared.width for port in self.texts)
         items = (len(port.values) for port in program.outputs if port.is_list)
         self.longest_fixed = max([0, *widths, *items])
+        self.longest_loop = max([self.halvings, self.longest_fixed, *self.list_bounds.values()])
+
+    def bound(self, with_lists: bool) -> str:
+        """The calls that a harness is limited to. Empty if it takes every admitted one."""
+        ports = self.texts if with_lists else self._program.inputs
+        parts = [f"lists of up to {SMALL_BOUND} elements"] * bool(with_lists and self.cut_short)
+        if any(port.kind == "string" for port in ports):
+            parts.append(
+                f"strings of up to {self.string_bound} byte{'s' * (self.string_bound > 1)}"
+            )
+        return " and ".join(parts)
+
+    def slots(self, port: Parameter) -> int:
+        """How many values of the port a call holds at once."""
+        return next((most for over, most in self.list_bounds.items() if port in over.fields), 1)
 
     def _counted_tables(self, scope: Scope) -> Iterator[RowsHarness]:
         """Those in which one row fires, and that do not depend on the list.
@@ -72,10 +102,10 @@ class Harnesses:
                     yield RowsHarness(scope.mint(stem, snake), table, decisions[item.name])
 
     def counting_statements(self) -> list[Statement]:
-        """The body up to the last counted table, less the guards, which would hide an overlap."""
+        """The body up to the last counted table, less the W114 guards, which hide an overlap."""
         body = self._program.body
         statements = body[: body.index(self.rows[-1].decide) + 1]
-        return [each for each in statements if not isinstance(each, Refuse)]
+        return [it for it in statements if not (isinstance(it, Refuse) and it.error != "input")]
 
     def admitting_statements(self) -> list[Statement]:
         """Every constraint, and what those need."""
@@ -87,22 +117,31 @@ class Harnesses:
         return [*program.constraints, *program.body[: max(ends, default=0)]]
 
     def allowed_refusals(self) -> list[tuple[str, str]]:
-        """The variant and text of each refusal that a list of admitted elements may meet."""
-        possible = map(refusals.of_reduction, self._program.rule.reductions())
-        return [(kind.title(), text) for kind, text in filter(None, possible)]
+        """The variant and text of each refusal that the rule has for a call within its ranges."""
+        rule = self._program.rule
+        of_reductions = filter(None, map(refusals.of_reduction, rule.reductions()))
+        found = [(kind.title(), text) for kind, text in of_reductions]
+        found += (("Input", guard.refusal) for guard in rule.guards())
+        spreads = (item for item in rule.items() if isinstance(item, Spread))
+        found += (("Input", refusals.nothing_to_spread_over(spread)) for spread in spreads)
+        return list(dict.fromkeys(found))
 
     def any(self, port: Parameter) -> str:
-        """Code for any value of the port, without its unit."""
-        if port.declared.is_ordered:
+        """Code for any value of the port, without its unit. A field's code reads `slot`."""
+        is_field = port in self._program.fields
+        if port in self.texts:
+            value = f"self::text_{self.texts.index(port)}({'slot' if is_field else 0})"
+        elif port.declared.is_ordered:
             ends = map(self._spell.integer, (port.low, port.high))
             value = f"self::within({', '.join(ends)})"
-            if port.kind == "digits":
-                value = f"self::digits_of_input_{self._program.inputs.index(port)}({value})"
         elif port.type.kind == "bool":
             value = "self::truth()"
         else:
             value = f"self::any_{self._spell.names.enum[port.type.enum]}()"
-        return f"self::truth().then_some({value})" if port.type.optional else value
+        is_owned = is_field and port in self.texts
+        if port.type.optional:
+            return f"self::truth().then_some({value})" + ".map(self::owned)" * is_owned
+        return f"self::owned({value})" if is_owned else value
 
     def in_unit(self, port: Parameter, value: str) -> str:
         if not (unit := self._spell.names.unit[port]):
@@ -120,12 +159,14 @@ class Harnesses:
             program.rule,
             answers=self.answers,
             rows=[harness.name for harness in self.rows],
-            list_bound=self.list_bound,
-            halvings=self.halvings,
-            longest_fixed=self.longest_fixed,
-            bounded=self.bounded,
+            list_bounds={over.name: most for over, most in self.list_bounds.items()},
+            string_bound=self.string_bound,
+            longest_loop=self.longest_loop,
+            bound=self.bound(with_lists=True),
+            bound_of_rows=self.bound(with_lists=False),
             comments={it.name: f"// {comment(it.note)}" for it in program.decisions},
             holders=dict(self._holders()),
+            out_of_scope=dict(self._out_of_scope()),
             formulas=self._formulas(),
         )
 
@@ -148,9 +189,7 @@ class Harnesses:
         program, spell = self._program, self._spell
         declared = {*program.locals, *program.used}
         # What the body does not read is still in the parameter, or in the element.
-        ports = program.inputs
-        if any(isinstance(it, ForEach) and it.fields for it in program.body):
-            ports += program.fields
+        ports = (*program.inputs, *program.fields)
         unread = {port.name: spell.bare(port) for port in ports if port.kind != "digits"}
         for name, value in program.values.items():
             computed = declared.issuperset(variables_in(value.expr))
@@ -159,6 +198,41 @@ class Harnesses:
                 name,
                 Holder(code and _as_option(value.expr, code), value.step, value.low, value.high),
             )
+
+    def _out_of_scope(self) -> Iterator[tuple[str, list[str]]]:
+        """A pass declares only those values of its elements that it reads."""
+        program = self._program
+        loops = [each for each in program.body if isinstance(each, ForEach)]
+        declared = {id(loop): _declared_in(loop) for loop in loops}
+        of_elements = set[Expr]().union(*declared.values())
+        for loop in loops:
+            hidden = of_elements - declared[id(loop)]
+            names = {
+                name
+                for name, value in program.values.items()
+                if not hidden.isdisjoint(variables_in(value.expr))
+            }
+            # A field that nothing reads is taken from the element, if the loop names that.
+            reachable = loop.over.fields if loop.fields else ()
+            unread = (it for it in program.fields if it.variable not in of_elements)
+            names.update(port.name for port in unread if port not in reachable)
+            for each in flattened(loop.body):
+                if isinstance(each, Decide) and names:
+                    yield each.name, sorted(names)
+
+
+def _declared_in(loop: ForEach) -> set[Expr]:
+    return {*loop.fields, *(it for each in flattened(loop.body) for it in declared_by(each))}
+
+
+def _compared(program: Program) -> Iterator[str]:
+    """The texts that a string may be tested against."""
+    for node in program.nodes:
+        if isinstance(node, StartsWith):
+            yield from node.prefixes
+        for each in node.members if isinstance(node, Among) else (node,):
+            if isinstance(each, Const) and each.type.kind == "string" and each.value:
+                yield str(each.value)
 
 
 def _as_option(value: Expr, code: str) -> str:
@@ -171,9 +245,6 @@ def _as_option(value: Expr, code: str) -> str:
 
 
 def _why_none(program: Program) -> str:
-    for port in (*program.inputs, *program.fields):
-        if port.kind == "string" or (port.kind == "digits" and port in program.fields):
-            return f"{port.name} is a string, which a model checker cannot leave open"
     formulas = (each for item in program.rule.items() for each in expressions_in(item))
     if any(isinstance(node, Allocate) for each in formulas for node in subexpressions(each)):
         return "allocate divides by a variable, which a model checker does not finish"

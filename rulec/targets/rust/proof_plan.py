@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from rulec.origin.written import WrittenRule
 
-PLAN_FORMAT = 3
+PLAN_FORMAT = 4
 
 
 class Holder(Struct, frozen=True):
@@ -33,17 +33,20 @@ class ProofPlan(Struct, frozen=True):
     """The harness that calls the rule's function."""
     rows: list[str] = []
     """The harnesses that count matching rows. They make no list."""
-    list_bound: int = 0
-    """The longest list that `answers` makes."""
-    halvings: int = 0
-    """The most steps that a search of one of the module's arrays takes."""
-    longest_fixed: int = 0
-    """The most digits of an input, or rows of a list output."""
-    bounded: bool = False
-    """Whether the rule admits a longer one."""
+    list_bounds: dict[str, int] = {}
+    """By list: the most elements that `answers` makes."""
+    string_bound: int = 0
+    """The most bytes of a string."""
+    longest_loop: int = 0
+    """The most elements, digits, rows of a list output, or steps of a search of an array."""
+    bound: str = ""
+    """In words, the calls that `answers` is limited to. Empty if it takes every admitted one."""
+    bound_of_rows: str = ""
     comments: dict[str, str] = {}
     """By a set's first table: the comment line above its statement in the module."""
     holders: dict[str, Holder] = {}
+    out_of_scope: dict[str, list[str]] = {}
+    """By a set's first table: the names whose holders belong to another pass."""
     formulas: dict[str, dict[int, dict[str, str]]] = {}
     """By table, row and column: a copy of what a row works out for itself, like a Holder's code.
 
