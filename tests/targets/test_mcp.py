@@ -322,7 +322,7 @@ def test_every_name_is_offered_in_a_form_that_hosts_take():
     assert all(
         re.fullmatch(r"[\w.-]{1,64}", it, re.ASCII) for it in [context["tool"]["name"], *keys]
     )
-    accepted = context["inputs"] | context["fields"]
+    accepted = context["inputs"] | context["fields"]["明細"]
     assert [accepted[key] for key in keys] == [
         "明細",
         "数量",
