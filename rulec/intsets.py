@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import pairwise
+from random import Random
 from typing import TypeAlias
 
 IntSet: TypeAlias = tuple[tuple[int, int], ...]
@@ -11,6 +12,7 @@ Box: TypeAlias = Mapping[str, IntSet]
 """A set for each of some variables. The others keep their whole domain."""
 
 _FEW = 16
+_SHRINKS = (0, 0, 0, 3, 6, 10)  # in bits; amounts that matter are often tiny beside their range
 
 
 def between(low: int, high: int) -> IntSet:
@@ -116,6 +118,14 @@ def nearest(a: IntSet, goal: int) -> int:
             return goal
         below = high
     return a[-1][1]
+
+
+def sampled(a: IntSet, random: Random) -> int:
+    """A random member. Of a wide set, it is often a low one."""
+    low, high = a[0][0], a[-1][1]
+    offset = random.randint(0, high - low)
+    offset >>= random.choice(_SHRINKS) * (high - low > 1000)
+    return nearest(a, low + offset)
 
 
 def overlay(a: Box, b: Box) -> dict[str, IntSet]:

@@ -108,6 +108,9 @@ class _Matcher:
         self._pair_rows()
         for name, parts in new.rule.origin.quotients.items():
             self._pair_in_order(old.rule.origin.quotients.get(name, ()), parts)
+        listed = {it.name: it.items for it in old.rule.outputs if isinstance(it, ListOutput)}
+        for output in (it for it in new.rule.outputs if isinstance(it, ListOutput)):
+            self._pair_in_order(listed.get(output.name, ()), output.items)
         while self._waiting:
             was, now = self._waiting.popleft()
             for likeness in (_Values.shape, _Values.sort):

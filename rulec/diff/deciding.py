@@ -25,8 +25,8 @@ _MOST_SAMPLES = 3000
 class Decider:
     def __init__(self, structure: Structure) -> None:
         self._structure, self._queries = structure, structure.queries
-        self._system, self.guesses = structure.system, Guesses(structure.queries)
-        self.samples = Samples(structure.queries)
+        self._system, self.samples = structure.system, Samples(structure.queries)
+        self.guesses = Guesses(structure.queries, self.samples)
         self._has_list = bool(self._queries.product.lists)
 
     def decide(self, case: Case, budget: Budget, every_way: bool = False) -> None:

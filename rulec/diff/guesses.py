@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from functools import cache
+from random import Random
 from typing import TypeAlias
 
 from rulec import intsets
@@ -10,19 +11,21 @@ from rulec.core.tables import DefinitionSet
 from rulec.core.types import Value
 from rulec.diff.guards import guards_of, passing
 from rulec.diff.queries import GLANCE, Queries
+from rulec.diff.samples import Samples
 from rulec.evaluate import Call
 from rulec.prove import fired_row
 from rulec.solve import Point, Question
 
 _MOST_SAMPLES = 24
+_RANDOM_CALLS = 40
 _LONGEST = 1000
 
 _Element: TypeAlias = dict[str, Value]
 
 
 class Guesses:
-    def __init__(self, queries: Queries) -> None:
-        self._queries = queries
+    def __init__(self, queries: Queries, inputs: Samples) -> None:
+        self._queries, self._inputs, self._random = queries, inputs, Random(0)
         self._fields = {
             each.name: {field.name: queries.system.numbering(field.name) for field in each.fields}
             for each in queries.product.rule.lists
@@ -32,7 +35,8 @@ class Guesses:
     def calls(self, point: Point, over: str) -> Iterator[Call]:
         """With the point's inputs. The list `over`, if one is named, has the point's element.
 
-        Each list is varied in turn, while the others are short.
+        Each list is varied in turn, while the others are short. Last come some random lists, with
+        random values for the inputs that the point leaves free.
         """
         inputs = self._queries.layout.call(point).inputs
         own = {name: self._element(name, point) for name in self._fields}
@@ -46,6 +50,21 @@ class Guesses:
         )
         for name, listed in filter(None, itertools.chain(*itertools.zip_longest(*varied))):
             yield from (Call(inputs, rest | {name: listed}) for rest in others)
+        for _ in range(_RANDOM_CALLS):
+            lists = {
+                name: (own[name],) * (name == over) + self._random_list(name)
+                for name in self._fields
+            }
+            yield Call(self._queries.layout.call(self._inputs.point({}) | point).inputs, lists)
+
+    def _random_list(self, over: str) -> tuple[_Element, ...]:
+        def point() -> Point:
+            return {
+                name: intsets.sampled(it.domain, self._random)
+                for name, it in self._fields[over].items()
+            }
+
+        return tuple(self._element(over, point()) for _ in range(self._random.randint(1, 3)))
 
     def long_lists(self, over: str, longest: int | None) -> Iterator[Call]:
         """One element over and over, which takes a total towards an end of its range."""

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from rulec.core.dataflow import Dataflow, names_bound, names_read, names_reported
+from rulec.core.dataflow import names_bound, names_read
 from rulec.core.expressions import (
     Allocate,
     Binary,
@@ -34,6 +34,7 @@ from rulec.core.expressions import (
     Root,
     Round,
     Text,
+    names_in,
 )
 from rulec.core.names import is_internal
 from rulec.core.rule import (
@@ -59,7 +60,8 @@ from rulec.core.tables import Column, DefinitionSet, Members, Row, Table
 from rulec.core.transform import map_operands, renamed
 from rulec.core.types import Type, Value
 from rulec.diff.list_outputs import add_item_at, without_shared_ends
-from rulec.diff.patterns import Pattern, in_normal_form, pattern
+from rulec.diff.normalising import in_normal_form, items_in_use
+from rulec.diff.patterns import Pattern, pattern
 from rulec.evaluate import Call
 from rulec.origin.written import WrittenRule
 from rulec.rationals import lcm
@@ -202,7 +204,7 @@ class Product:
             if (left, right) != (order.left, order.right):  # an input is converted
                 test = Compare(order.op, Ref(left), Ref(right))
                 self._add(Definition("constraint", _fresh(side, f".{at}"), _BOOL, test), "")
-        for own_list, item in _in_use(rule):
+        for own_list, item in items_in_use(rule):
             over = own_list and self.list_of(side, own_list)
             product = self._add(self._own(item, side, over), over)
             self.items[side].append((item, product))
@@ -271,6 +273,8 @@ class Product:
 
     def _with_parts_named(self, node: Expression, over: str) -> Expression:
         node = map_operands(node, lambda it: self._named(self._with_parts_named(it, over), over))
+        if isinstance(node, Binary) and node.op in ("+", "*", "min", "max"):
+            node = Binary(node.op, *sorted((node.left, node.right), key=names_in))
         return self._rank(node, over) if isinstance(node, Rank) else node
 
     def _rank(self, node: Rank, over: str) -> Expression:
@@ -361,28 +365,6 @@ def _goes_on(walk: Walk, item: Item, over: str) -> bool:
     """Whether the item can join the walk, whose reductions are known only after it."""
     is_waiting = {each.name for each in walk.reductions}.intersection(names_read(item))
     return walk.over == over and not is_waiting
-
-
-def _in_use(rule: WrittenRule) -> Iterator[tuple[str, Item]]:
-    """Each with its list. Internal definitions that nothing reads, such as claims, are left out."""
-    unguarded = {it.value: it.unguarded for it in rule.origin.guards.values() if it.unguarded}
-    items = [
-        replace(item, expression=Ref(unguarded[item.name]))
-        if isinstance(item, Definition) and item.name in unguarded
-        else item
-        for item in rule.items()
-    ]
-    wanted = [name for output in rule.outputs for name in names_reported(output)]
-    for item in items:
-        if not isinstance(item, Definition) or item.keyword in ("constraint", "guard"):
-            wanted += names_bound(item)
-        elif not is_internal(item.name):
-            wanted.append(item.name)
-    used = Dataflow(items).upstream(
-        [*wanted, *(n for p in rule.origin.quotients.values() for n in p)]
-    )
-    over = {names_bound(it)[0]: w.over for w in rule.walks() for it in (*w.each, *w.reductions)}
-    return ((over.get(name, ""), it) for it in items if (name := names_bound(it)[0]) in used)
 
 
 def _fresh(side: Side, name: str) -> str:

@@ -49,9 +49,8 @@ class Queries:
         return [ask.also(way.region, way.facts) for way in ways]
 
     def layouts_with_lists(self, needs_element: bool) -> Iterator[Layout]:
-        """Those whose points are whole calls. There is none for two folds side by side."""
-        rule = self.product.rule
-        if rule.lists and not rule.folds():
+        """Those whose points are whole calls."""
+        if self.product.lists:
             yield from self._layouts.concrete(needs_element)
 
     def run(self, call: Call, budget: Budget) -> tuple[dict[Side, Call], dict[Side, Outcome]]:

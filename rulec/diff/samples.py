@@ -15,8 +15,6 @@ from rulec.evaluate import Call
 from rulec.intsets import Box
 from rulec.solve import Budget, OverBudget, Point
 
-_SHRINKS = (0, 0, 0, 3, 6, 10)  # in bits; amounts that matter are often tiny beside their range
-
 
 class Samples:
     """Only the inputs are kept in the box, so a call may lie outside it. A list is left empty."""
@@ -57,13 +55,7 @@ class Samples:
         return (queries.layout.call(dict(zip(names, point, strict=True))) for point in points)
 
     def point(self, box: Box) -> Point:
-        point = {}
-        for name, runs in self._ranges(box).items():
-            low, high = runs[0][0], runs[-1][1]
-            offset = self._random.randint(0, high - low)
-            offset >>= self._random.choice(_SHRINKS) * (high - low > 1000)
-            point[name] = intsets.nearest(runs, low + offset)
-        return point
+        return {n: intsets.sampled(runs, self._random) for n, runs in self._ranges(box).items()}
 
     def _ranges(self, box: Box) -> Box:
         return {name: box.get(name) or runs for name, runs in self._present.items()}

@@ -19,8 +19,8 @@ _EDITS = [
     (r" [<>] (?=\w+( |$))", lambda found, _: found.rstrip() + "= "),
     (r" range >=-?\d+ <=\d+$", lambda *_: ""),
     (r" where \w+", lambda *_: ""),
-    (r"low < mid < high", lambda _, random: random.choice(["mid < low < high", "low < high < mid"])),
-    (r"take_first|take_unique|stop with", lambda _, random: random.choice(["take_first", "stop with"])),
+    (r"low < mid < high", lambda _, it: it.choice(["mid < low < high", "low < high < mid"])),
+    (r"take_\w+|stop with", lambda _, random: random.choice(["take_first", "stop with"])),
     (r"round \w+", lambda *_: "round up"),
     (r"\w+ \+ \w+$", lambda found, _: " + ".join(found.split(" + ")[::-1])),
     (r"\w+ \* 2$", lambda found, _: f"{found[:-4]} + {found[:-4]}"),
@@ -48,9 +48,8 @@ def _text(random):
             continue
         column, test = f"c{at}", f"t{at}"
         if kind < 0.35:
-            lines.append(
-                f"define {column} : number = spread({pick(['x', 'x + 1'])}, {each[over][0]} + {pick('01')})"
-            )
+            total, weight = pick(["x", "x + 1"]), f"{each[over][0]} + {pick('01')}"
+            lines.append(f"define {column} : number = spread({total}, {weight})")
         else:
             lines.append(f"define {column} : number = {term(each[over])}{guard}")
         each[over].append(column)

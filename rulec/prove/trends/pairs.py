@@ -25,7 +25,6 @@ _MOST_TRIED = 300  # values between two calls; for more, the solver is asked
 _STEPS_FOR_A_QUESTION = 100
 _SAMPLES, _SAMPLES_IN_A_LINE = 40, 6
 _SAMPLED_VALUES = 2500  # a long rule gets fewer
-_SHRINKS = (0, 0, 0, 0, 3, 8)  # in bits; amounts that matter are often tiny beside their range
 _FOR_NEIGHBOURS = 200_000  # steps; they are not taken from a budget, since the verdict is known
 
 
@@ -122,9 +121,7 @@ class Pairing:
         rule, random, numbering = self._space.rule, Random(0), self._space.system.numbering
 
         def ordinal(name: str) -> int:
-            runs = numbering(name).domain
-            offset = random.randint(0, runs[-1][1] - runs[0][0]) >> random.choice(_SHRINKS)
-            return intsets.nearest(runs, runs[0][0] + offset)
+            return intsets.sampled(numbering(name).domain, random)
 
         def chosen(declared: Sequence[Input]) -> dict[str, Value]:
             return {each.name: numbering(each.name).value(ordinal(each.name)) for each in declared}
