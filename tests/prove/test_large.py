@@ -14,7 +14,7 @@ BOXES = split_space(600)
 
 @pytest.fixture
 def questions(monkeypatch):
-    asked, ask = [], Space.ask
+    asked, ask = [], Space.ask_at
 
     def counting(space, scope, question, **rest):
         asked.append(question)
