@@ -168,8 +168,17 @@ class Lemmas:
         elif isinstance(item, DefinitionSet):
             cells = dict.fromkeys(item.column(names_bound(item).index(name)))
             forms = [form for cell in cells if isinstance(cell, Ref) for form in self._forms(cell)]
-        is_plain = len(forms) == 1 and name not in self._spread_out
+        is_plain = not self._branches(item) and len(forms) > 0 and name not in self._spread_out
         return forms if is_plain else [Form.of(name), *forms][:_MOST_FORMS]
+
+    @staticmethod
+    def _branches(item: Computation | None) -> bool:
+        """Whether it picks among values. If so, its first form is its own name, which can cancel."""
+        nodes = subexpressions(item.expression) if isinstance(item, Definition) else None
+        return nodes is None or any(
+            isinstance(node, If) or (isinstance(node, Binary) and node.op in ("min", "max"))
+            for node in nodes
+        )
 
     @cached_property
     def _spread_out(self) -> set[str]:

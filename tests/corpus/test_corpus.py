@@ -8,6 +8,7 @@ import pytest
 
 from rulec.check import check_file, files_beside, read_rule
 from rulec.front.syntax.formatter import format_rule
+from tools.corpus import CORPUS
 
 RULES = Path(__file__).parents[2] / "rules"
 PATHS = sorted(RULES.rglob("*.rule"))
@@ -23,7 +24,7 @@ PUBLIC, MADE_UP = (
 def test_checks_with_no_finding_and_has_expected_answers(path):
     checked = check_file(path)
     assert list(checked.findings) == []
-    assert checked.rule.examples or checked.rule.scenarios
+    assert checked.shared or checked.rule.examples or checked.rule.scenarios
 
 
 @each_rule
@@ -33,7 +34,7 @@ def test_is_formatted(path):
 
 @each_rule
 def test_credits_its_source_or_is_listed_as_made_up(path):
-    heading = path.read_text(encoding="utf-8").partition("\nrule ")[0]
+    heading = path.read_text(encoding="utf-8").partition("\nrule ")[0].partition("\nenums ")[0]
     if "made up" in heading.lower():
         assert path in MADE_UP
     else:
@@ -49,5 +50,5 @@ def test_the_corpus_keeps_its_size():
 
 @pytest.mark.process
 def test_aliases_are_unique_so_that_all_can_be_generated_into_one_folder():
-    aliases = Counter(read_rule(p.read_bytes(), files_beside(p)).rule.origin.alias for p in PATHS)
+    aliases = Counter(read_rule(p.read_bytes(), files_beside(p)).rule.origin.alias for p in CORPUS)
     assert set(aliases.values()) == {1}

@@ -22,7 +22,8 @@ from rulec.exchange.dmn.values import values_of
 from rulec.exchange.dmn.writing import model_of
 from rulec.exchange.draft import rule_text
 from tests.exchange.models import decision, gives, model, reads
-from tests.exchange.support import RULES, answerer, checked_text, codes
+from tests.exchange.support import answerer, checked_text, codes
+from tools.corpus import CORPUS
 from tools.dmn_cases import wire_form
 
 pytestmark = pytest.mark.campaign
@@ -149,7 +150,7 @@ def in_feel(value, type_):
 
 @pytest.mark.process
 def test_the_corpus_keeps_its_answers_through_dmn():
-    paths = list(filter(fits, sorted(RULES.rglob("*.rule"))))
+    paths = list(filter(fits, CORPUS))
     assert len(paths) >= 9
     rng = random.Random(1)
     for path in paths:

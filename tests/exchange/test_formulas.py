@@ -25,7 +25,7 @@ from rulec.exchange.sheets.round_trip import Merging, workbook_of
 from rulec.front.driver import analyze
 from rulec.front.resolve import load
 from tests.exchange.engine import decide
-from tests.exchange.support import RULES
+from tools.corpus import CORPUS
 
 TEXT = Path(__file__).with_name("mixed.rule").read_bytes()
 RULE = TEXT.decode()
@@ -88,7 +88,7 @@ def test_a_wrong_model_is_noticed(old, new, output):
 @pytest.mark.campaign
 def test_each_model_of_the_corpus_gives_its_rules_answers():
     exported = 0
-    for path in sorted(RULES.rglob("*.rule")):
+    for path in CORPUS:
         if b"\napply " not in (data := path.read_bytes()) and b"\nimport " not in data:
             with suppress(Refused):
                 model = model_of(rule := typed(data.decode()))

@@ -23,7 +23,8 @@ def assert_nothing_is_lost(file, rule):
     assert [o.name for o in rule.outputs if known.issuperset(names_reported(o))] == [
         o.name.text for o in file.outputs
     ]
-    assert len(rule.constraints) + len(rule.conditions()) == len(file.constraints)
+    ranged = sum(bool(x.range and rule.types()[x.name.text].enum) for x in file.inputs)
+    assert len(rule.constraints) + len(rule.conditions()) == len(file.constraints) + ranged
     assert len(rule.examples) == sum(len(grid.rows) for grid in file.examples)
     assert len(rule.scenarios) == len(file.scenarios)
     assert bool(rule.machine) == bool(file.machines)
@@ -39,7 +40,7 @@ def test_a_slip_draws_an_error_or_leaves_a_whole_rule(path):
         for finding in checked.findings:
             assert finding.code in text.render([finding], "r.rule", data, "en")
             assert finding.code in json_lines.render([finding], "r.rule", "en")
-        if checked.ok:
+        if checked.ok and not checked.shared:
             assert_nothing_is_lost(parse(data).tree, checked.rule)
 
 

@@ -64,8 +64,8 @@ def verdicts(rules, steps=500_000):
     seen = Counter()
     for label, space, answered in rules:
         trends = Trends(space)
-        for trend in space.rule.trends:
-            verdict = trends.decide(trend, Budget(steps))
+        for at, trend in enumerate(space.rule.trends):
+            verdict = trends.decide(at, Budget(steps))
             found = list(breaches(space, answered, trend))
             if isinstance(verdict, Impossible):
                 assert not found, f"{trend} is falsely proved\n{label}"

@@ -19,10 +19,11 @@ from tests.recheck.support import (
 )
 from tools import recheck
 from tools.bench.shapes import SHAPES
+from tools.corpus import CORPUS
 
 PROJECT_RULES = Path(__file__).parents[2] / "rules"
 COPYING = "table copying\n| choice | -> copy : verdict |\n| - | choice |\n"
-PATHS = sorted([*RULES.glob("*.rule"), *PROJECT_RULES.rglob("*.rule")])
+PATHS = sorted([*RULES.glob("*.rule"), *CORPUS])
 
 
 @pytest.mark.process

@@ -14,11 +14,12 @@ from rulec.toolchains import proofs
 from rulec.toolchains.contents import contents_of
 from rulec.vectors import build_suite
 from tests.recheck.support import RULES, certified, text_of
+from tools.corpus import CORPUS
 
 pytestmark = pytest.mark.toolchain
 
 PROJECT_RULES = RULES.parents[2] / "rules"
-PATHS = sorted([*RULES.glob("*.rule"), *PROJECT_RULES.rglob("*.rule")])
+PATHS = sorted([*RULES.glob("*.rule"), *CORPUS])
 LEANS_OWN = {"propext", "Classical.choice", "Quot.sound"}
 ESCAPES = r"\b(sorry|admit|axiom|native_decide|implemented_by|extern|csimp|unsafe|opaque|debug)\b"
 

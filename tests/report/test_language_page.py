@@ -10,7 +10,9 @@ from tests.report.support import check_text
 PAGE = (DOCS / "language.md").read_text("utf-8")
 EXAMPLES = {
     f"{name}.rule": source
-    for source, name in re.findall(r"^```rule\n((?:rule|enums) (\w+).*?)^```", PAGE, re.DOTALL | re.MULTILINE)
+    for source, name in re.findall(
+        r"^```rule\n((?:rule|enums) (\w+).*?)^```", PAGE, re.DOTALL | re.MULTILINE
+    )
 }
 
 

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from rulec.report import ledger
 from tests.front.taxed import rule_with
 from tests.versions.support import FEE, write
+from tools.corpus import CORPUS
 
 RULES = Path(__file__).parents[2] / "rules"
 
@@ -20,7 +21,7 @@ def test_every_corpus_rule_has_a_page_for_customers(rulec):
     """The pipeline writes the approver's pages of them all."""
     ran = rulec("doc", str(RULES), "--audience", "customer", "--out", "pages")
     assert (ran.status, ran.err) == (0, "")
-    assert len(list(Path("pages").glob("*.customer.md"))) == len(list(RULES.rglob("*.rule")))
+    assert len(list(Path("pages").glob("*.customer.md"))) == len(CORPUS)
 
 
 def test_the_page_says_what_was_not_checked(rulec):

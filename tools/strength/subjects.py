@@ -11,6 +11,7 @@ from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
 from tools.bench.measure import ROOT
 from tools.bench.shapes import SHAPES
+from tools.corpus import CORPUS
 
 _RANDOM: dict[str, Callable[[Random], Any]] = {
     "random": random_rule,
@@ -27,7 +28,7 @@ _SIZES = {
 def subjects(seed: int) -> dict[str, list[str]]:
     counts = {"random": 200, "fold": 25, "tally": 25}
     return {
-        "corpus": [str(path) for path in sorted((ROOT / "rules").rglob("*.rule"))],
+        "corpus": [str(path) for path in CORPUS],
         "random": [f"{kind}:{1000 * seed + n}" for kind in counts for n in range(counts[kind])],
         "shapes": [f"{name}:{1000 * seed + n}" for name in _SIZES for n in range(2)],
     }

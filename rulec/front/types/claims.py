@@ -102,8 +102,8 @@ def _trend(scope: Scope, written: tree.Trend) -> Trend:
 
 
 def _check_rises(scope: Scope, word: Token, type_: Type) -> None:
-    if type_.optional or type_.is_list:
-        raise Fault("E103", word.span, say("only a single value that is always present can rise"))
+    if type_.is_list:
+        raise Fault("E103", word.span, say("this is a list"))
     if not (scope.has_order(type_) or type_.kind == "bool"):
         raise no_order(word.span, type_)
     scope.ranked.add(type_.enum)

@@ -25,9 +25,9 @@ def check_trends(
     if not space.rule.trends or any(it.code in ("E101", "E105", "E109") for it in of_tables):
         return findings, [False] * len(space.rule.trends)
     trends = Trends(space)
-    for trend, span in zip(space.rule.trends, spans.trends, strict=True):
+    for at, (trend, span) in enumerate(zip(space.rule.trends, spans.trends, strict=True)):
         with working_on(say("proving `{name}`", name=spell_trend(trend))):
-            verdict = trends.decide(trend, space.budget.part(space.budget.left * _SHARE))
+            verdict = trends.decide(at, space.budget.part(space.budget.left * _SHARE))
         proved.append(isinstance(verdict, Impossible))
         if isinstance(verdict, Broken):
             findings.append(_broken(space, origin, trend, span, verdict))

@@ -1,5 +1,6 @@
 """Decides a trend: that an output never falls, or never rises, as an input rises.
 
+presence    restates a trend on an optional input or output
 nodes       a rule's values as a graph of a few operations on integers
 graph       builds that graph from the core
 pieces      bounds each value in two calls, and how far it rises from one to the other

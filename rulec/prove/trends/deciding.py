@@ -17,6 +17,7 @@ from rulec.prove.trends.holes import Condition, conditions_of, last_partial, ref
 from rulec.prove.trends.nodes import Free
 from rulec.prove.trends.pairs import Broken, Pairing
 from rulec.prove.trends.pieces import Pairs, Piece
+from rulec.prove.trends.presence import without_optionals
 from rulec.prove.trends.splitting import Search, halved, in_order, parts
 from rulec.prove.trends.tabulating import tabulated
 from rulec.solve import Budget, OverBudget, Unknown
@@ -29,14 +30,17 @@ class Trends:
     """Those of one rule, whose tables must have been proved to have no gaps."""
 
     def __init__(self, space: Space) -> None:
-        self._space, rule = space, space.rule
+        if (rule := without_optionals(space.rule)) is not space.rule:
+            space = Space(rule, budget=space.budget)
+        self._space = space
         self._outputs = {it.name: it for it in rule.outputs if isinstance(it, Output)}
         wanted = [name for it in rule.trends for name in (self._outputs[it.output].value, it.when)]
         wanted += (names_bound(item)[0] for item in refusing(rule))
         self._graph = Graph(space.words, space.system, wanted)
 
-    def decide(self, trend: Trend, budget: Budget) -> Broken | Impossible | Unknown:
-        """`Impossible` if no two calls break it."""
+    def decide(self, position: int, budget: Budget) -> Broken | Impossible | Unknown:
+        """Of one of the rule's trends. `Impossible` if no two calls break it."""
+        trend = self._space.rule.trends[position]
         try:
             decider = _Decider(self._space, self._graph, trend, self._outputs[trend.output], budget)
             verdict = decider.decide(budget)

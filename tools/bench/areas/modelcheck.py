@@ -9,7 +9,8 @@ from rulec.certificate.excerpt import excerpt_of
 from rulec.modelcheck.checking import PLAN_SUFFIX, explained, model_check, read_plan
 from rulec.modelcheck.limits import SECONDS
 from rulec.toolchains import Resolver, Skip, open_session
-from tools.bench.measure import ROOT, Result, WrongVerdict, rulec, run_once
+from tools.bench.measure import Result, WrongVerdict, rulec, run_once
+from tools.corpus import CORPUS
 
 _EVERY = 4  # of the corpus's rules, in the order of their paths
 
@@ -17,7 +18,7 @@ _EVERY = 4  # of the corpus's rules, in the order of their paths
 def run(folder: Path) -> Iterator[Result]:
     if isinstance(toolchain := Resolver("auto").resolve("cbmc"), Skip):
         raise WrongVerdict(toolchain.reason)
-    sample = sorted((ROOT / "rules").rglob("*.rule"))[::_EVERY]
+    sample = CORPUS[::_EVERY]
     run_once(rulec("gen", *sample, "--out", folder, "--target", "rust", "--extra", "proof"))
     code = {path.name: path.read_bytes() for path in (folder / "rust").iterdir()}
     plans = [read_plan(code[name]) for name in sorted(code) if name.endswith(PLAN_SUFFIX)]
