@@ -121,11 +121,11 @@ def nearest(a: IntSet, goal: int) -> int:
 
 
 def sampled(a: IntSet, random: Random) -> int:
-    """A random member. Of a wide set, it is often a low one."""
-    low, high = a[0][0], a[-1][1]
-    offset = random.randint(0, high - low)
+    """A random member. Of a wide set, it is often one near zero."""
+    low, high, least = a[0][0], a[-1][1], nearest(a, 0)
+    offset = random.randint(low, high) - least
     offset >>= random.choice(_SHRINKS) * (high - low > 1000)
-    return nearest(a, low + offset)
+    return nearest(a, least + offset)
 
 
 def overlay(a: Box, b: Box) -> dict[str, IntSet]:

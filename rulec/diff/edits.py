@@ -142,8 +142,8 @@ def _parts(rule: WrittenRule) -> Iterator[tuple[tuple[Kind, str], _Part]]:
         if how := output.rounding:
             grid = spell_value(how.grid, output.type)
             yield ("rounding", output.name), _Part((output.name,), f"round {how.mode}({grid})")
-    for name, text in _claims(rule):
-        yield ("claim", name), _Part((), text)
+    for name, claim in _claims(rule):
+        yield ("claim", name), _Part((), claim)
 
 
 def _spell_name(enum_value: str) -> str:

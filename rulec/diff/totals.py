@@ -77,7 +77,9 @@ def _may_refuse(own: Reduction | Spread, longest: int | None, known: Mapping[str
             low, high, _ = known[own.column]
             if longest is None:
                 return True
-            return min(low, 0) * longest < limits.low or max(high, 0) * longest > limits.high
+            return not all(
+                limits.low <= it <= limits.high for it in (0, low * longest, high * longest)
+            )
         case Spread():
             return True
         case Extreme() | Fold():

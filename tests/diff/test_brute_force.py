@@ -4,13 +4,15 @@ import os
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from itertools import starmap
+from itertools import islice
 
 import pytest
 
+from rulec.check import check
 from rulec.diff import diff
 from rulec.diff.json_form import diff_object
 from rulec.solve import DEFAULT_BUDGET
+from rulec.versions.version import Version
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
 from tests.diff import composed_pairs
@@ -141,9 +143,11 @@ def test_every_verdict_holds_on_lists_guards_and_ordered_enums():
 
 
 def test_the_comparison_of_lists_notices_a_lost_change_and_a_lost_refusal():
-    for part, shown in ("changes", "changes"), ("domain", "refusals"):
-        pairs = (it for seed in range(100) for _, it in composed_pairs.composed_pairs(seed))
-        diffs = (it for it in starmap(diff, pairs) if it.total and getattr(it, part))
-        found = next(it for it in diffs if composed_pairs.assert_true(it) == {shown})
+    _, ((text, _), (old, changed)) = islice(composed_pairs.composed_pairs(1), 2)
+    guarded = check(
+        text.replace("result", "define g : number = x range <=1\nresult").encode(), None
+    )
+    for part, new in ("changes", changed), ("domain", Version(guarded.rule, guarded.verdicts)):
+        composed_pairs.assert_true(found := diff(old, new))
         with pytest.raises(AssertionError, match="a lost"):
             composed_pairs.assert_true(replace(found, **{part: []}))

@@ -50,7 +50,7 @@ def test_a_rule_is_the_same_as_itself(name):
     [
         ("ledger", [("abs(amount) + 1EURc", "1EURc + max(amount, 0EUR - amount, 0EUR)")]),
         ("ledger", [("max latest over postings of day where kind = debit",
-                     "define paid : bool = kind != credit\nmax latest over postings of day where paid")]),
+                     "define d : bool = kind != credit\nmax latest over postings of day where d")]),
         ("per_line", [("price + tax", "tax + price")]),
         ("guarded", [("width * height  range >0", "height * width  range >=1")]),
         ("ordered", [("max(own, on_site, other)", "max(other, own, on_site)")]),

@@ -68,7 +68,7 @@ class Graph:
     def __init__(self, words: Vocabulary, system: Model, wanted: Iterable[str]) -> None:
         self._words, self._system = words, system
         self.nodes: dict[str, Node] = {}
-        self._known: dict[Hashable, Node] = {}
+        self._known: dict[tuple[object, ...], Node] = {}
         self._flat: dict[str, Form] = {}
         rule, needed = words.rule, words.dataflow.upstream(wanted)
         for given in (*rule.inputs, *rule.fields):
@@ -358,7 +358,7 @@ class Graph:
         key: Hashable = None,
         domain: IntSet | None = None,
     ) -> Node:
-        identity = type(operation), key or operation, step, domain
+        identity: tuple[object, ...] = type(operation), key or operation, step, domain
         if identity not in self._known:
             over = next((each.over for each in operands if each.over), "")
             node = Node(f"#{len(self.nodes)}", operation, operands, step, domain, over)
