@@ -72,10 +72,6 @@ class Program:
         return tuple(port for each in self.lists for port in each.fields)
 
     @property
-    def elements(self) -> ListParameter | None:  # TRANSITIONAL: use `lists`
-        return self.lists[0] if self.lists else None
-
-    @property
     def ports(self) -> tuple[Port, ...]:
         return (*self.inputs, *self.fields, *self.outputs)
 

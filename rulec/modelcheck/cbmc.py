@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from rulec.modelcheck.limits import run_limited
 from rulec.modelcheck.results import Broken, Finding
-from rulec.modelcheck.workspace import ROOT, Workspace, resource
+from rulec.modelcheck.workspace import REFUSAL, ROOT, Workspace, resource
 from rulec.toolchains import Environment
 from rulec.toolchains.catalogue import WASI_TARGET
 
@@ -33,10 +34,12 @@ def check(workspace: Workspace, environment: Environment, seconds: int) -> list[
     return [runs.run([index], seconds, trace=True)[0] for index in indexes]
 
 
-def _without_heap(module: str) -> str:
-    """Gives it the types of stand_in.rs."""
-    module = _OWNING.sub(lambda found: found[1] or "unread_text", module)  # but not in a literal
-    return _TRACE.sub("Trace", module) + "\nuse crate::prelude::*;\n"
+def _simplified(workspace: Workspace, rust: str) -> str:
+    """Gives a file the types of stand_in.rs, and spares CBMC comparing the texts of refusals."""
+    rust = _OWNING.sub(lambda found: found[1] or "unread_text", rust)  # but not in a literal
+    allowed = workspace.allowed_refusals
+    rust = REFUSAL.sub(lambda it: '{ what: ""' if it[0] in allowed else '{ what: "other"', rust)
+    return _TRACE.sub("Trace", rust) + "\nuse crate::prelude::*;\n"
 
 
 class _Runs:
@@ -48,7 +51,7 @@ class _Runs:
     def build(self, seconds: int) -> str | None:
         """Gives the reason if it was stopped."""
         workspace, environment = self._workspace, self._environment
-        workspace.write(environment.folder, _ENTRY, _without_heap)
+        workspace.write(environment.folder, _ENTRY, partial(_simplified, workspace))
         capacity = f"const CAPACITY: usize = {workspace.loop_bound};\n"
         workspace.write_root(environment.folder, "stand_in.rs", capacity)
         stack = workspace.stack_bytes
@@ -75,8 +78,8 @@ class _Runs:
         start = f"wasm2c_harnesses_instantiate(&instance{', 0' * self._has_imports});"
         main = f"int main(void) {{ {start} {calls} }}\n"
         (self._environment.folder / "main.c").write_text(resource("driver.c") + main, "utf-8")
-        # Two strings are compared for a length that is not known, so the loop is unwound in full.
-        longest = self._workspace.longest_text + 2
+        # Where the length of a comparison is not known, its loop is unwound in full.
+        longest = self._workspace.longest_comparison
         command = [
             *("cbmc", "main.c", f"-DMEMORY_BYTES={self._memory}", "--json-ui", "--verbosity", "4"),
             *("--drop-unused-functions", "--max-field-sensitivity-array-size", str(self._memory)),

@@ -14,7 +14,7 @@ from rulec.targets.rust.proof_plan import ProofPlan
 _ATTRIBUTE = re.compile(r"^#\[kani::\w+(?:\(\d+\))?\]", re.MULTILINE)
 _HARNESS = re.compile(r"^#\[kani::proof\]\s*(?:#\[.*\]\s*)*(?:pub )?fn (\w+)", re.MULTILINE)
 _COMPARED_TEXT = re.compile(r'(?:[=!]= |Some\(|starts_with\()"((?:\\.|[^"\\])*)"')
-_LITERAL = re.compile(r'"((?:\\.|[^"\\\n])*)"')
+REFUSAL = re.compile(r'\{ what: "(?:\\.|[^"\\\n])*"')
 _VECTOR = re.compile(r": Vec<")
 
 PLAIN, PROBED = "plain", "probed"
@@ -31,7 +31,7 @@ class Harness(NamedTuple):
 class Workspace:
     def __init__(self, files: Mapping[str, bytes], plan: ProofPlan, certified: Certified) -> None:
         self.loop_bound = plan.longest_loop
-        self._string_bound = plan.string_bound
+        self._longest_text = max(plan.string_bound, plan.longest_text)
         self._file = f"{plan.rule.origin.alias}.rs"
         self.proof_file = f"{plan.rule.origin.alias}_proof.rs"
         module, proof = _text(files, self._file), _text(files, self.proof_file)
@@ -41,9 +41,8 @@ class Workspace:
         fields = sum(plan.list_bounds[each.name] * len(each.fields) for each in plan.rule.lists)
         vectors = len(_VECTOR.findall(module)) * (self.loop_bound + 1)
         self.stack_bytes = 256 + 32 * (fields + vectors)
-        literals = (len(text.encode()) for text in _LITERAL.findall(module + proof))
-        self.longest_text = max([self.loop_bound, plan.string_bound, *literals])
         self._proof = _ATTRIBUTE.sub("", proof)
+        self.allowed_refusals = set(REFUSAL.findall(proof))
         self._modules = {PLAIN: module}
         self._counts_rows = plan.rows
         found = _HARNESS.findall(proof)
@@ -59,7 +58,7 @@ class Workspace:
         """In each copy, Kani's attributes give way to a function `entry_N` for each harness.
 
         `entry` is its text, with `{index}`, `{function}` and `{unwind}`, a bound on its loops.
-        `adapt` changes the rule's module, and those of shared enums.
+        `adapt` changes each file.
         """
         for copy, module in self._modules.items():
             entries = [
@@ -71,13 +70,18 @@ class Workspace:
             for name, text in {**self._shared, self._file: module}.items():
                 (folder / copy / name).write_text(adapt(text), "utf-8")
             proof = "\n".join([self._proof, *entries])
-            (folder / copy / self.proof_file).write_text(proof, "utf-8")
+            (folder / copy / self.proof_file).write_text(adapt(proof), "utf-8")
+
+    @property
+    def longest_comparison(self) -> int:
+        """A bound on the loop that compares two texts."""
+        return max(map(self._unwind, self.harnesses))
 
     def _unwind(self, harness: Harness) -> int:
         """Comparing texts is a loop too. A harness that counts rows compares the tables' names."""
         rust = self._proof if harness.name in self._counts_rows else self._modules[harness.copy]
         lengths = (len(text.encode()) for text in _COMPARED_TEXT.findall(rust))
-        return max([self.loop_bound, self._string_bound, *lengths]) + 2
+        return max([self.loop_bound, self._longest_text, *lengths]) + 2
 
     def write_root(self, folder: Path, start: str, end: str = "") -> None:
         """Writes a crate's root: the file `start` of this package, each copy, and then `end`."""

@@ -225,7 +225,6 @@ class Names(EnumNames):
         parameters = scope.mint_all([self._public(alias) for alias in aliases], case)
         self.list = dict(zip(program.lists, parameters[len(program.inputs) :], strict=True))
         """The parameter that holds each list."""
-        self.elements = next(iter(self.list.values()), "")  # TRANSITIONAL: use `list`
         self.variable: dict[Variable, str] = {
             port.variable: name for port, name in zip(program.inputs, parameters, strict=False)
         }

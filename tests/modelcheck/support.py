@@ -1,6 +1,9 @@
 """Plants faults in generated Rust, and has the real CBMC look for them."""
 
+from pathlib import Path
+
 from rulec.certificate.excerpt import excerpt_of
+from rulec.check import check_file
 from rulec.modelcheck.checking import PLAN_SUFFIX, model_check, read_plan
 from tests.targets.harness import checked, generate, toolchain_or_skip
 
@@ -26,14 +29,19 @@ def replaced(content, old, new):
     return content.replace(old.encode(), new.encode())
 
 
-def model_checked(session, text, module=None, proof=None, **options):
-    """`module` and `proof` are each a text of that file and what to put in its place."""
-    result = checked(text)
+def model_checked(session, text, module=None, proof=None, other=None, **options):
+    """`module` and `proof` are each a text of that file and what to put in its place.
+
+    `other` starts with its file's name. `text` may be the path of a rule that reads others.
+    """
+    result = check_file(text) if isinstance(text, Path) else checked(text)
     alias = result.rule.origin.alias
     code = generate(result.rule, result.verdicts, "rust")
     for name, edit in ((f"{alias}.rs", module), (f"{alias}_proof.rs", proof)):
         if edit:
             code[name] = replaced(code[name], *edit)
+    if other:
+        code[other[0]] = replaced(code[other[0]], *other[1:])
     plan = read_plan(code[alias + PLAN_SUFFIX])
     with session.environment(toolchain_or_skip("cbmc")) as environment:
         return model_check(code, plan, excerpt_of(result.rule), environment, **options)

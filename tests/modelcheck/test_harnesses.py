@@ -28,14 +28,19 @@ def generated(text):
     return code[f"{alias}_proof.rs"].decode(), read_plan(code[alias + PLAN_SUFFIX])
 
 
-@pytest.mark.parametrize(
-    ("text", "why"),
-    [(FEE.replace("outputs", "  note : string\noutputs"), "note is a string"), (SHARE, "allocate")],
-)
-def test_a_rule_without_a_harness_says_why(text, why):
-    proof, plan = generated(text)
-    assert plan.no_harness.startswith(why)
-    assert f"No harness, because {why}" in proof and "kani::proof" not in proof
+def test_a_rule_without_a_harness_says_why():
+    proof, plan = generated(SHARE)
+    assert plan.no_harness.startswith("allocate")
+    assert "No harness, because allocate" in proof and "kani::proof" not in proof
+
+
+def test_a_harness_states_its_bounds():
+    text = FEE.replace("outputs", "elements notes\n  note : string\noutputs")
+    text = text.replace("price * 2", "price * odds")
+    more = 'define odd : bool = note = "四"\ncount odds over notes where odd  range >=0 <=99\n'
+    proof, plan = generated(text.replace("table base", more + "table base"))
+    assert plan.bound == "lists of up to 4 elements and strings of up to 4 bytes"
+    assert f"Bounded: only {plan.bound} are checked" in proof
 
 
 @pytest.mark.parametrize("case", CASE_NAMES)

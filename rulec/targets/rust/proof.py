@@ -63,9 +63,9 @@ class Harnesses:
         }
         self.texts = [it for it in (*program.inputs, *program.fields) if it.type.kind == "string"]
         """The ports that are a string or `digits`."""
-        self.string_bound = 0
-        if any(port.kind == "string" for port in self.texts):
-            self.string_bound = 1 + max((len(it.encode()) for it in _compared(program)), default=0)
+        self.longest_text = max((len(text.encode()) for text in _compared(program)), default=0)
+        takes_strings = any(port.kind == "string" for port in self.texts)
+        self.string_bound = self.longest_text + 1 if takes_strings else 0
         searched = (node.array.items for node in program.nodes if isinstance(node, Rank))
         self.halvings = max(map(len, searched), default=0).bit_length()
         widths = (port.declared.width for port in self.texts)
@@ -161,6 +161,7 @@ class Harnesses:
             rows=[harness.name for harness in self.rows],
             list_bounds={over.name: most for over, most in self.list_bounds.items()},
             string_bound=self.string_bound,
+            longest_text=self.longest_text,
             longest_loop=self.longest_loop,
             bound=self.bound(with_lists=True),
             bound_of_rows=self.bound(with_lists=False),

@@ -37,6 +37,8 @@ class ProofPlan(Struct, frozen=True):
     """By list: the most elements that `answers` makes."""
     string_bound: int = 0
     """The most bytes of a string."""
+    longest_text: int = 0
+    """The most bytes of a text that the module may compare a string with."""
     longest_loop: int = 0
     """The most elements, digits, rows of a list output, or steps of a search of an array."""
     bound: str = ""
