@@ -1,6 +1,7 @@
 """`rulec check` as a function: from a rule file's bytes to findings, the core and evidence."""
 
 from rulec.check.files import files_beside, read_limited
+from rulec.check.memo import Memo
 from rulec.check.stages import Checked, check, check_file, read_rule
 from rulec.front.resolve import Reader
 from rulec.prove import Evidence
@@ -10,6 +11,7 @@ __all__ = [
     "DEFAULT_BUDGET",
     "Checked",
     "Evidence",
+    "Memo",
     "Reader",
     "check",
     "check_file",

@@ -13,6 +13,7 @@ from rulec.check.allowing import without_allowed
 from rulec.check.applied import warnings_of_callees
 from rulec.check.examples import check_examples, check_scenarios
 from rulec.check.files import files_beside, read_limited
+from rulec.check.memo import Memo, key_of
 from rulec.contracts import CheckedContracts, check_contracts
 from rulec.core.dataflow import Dataflow, names_bound
 from rulec.core.names import written_name
@@ -73,9 +74,11 @@ def check_file(path: Path, budget: int = DEFAULT_BUDGET, show_shadow: bool = Fal
     return check(read_limited(path), files_beside(path), budget, show_shadow)
 
 
-def read_rule(data: bytes, read: Reader, budget: int = DEFAULT_BUDGET) -> Checked:
+def read_rule(
+    data: bytes, read: Reader, budget: int = DEFAULT_BUDGET, memo: Memo[Checked] | None = None
+) -> Checked:
     """Syntax, declarations and types only."""
-    declared = _declare(load(data, read), _Files(read, budget))
+    declared = _declare(load(data, read), _Files(read, budget, memo))
     if isinstance(declared, Checked):
         return declared
     rule, spans = declared.contracts.rule, declared.analysis.spans
@@ -83,17 +86,25 @@ def read_rule(data: bytes, read: Reader, budget: int = DEFAULT_BUDGET) -> Checke
 
 
 def check(
-    data: bytes, read: Reader, budget: int = DEFAULT_BUDGET, show_shadow: bool = False
+    data: bytes,
+    read: Reader,
+    budget: int = DEFAULT_BUDGET,
+    show_shadow: bool = False,
+    memo: Memo[Checked] | None = None,
 ) -> Checked:
-    return _check(load(data, read), _Files(read, budget), show_shadow, is_applied=False)
+    """`memo` saves time over several rules, and changes no result."""
+    return _check(load(data, read), _Files(read, budget, memo), show_shadow, is_applied=False)
 
 
 class _Files:
     """Those that one rule reaches. Each is checked once, however often it is reached."""
 
-    def __init__(self, read: Reader, budget: int) -> None:
+    def __init__(self, read: Reader, budget: int, memo: Memo[Checked] | None) -> None:
         self._read, self.budget = read, budget
         self.checked: dict[Module, Checked] = {}
+        self._memo = memo or Memo()
+        self._memo.make_room()
+        self._keys: dict[Module, str] = {}
 
     def beside(self, module: Module) -> Reader:
         folder = Path(module.path).parent
@@ -101,9 +112,19 @@ class _Files:
 
     def analysis(self, module: Module) -> Analysis:
         if module not in self.checked:
-            self.checked[module] = _check(module, self)
+            self.checked[module] = self._recalled_or_checked(module)
         checked = self.checked[module]
         return Analysis(checked.rule, checked.spans, checked.findings, shared=checked.shared)
+
+    def _recalled_or_checked(self, module: Module) -> Checked:
+        key = key_of(module, self.budget, self._keys)
+        if checked := self._memo.get(key):
+            for named in module.named.values():  # their warnings are reported too
+                assert isinstance(named, Module)
+                self.analysis(named)
+        elif (checked := _check(module, self)).ok and key:
+            self._memo.keep(key, module, checked)
+        return checked
 
     def warnings(self, module: Module) -> list[Finding]:
         findings = self.checked[module].findings if module in self.checked else ()

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from rulec.build.shared_files import is_shared
-from rulec.check import Checked, Reader, check, files_beside, read_limited
+from rulec.check import Checked, Memo, Reader, check, files_beside, read_limited
 from rulec.cli import common
 from rulec.report import json_lines, text
 from rulec.report.display import harmless
@@ -43,7 +43,7 @@ def command(
     as_json = output_format == "json"
     if terse and as_json:
         raise click.UsageError("--terse shortens text; it cannot be used with --format json.")
-    lang = common.language()
+    lang, memo = common.language(), Memo[Checked]()
 
     def print_prose(sentences: Iterable[Prose]) -> None:
         """Beside JSON, prose goes to stderr."""
@@ -56,7 +56,7 @@ def command(
         except OSError as error:
             common.print_error(common.describe_os_error(error))
             return FileResult(str(path), was_read=False)
-        checking = partial(check, budget=common.budget(), show_shadow=show_shadow)
+        checking = partial(check, budget=common.budget(), show_shadow=show_shadow, memo=memo)
         with common.checking(path):
             checked = checking(data, files_beside(path))
         shown, hidden = _split_known(checked.findings, path, data, diff_base, checking)

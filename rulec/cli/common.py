@@ -31,6 +31,7 @@ TROUBLE = 2
 _LANGUAGES = ("en", "ja")
 _LANGUAGE_KEY = "rulec.lang"
 _BUDGET_KEY = "rulec.budget"
+_MEMO_KEY = "rulec.memo"
 _UNCHECKABLE = "E129"
 
 _Decorated = TypeVar("_Decorated", bound=Callable[..., object] | click.Command)
@@ -233,11 +234,12 @@ def _refuse_shared(checked: "Checked", path: Path) -> None:
 
 
 def proved_or_exit(path: Path, output_format: str = "text") -> Proved:
-    from rulec.check import check, files_beside, read_limited
+    from rulec.check import Memo, check, files_beside, read_limited
 
     data = read_limited(path)
     with checking(path):
-        checked = check(data, files_beside(path), budget())
+        memo = click.get_current_context().meta.setdefault(_MEMO_KEY, Memo())
+        checked = check(data, files_beside(path), budget(), memo=memo)
     return require_proved(checked, path, data, output_format)
 
 

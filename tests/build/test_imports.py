@@ -1,4 +1,4 @@
-"""The graph follows imports: shared enums and applied rules, in builds, the cache and publishing."""
+"""Shared enums and applied rules in builds, the cache and publishing."""
 
 import json
 import shutil

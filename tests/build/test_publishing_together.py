@@ -10,6 +10,7 @@ from rulec.build.settings import Destination
 from rulec.check import check_file
 from rulec.toolchains import open_session
 from tests.build.projects import Project, rule
+from tests.build.test_imports import ON_SIZE, SIZES
 from tests.targets.harness import generate, toolchain_or_skip, write_files
 from tests.test_manual import block
 
@@ -45,6 +46,38 @@ fn main() {
 }
 """
 SWIFT = "print(try parcelFee(weight: ParcelFee.Gram(2001)).value, try doorCode(member: true))\n"
+PASSING_ONE_VALUE = {
+    "go": """package main
+
+import (
+	"example.com/shop/internal/rules/pack"
+	"example.com/shop/internal/rules/post"
+	"example.com/shop/internal/rules/sizesenums"
+	"fmt"
+)
+
+func main() {
+	first, _ := pack.Pack(pack.Input{Size: sizesenums.SizeLarge})
+	second, _ := post.Post(post.Input{Size: sizesenums.SizeLarge})
+	fmt.Println(first + second)
+}
+""",
+    "java": """import com.example.rules.*;
+
+public class Shop {
+    public static void main(String[] arguments) {
+        System.out.println(Pack.pack(SizesEnums.Size.LARGE) + Post.post(SizesEnums.Size.LARGE));
+    }
+}
+""",
+    "rust": """mod rules;
+use rules::{pack::pack, post::post, sizes_enums::Size};
+
+fn main() {
+    println!("{}", pack(Size::Large).unwrap() + post(Size::Large).unwrap());
+}
+""",
+}
 SERVICES = {
     "go": (
         Destination("go", "internal/rules"),
@@ -99,3 +132,26 @@ def test_a_service_builds_with_many_rules(target, tmp_path):
         done = place.run(["sh", "-ec", script], timeout=600)
     assert done.ok, done.describe()
     assert done.stdout == b"700 true\n"
+
+
+@pytest.mark.toolchain
+@pytest.mark.parametrize("target", PASSING_ONE_VALUE)
+def test_published_rules_share_an_enums_type(target, tmp_path, monkeypatch):
+    toolchain = toolchain_or_skip(target)
+    destination, own_files, script = SERVICES[target]
+    own_files = own_files | {next(iter(own_files)): PASSING_ONE_VALUE[target]}
+    files = {name: text.encode() for name, text in own_files.items()}
+    write_files(tmp_path, files | {"sizes.rule": SIZES.encode()})
+    monkeypatch.chdir(tmp_path)
+    for alias in ("post", "pack"):
+        (path := tmp_path / f"{alias}.rule").write_text(
+            ON_SIZE.format(name=alias, path="sizes.rule")
+        )
+        result = check_file(path)
+        code = generate(result.rule, result.verdicts, target)
+        for name, content in layout.files_for(destination, alias, code).items():
+            assert files.setdefault(f"{destination.folder}/{name}", content) == content
+    with open_session() as session, session.environment(toolchain) as place:
+        write_files(place.folder, files)
+        done = place.run(["sh", "-ec", script], timeout=600)
+    assert done.ok and done.stdout == b"4\n", done.describe()

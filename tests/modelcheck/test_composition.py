@@ -45,7 +45,9 @@ def test_several_lists_and_passes_are_proved(session):
 
 
 def test_a_fault_in_a_later_pass_is_refuted_with_both_lists(session):
-    report = model_checked(session, ORDER, module=("gap <= 0", "gap <= 0 || gap == 5 && charges == -6"))
+    report = model_checked(
+        session, ORDER, module=("gap <= 0", "gap <= 0 || gap == 5 && charges == -6")
+    )
     call = refutation(report, "order_certified").counterexample.call["in"]
     weights = [it["cost"] + 1 if it["heavy"] else 1 for it in call["goods"]]
     assert max(weights) - min(weights) == 5

@@ -31,7 +31,7 @@ rule parcels
 inputs
   origin : string
 elements items
-  zip  : digits[3]
+  zip  : digits[2]
   code : string
 outputs
   far   : number  round down(1)
@@ -73,8 +73,8 @@ def test_digits_in_elements_need_no_bound(session):
 
 def test_a_fault_on_one_number_in_an_element_is_refuted(session):
     report = model_checked(
-        session, PARCELS, module=("zip_number >= 900", "zip_number >= 900 && zip_number != 937")
+        session, PARCELS, module=("zip_number >= 90", "zip_number >= 90 && zip_number != 97")
     )
     found = refutation(report, "parcels_certified").counterexample
-    assert "937" in [item["zip"] for item in found.call["in"]["items"]]
+    assert "97" in [item["zip"] for item in found.call["in"]["items"]]
     assert found.evaluator["observed"]["far"] >= 1

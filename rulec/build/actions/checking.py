@@ -4,11 +4,13 @@ import errno
 from collections.abc import Callable
 
 from rulec.build.jobs import FilesWanted, Job
-from rulec.check import Checked, Reader
+from rulec.check import Checked, Memo
 from rulec.report import text
 
+_MEMO = Memo[Checked]()  # for all the jobs of this worker
 
-def check_rule(job: Job, check: Callable[[bytes, Reader, int], Checked]) -> Checked:
+
+def check_rule(job: Job, check: Callable[..., Checked]) -> Checked:
     """Only the rule knows which files it refers to, so a first attempt may just ask for them."""
     wanted = []
 
@@ -20,7 +22,7 @@ def check_rule(job: Job, check: Callable[[bytes, Reader, int], Checked]) -> Chec
             raise content
         return content
 
-    checked = check(job.text, read, job.budget)
+    checked = check(job.text, read, job.budget, memo=_MEMO)
     if wanted:
         raise FilesWanted(*wanted)
     return checked

@@ -89,7 +89,7 @@ class _Loader:
             for member in (cycle := tuple(self._open[self._open.index(other) :])):
                 member.cycle = cycle
         self._open.pop()
-        if _stands_alone(module):
+        if stands_alone(module):
             alike = self._by_meaning.setdefault((data, *module.named.values()), module)
             if alike is not module:
                 self._by_content[os.path.normpath(path), data] = alike
@@ -116,7 +116,7 @@ class _Loader:
         return next((module for module in self._open if module.data == data), None)
 
 
-def _stands_alone(module: Module) -> bool:
+def stands_alone(module: Module) -> bool:
     """Whether its text and the modules that it names say all that it is, in whatever folder.
 
     Paths cannot tell that two are one file, as one may leave the first rule's folder and come back.
