@@ -1,11 +1,13 @@
 """Rules that build on each other: their examples are model-labelled, and hold the meaning."""
 
+import json
 from pathlib import Path
 
 import pytest
 
 from rulec.check import check, check_file, stages
 from rulec.core.rule import Walk
+from rulec.evaluate.runner import answer_lines
 from rulec.front.syntax.formatter import format_rule
 
 FOLDER = Path(__file__).parents[1] / "composition"
@@ -28,6 +30,40 @@ def test_an_item_that_reads_a_field_and_a_total_runs_on_a_later_pass():
     first, second = (part for part in rule.body if isinstance(part, Walk))
     assert [each.name for each in first.reductions] == ["nets", "taxes", "gross"]
     assert "part" in [each.name for each in second.each]
+
+
+COUNTED = """rule counted
+elements lines
+  size : number range >=1 <=3
+outputs
+  points : number round down(1)
+count n over lines range <=5
+table scores
+policy sum
+| n  | -> points |
+| >0 | n * 2     |
+| -  | 1         |
+"""
+
+
+def test_a_table_fires_in_order_though_only_some_rows_wait_for_a_list():
+    checked = check(COUNTED.encode(), read=None)
+    (answer,) = answer_lines(checked.rule, checked.verdicts, [b'{"in":{"lines":[{"size":1}]}}'])
+    assert [each["row"] for each in json.loads(answer)["trace"]] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("claims", "is_faulty"),
+    [
+        (["size / n > 0"], False),
+        (["points / n > 0"], True),
+        (["size / n > 0", "points / n > 0"], True),
+        (["points / n > 0", "size / n > 0"], True),
+    ],
+)
+def test_a_claim_about_each_element_may_divide_by_their_number(claims, is_faulty):
+    text = COUNTED + "".join(f"claim {claim}\n" for claim in claims)
+    assert ("E132" in [each.code for each in check(text.encode(), read=None).findings]) == is_faulty
 
 
 def layered(levels):

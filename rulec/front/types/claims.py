@@ -37,13 +37,21 @@ def add_claims(scope: Scope) -> tuple[Trend, ...]:
             with scope.findings.caught():
                 expansion = _expansion(scope, claim.condition.span)
                 holds, formula = _condition(expansion, claim.condition)
-                expansion.claim(holds, Obligation("E210", formula))
+                _own_obligations(scope, expansion.claim(holds, Obligation("E210", formula)).name)
     return tuple(filter(None, trends))
 
 
 def _expansion(scope: Scope, span: Span) -> Expansion:
     scope.spans.definition_lines.add(span.line)
     return Expansion(scope, CLAIM, "claim", span)
+
+
+def _own_obligations(scope: Scope, name: str) -> None:
+    """Claims share one written name, but only some run for each element."""
+    for owners in scope.obliged.values():
+        if CLAIM in owners:
+            owners.remove(CLAIM)
+            owners.add(name)
 
 
 def _answer(expansion: Expansion, output: DeclaredOutput) -> Typed:
@@ -94,6 +102,7 @@ def _trend(scope: Scope, written: tree.Trend) -> Trend:
     if written.when:
         holds, formula = _condition(expansion, written.when)
         when = expansion.define(holds, BOOL, "when").name
+        _own_obligations(scope, when)
         label = say("this differs from element to element")
         scope.only_once[when] = Fault("E031", written.when.span, label)
     scope.origin.trends.append(formula)

@@ -34,7 +34,8 @@ class Place(NamedTuple):
 
 
 class Schedule:
-    """Each item runs as early as it can, but not before a guard that is written above it.
+    """Each item runs as early as it can, but not before a guard that is written above it. The
+    parts of one written table wait for each other, so that its rows fire in their order.
 
     It leaves out every item that has a fault or reads, however indirectly, one that has.
     """
@@ -57,6 +58,12 @@ class Schedule:
         if len(ordered) < len(sound) and not scope.findings.errors:
             scope.findings.report(_cycle(scope, sound, [item for item, _ in ordered]))
         self._obliged = _obliged_for_elements(scope, fields, ordered)
+        self._reads = {name: reads for item, reads in ordered for name in names_bound(item)}
+        self._parts_read: defaultdict[str, list[str]] = defaultdict(list)  # by written table
+        for item, reads in ordered:
+            if isinstance(item, DefinitionSet):
+                self._parts_read[written_name(item.tables[0].name)] += reads
+        self._table_stages: dict[str, int] = {}
         for item, reads in ordered:
             if all(name in self.known for name in reads):
                 with scope.defining(*names_bound(item)):
@@ -82,6 +89,9 @@ class Schedule:
         scope, names = self._scope, names_bound(item)
         over = self._list_of(item, [*reads, *scope.follows.get(names[0], ())])
         stage = max((self.known[name].stage for name in reads), default=0)
+        if isinstance(item, DefinitionSet):
+            table = written_name(item.tables[0].name)
+            self._table_stages[table] = stage = max(stage, self._stage_of_table(table))
         if isinstance(item, Reduction):
             self._check_reduction(item)
             readable = Place(stage + 1)
@@ -99,6 +109,17 @@ class Schedule:
         self.known.update(dict.fromkeys(names, readable))
         self.items.append(item)
         self._places.append(Place(stage, over))
+
+    def _stage_of_table(self, table: str) -> int:
+        """The latest of what its parts read, through the internal values that are still to come."""
+        if table in self._table_stages:
+            return self._table_stages[table]
+        pending, seen = list(self._parts_read[table]), set()
+        while pending:
+            if (name := pending.pop()) not in seen:
+                seen.add(name)
+                pending += () if name in self.known else self._reads.get(name, ())
+        return max((self.known[name].stage for name in seen if name in self.known), default=0)
 
     def _list_of(self, item: Item, names: list[str]) -> str:
         own = names_bound(item)[0]
@@ -176,7 +197,8 @@ def _obliged_for_elements(
                 over[name] = own
         if isinstance(item, DefinitionSet):
             owners |= {written_name(table.name): own for table in item.tables}
-    owners |= {name: over.get(name, "") for name in scope.origin.definitions}
+    for name in (*scope.origin.definitions, *scope.origin.obligations):
+        owners[name] = over.get(name, "")
     for name, parts in scope.origin.quotients.items():
         owners[name] = next(filter(None, map(over.get, parts)), "")
     # The total of a spread is worked out even for an empty list.
