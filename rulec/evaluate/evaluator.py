@@ -33,7 +33,7 @@ class Evaluator:
 
     def guard(self, verdicts: Verdicts) -> None:
         """From now on, refuse a call on which the rows of an undecided pair disagree."""
-        pairs = verdicts.undecided_pairs
+        self.verdicts, pairs = verdicts, verdicts.undecided_pairs
         self._guards = {group.name: _guards(group, pairs) for group in self.rule.sets()}
 
     @property

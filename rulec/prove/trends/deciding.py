@@ -31,7 +31,7 @@ class Trends:
 
     def __init__(self, space: Space) -> None:
         if (rule := without_optionals(space.rule)) is not space.rule:
-            space = Space(rule, budget=space.budget)
+            space = Space(rule, space.evaluator.verdicts, space.budget)
         self._space = space
         self._outputs = {it.name: it for it in rule.outputs if isinstance(it, Output)}
         wanted = [name for it in rule.trends for name in (self._outputs[it.output].value, it.when)]

@@ -26,8 +26,9 @@ def without_optionals(rule: Rule) -> Rule:
         if not (types[trend.input].optional or output.type.optional):
             continue
         optional = [name for name in (trend.input, output.value) if types[name].optional]
-        tests = [Compare("=", *_defaults(rule, name)) for name in optional]
-        holds = reduce(_both, [*tests, *[Ref(trend.when)] * bool(trend.when)], _truth(True))
+        tests: list[Expression] = [Compare("=", *_defaults(rule, name)) for name in optional]
+        tests += [Ref(trend.when)] if trend.when else []
+        holds = reduce(_both, tests, _truth(True))
         when, answer = (f"{trend.output}.{hint}#{at}" for hint in ("when", "answer"))
         value = (
             next(_defaults(rule, output.value)) if output.value in optional else Ref(output.value)
