@@ -43,9 +43,9 @@ from tests.brute_force.random_formulas import SUM, Formulas, fixed, is_sound
 from tests.brute_force.random_rules import Draft
 
 _MOST_CALLS = 300
-_CENTS = amount("money", "EURc")
-_AMOUNTS = [
-    *(_CENTS, amount("money", "EUR", "0.25"), amount("number", step="0.5")),
+CENTS = amount("money", "EURc")
+AMOUNTS = [
+    *(CENTS, amount("money", "EUR", "0.25"), amount("number", step="0.5")),
     *(amount("mass", "g"), amount("mass", "kg", "0.001"), amount("quantity", "kWh")),
     *(
         amount("quantity", "MWh", "0.002"),
@@ -55,22 +55,24 @@ _AMOUNTS = [
 ]
 _PRICES = [amount("money/mass", "EUR/kg", 5), amount("money/quantity", "EUR/kWh", "0.01")]
 _INPUTS = [
-    *(*_AMOUNTS, *_PRICES, WHOLE, RATE, BOOL, COLOUR, GRADE, CODE, TIME, TIME, DIGITS),
+    *(*AMOUNTS, *_PRICES, WHOLE, RATE, BOOL, COLOUR, GRADE, CODE, TIME, TIME, DIGITS),
     *[DATE] * 8,
     CODE,
-    *(kind.or_absent() for kind in (_CENTS, WHOLE, DATE, DIGITS)),
+    *(kind.or_absent() for kind in (CENTS, WHOLE, DATE, DIGITS)),
 ]
-_DAYS = [
+DAYS = [
     *((2024, 2, 27), (2025, 2, 26), (2024, 1, 28), (2023, 12, 29), (2025, 3, 29), (2100, 2, 26)),
     *((2000, 2, 27), (1969, 12, 29), (1900, 2, 26), (2028, 2, 27), (9999, 12, 24), (1, 1, 1)),
 ]
 
 
-class _Ended(Exception):
+class Ended(Exception):
     """The last item has a fault."""
 
 
-class _Draft(Draft):
+class FormulaDraft(Draft):
+    formula_maker = Formulas
+
     def __init__(self, random):
         super().__init__(random)
         self.rule = FormulaRule()
@@ -78,7 +80,7 @@ class _Draft(Draft):
     def formulas(self, scopes=None, present=()):
         names = [name for name in self.names if not name.kind.optional]
         names += (Name(name.text, replace(name.kind, optional=False)) for name in present)
-        return Formulas(self.random, names, scopes or self.scopes)
+        return self.formula_maker(self.random, names, scopes or self.scopes)
 
     def formula(self, make, scopes=None):
         """Mostly one that no call finds fault with."""
@@ -94,21 +96,28 @@ class _Draft(Draft):
             for scope in self.scopes:
                 item.bind(scope, [])
         except (Fault, Gap):
-            raise _Ended from None
+            raise Ended from None
 
     def values(self, name):
         return [scope[name.text] for scope in self.scopes]
 
+    def computed_kind(self, others=()):
+        """Mostly of a dimension that some name has."""
+        dimensions = set(self.formulas().dimensions())
+        dimensions |= {"money", *["duration"] * bool(dimensions & {"date", "time"})}
+        kinds = [WHOLE, WHOLE, *AMOUNTS, *[DATE] * 4, TIME]
+        return self.random.choice([*(k for k in kinds if dimension_of(k) in dimensions), *others])
+
 
 def random_formula_rule(random):
-    draft = _Draft(random)
+    draft = FormulaDraft(random)
     _add_inputs(draft)
     try:
         for _ in range(random.choice([0, 0, 1, 2])):
             _add_constraint(draft)
         for _ in range(random.randint(1, 3)):
-            random.choice([_add_definition, _add_table] * 3 + [_add_graduated])(draft)
-    except _Ended:
+            random.choice([add_definition, add_table] * 3 + [add_graduated])(draft)
+    except Ended:
         if not draft.rule.items:
             draft.rule.items.append(Definition(Name("d0", BOOL), fixed("true", True)))
     for item in draft.rule.items:
@@ -124,7 +133,7 @@ def _add_inputs(draft):
     for kind in random.choices(_INPUTS, k=random.randint(1, 3)):
         if len(draft.scopes) * 6 <= _MOST_CALLS:
             starts = {
-                "date": [int(as_days(date(*day))) for day in _DAYS],
+                "date": [int(as_days(date(*day))) for day in DAYS],
                 "time": [0, 597, 1434],
                 DIGITS.base: [0, 97, 1098, 9994],
             }
@@ -136,22 +145,14 @@ def _add_constraint(draft):
     test = draft.formula(lambda: draft.formulas().condition(1))
     if not is_sound(test, draft.scopes):
         draft.rule.constraints.append(test)
-        raise _Ended
+        raise Ended
     if len(kept := list(filter(test.value, draft.scopes))) * 5 >= len(draft.scopes):
         draft.rule.constraints.append(test)
         draft.scopes = kept
 
 
-def _computed_kind(draft, others=()):
-    """Mostly of a dimension that some name has."""
-    dimensions = set(draft.formulas().dimensions())
-    dimensions |= {"money", *["duration"] * bool(dimensions & {"date", "time"})}
-    kinds = [WHOLE, WHOLE, *_AMOUNTS, *[DATE] * 4, TIME]
-    return draft.random.choice([*(k for k in kinds if dimension_of(k) in dimensions), *others])
-
-
-def _add_definition(draft):
-    random, kind, claim = draft.random, _computed_kind(draft, [BOOL]), None
+def add_definition(draft):
+    random, kind, claim = draft.random, draft.computed_kind([BOOL]), None
     term = draft.formula(lambda: draft.formulas().of(dimension_of(kind), random.randint(1, 3)))
     if kind.is_numeric and random.random() < 0.2 and is_sound(term, draft.scopes):
         steps = [term.value(scope) / kind.step for scope in draft.scopes]
@@ -159,14 +160,14 @@ def _add_definition(draft):
         claim = low * kind.step, (high - (low < high and random.random() < 0.2)) * kind.step
     draft.add(item := Definition(Name(draft.fresh("d"), kind), term, claim))
     if claim and max(draft.values(item.name)) > claim[1]:
-        raise _Ended
+        raise Ended
 
 
-def _add_table(draft):
+def add_table(draft):
     random = draft.random
     policy = random.choice(["unique", "first", "first", "sum", "sum", "min", "max", "collect"])
-    kind = _computed_kind(draft, [GRADE, COLOUR] * (policy in ("unique", "first", "collect")))
-    kind = _CENTS if policy == "sum" and not kind.is_numeric else kind
+    kind = draft.computed_kind([GRADE, COLOUR] * (policy in ("unique", "first", "collect")))
+    kind = CENTS if policy == "sum" and not kind.is_numeric else kind
     columns = [name for name in draft.columns(2) if not isinstance(name.kind, Listed)]
     columns = columns or draft.rule.inputs[:1]
     is_optional = policy in ("min", "max") and random.random() < 0.3
@@ -264,13 +265,13 @@ def _shared_out(draft, name):
     return partition(random, kind, draft.values(name))
 
 
-def _add_graduated(draft):
+def add_graduated(draft):
     random, formulas = draft.random, draft.formulas()
     dimensions = "number", "money", "mass", "quantity"
     names = [n for each in dimensions for n in formulas.having(each) if n.kind.base != "rate"]
     sound = [name for name in names if min(draft.values(name)) >= 0]
     if not sound and random.random() < 0.8:
-        return _add_definition(draft)
+        return add_definition(draft)
     sliced = random.choice(sound or names)
     kind, dimension = sliced.kind, dimension_of(sliced.kind)
     others = [name for name in formulas.names if name.kind in (BOOL, COLOUR, GRADE)][:1]
@@ -291,7 +292,7 @@ def _add_graduated(draft):
             rows.append(FormulaRow(cells, [_price(draft, dimension)]))
             bands.append((lower, upper))
     table = Table(draft.fresh("t"), [*others, sliced], rows, f"graduated {sliced.text}")
-    return draft.add(GraduatedSet([table], [Name(draft.fresh("o"), _CENTS)], sliced.text, bands))
+    return draft.add(GraduatedSet([table], [Name(draft.fresh("o"), CENTS)], sliced.text, bands))
 
 
 def _price(draft, dimension):

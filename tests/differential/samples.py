@@ -12,6 +12,9 @@ from rulec.check import check
 from rulec.evaluate.runner import answer_lines
 from rulec.vectors import build_suite
 from tests.brute_force.agreement import assert_agreement, checked_by_rulec, with_code
+from tests.brute_force.composed import agreement as composed
+from tests.brute_force.composed.meaning import ComposedRule
+from tests.brute_force.composed.rules import random_composed_rule
 from tests.brute_force.conversions import random_metered_tariff
 from tests.brute_force.formula_agreement import assert_formulas_agree
 from tests.brute_force.formula_meaning import FormulaRule
@@ -30,6 +33,7 @@ FAMILIES = [
     *[random_fold_rule, random_tally_rule, random_machine_rule, random_regional_tariff],
     random_metered_tariff,
     *[random_formula_rule] * 3,
+    *[random_composed_rule] * 4,
 ]
 
 
@@ -50,9 +54,11 @@ def random_sample(seed, folder, log):
     """A rule that passes `check`, with what that gave. None for one that is rightly refused."""
     random = Random(seed)
     rule = FAMILIES[seed % len(FAMILIES)](random)
+    log.counts["random rules"] += 1
+    if isinstance(rule, ComposedRule):
+        return _composed(f"sample{seed}", rule, random, log)
     log.subject = Sample(rule.text(), {})
     plain = checked_by_rulec(rule)
-    log.counts["random rules"] += 1
     if with_code(plain.findings, "E108"):
         log.counts["refused as too large for int64, which brute force cannot judge"] += 1
         return None
@@ -65,6 +71,19 @@ def random_sample(seed, folder, log):
         assert_same_claims(rule, plain.findings)
     log.counts["compared with brute force"] += 1
     return _disguised(f"sample{seed}", rule, plain, random, log) if plain.ok else None
+
+
+def _composed(alias, rule, random, log):
+    rule.name = alias
+    log.subject = sample = Sample(rule.text(), rule.files())
+    labels = composed.assert_composition_agrees(rule, checked := sample.checked())
+    log.counts["compared with brute force"] += 1
+    log.counts.update(f"with {label}" for label in labels if label.endswith("undecided"))
+    if "proved" not in labels:
+        return None
+    log.words.update(re.findall(r"\w+", sample.text))
+    calls = random.sample(calls := rule.calls(), min(len(calls), 60))
+    return sample, checked, [rule.to_wire(*it) for it in (*calls, *composed.calls_outside(rule))]
 
 
 def _disguised(alias, rule, plain, random, log):
