@@ -292,10 +292,6 @@ class Rule(Node, frozen=True):
         """Of all the lists."""
         return tuple(given for elements in self.lists for given in elements.fields)
 
-    @property
-    def elements(self) -> Elements | None:  # TRANSITIONAL: use `lists`
-        return self.lists[0] if self.lists else None
-
     def walks(self, over: str | None = None) -> list[Walk]:
         """All of them, or those over one list."""
         return [part for part in self.body if isinstance(part, Walk) and over in (None, part.over)]
@@ -332,7 +328,7 @@ class Rule(Node, frozen=True):
     def folds(self) -> list[Fold]:
         return [each for each in self.reductions() if isinstance(each, Fold)]
 
-    def longest_list(self, over: str | None = None) -> int | None:  # TRANSITIONAL: `over: str`
+    def longest_list(self, over: str) -> int | None:
         """The most elements that a call may have in a list."""
         caps = [int(each.range.high) for each in self.reductions(over) if isinstance(each, Count)]
         return min(caps, default=None)

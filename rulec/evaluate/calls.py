@@ -13,10 +13,6 @@ class Call(NamedTuple):
     inputs: dict[str, Value]
     lists: Mapping[str, tuple[dict[str, Value], ...]] = {}  # one that is missing is empty
 
-    @property
-    def elements(self) -> tuple[dict[str, Value], ...]:  # TRANSITIONAL: use `lists`
-        return next(iter(self.lists.values()), ())
-
 
 class Refusal(Exception):
     """The rule gives this call no answer."""

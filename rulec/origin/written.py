@@ -238,10 +238,6 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     allowances: list[Allowance] = []
 
     @property
-    def list_alias(self) -> str:  # TRANSITIONAL: use `list_aliases`
-        return next(iter(self.list_aliases.values()), "")
-
-    @property
     def declared_units(self) -> dict[str, Unit]:
         """As `find_unit` takes them."""
         return {name: Unit(name, "quantity", u.base, u.size) for name, u in self.units.items()}

@@ -173,7 +173,7 @@ class Lemmas:
 
     @staticmethod
     def _branches(item: Computation | None) -> bool:
-        """Whether it picks among values. If so, its first form is its own name, which can cancel."""
+        """Whether it picks among values. If so, its first form is its name, which can cancel."""
         nodes = subexpressions(item.expression) if isinstance(item, Definition) else None
         return nodes is None or any(
             isinstance(node, If) or (isinstance(node, Binary) and node.op in ("min", "max"))

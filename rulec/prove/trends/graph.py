@@ -118,7 +118,7 @@ class Graph:
                 if isinstance(item, Count):
                     counted = self._system.numbering(item.column).equal_to(item.counted.value)
                     column = self._node(self._test(column, counted), _ONE)
-                most = self._words.rule.longest_list(self._words.per_element.get(item.column))
+                most = self._words.rule.longest_list(self._words.per_element[item.column])
                 self._variable(name, Total(column, most), (column,))
             case Extreme():
                 deciding = [Ref(item.where)] if item.where else []
