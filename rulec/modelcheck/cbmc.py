@@ -19,6 +19,7 @@ _CODEGEN = "opt-level=2 overflow-checks=on panic=abort lto codegen-units=1 strip
 _DATA = re.compile(r"LOAD_DATA\(instance->w2c_memory, (\d+)u, \w+, (\d+)\)")
 _TRACE = re.compile(r"Vec(?=<Fired>\), RuleError>)|(?<=trace = )Vec(?=::new\(\);)")
 _OWNING = re.compile(r'("(?:\\.|[^"\\\n])*"|\'"\')|\bString::from\b')
+_BACK_EDGE = re.compile(r"\bgoto (?!var_B)\w+;")  # wasm2c names the end of a block `var_B…`
 _LONGEST_COPY = 4096
 _DECIDED = (0, 10)  # CBMC's statuses for "all hold" and "some fail"
 
@@ -40,6 +41,16 @@ def _simplified(workspace: Workspace, rust: str) -> str:
     allowed = workspace.allowed_refusals
     rust = REFUSAL.sub(lambda it: '{ what: ""' if it[0] in allowed else '{ what: "other"', rust)
     return _TRACE.sub("Trace", rust) + "\nuse crate::prelude::*;\n"
+
+
+def with_plain_back_edges(code: str) -> str:
+    """Works round a fault by which CBMC 6.6 proves what is false.
+
+    The paths that leave a loop at `if (c) goto top;` wait at the next statement. If a later turn
+    of the loop is sure to jump out, CBMC can skip that statement, and so lose them. An assignment
+    before the `goto` makes the exit a jump, and CBMC never skips the target of a jump.
+    """
+    return "static char repeats;\n" + _BACK_EDGE.sub(r"{ repeats = 1; \g<0> }", code)
 
 
 class _Runs:
@@ -67,6 +78,7 @@ class _Runs:
             if not done.ok:
                 raise Broken(f"the harnesses do not build: {done.describe()}")
         translated = (environment.folder / "harnesses.c").read_text("utf-8")
+        (environment.folder / "checked.c").write_text(with_plain_back_edges(translated), "utf-8")
         self._has_imports = "struct w2c_env*" in translated  # none, if it draws and checks nothing
         data = _DATA.findall(translated)
         self._memory = max([stack, *(int(start) + int(size) for start, size in data)])
@@ -86,6 +98,8 @@ class _Runs:
             *("--unwind", str(self._workspace.loop_bound + 2), "--unwinding-assertions"),
             *("--unwindset", f"w2c_env_memcmp.0:{longest},w2c_env_memcpy.0:{_LONGEST_COPY}"),
             *("--object-bits", "12"),
+            # wasm2c's own code tests each address, and traps.
+            *("--no-pointer-check", "--no-pointer-primitive-check", "--no-bounds-check"),
             "--trace" if trace else "--slice-formula",
         ]
         done = run_limited(self._environment, command, seconds)

@@ -31,7 +31,7 @@ static void copy_bytes(void* to, const void* from, size_t size) {
 #undef wasm_rt_memcpy
 #define wasm_rt_memcpy(to, from, size) \
   _Generic((to), uint32_t*: copy_32, uint64_t*: copy_64, default: copy_bytes)(to, from, size)
-#include "harnesses.c"
+#include "checked.c"
 
 static u8 memory[MEMORY_BYTES];
 static w2c_harnesses instance;

@@ -11,15 +11,12 @@ pytestmark = pytest.mark.toolchain
 COMPOSITION = Path(__file__).parent.parent / "composition"
 ORDER = """\
 rule order
-inputs
-  off : number  range >=0 <=9
 elements goods
   cost  : number  range >=0 <=9
   heavy : bool
 elements fees
   fee : number  range >=-5 <=5
 outputs
-  less    : number[]  round down(1)
   rank    : number[]  round down(1)
   charges : number    round down(1)
 count kinds over goods  range >=0 <=2
@@ -35,7 +32,17 @@ table ranks
 | gap      | heavy    | -> rank |
 | <=0      | -        | 1       |
 | >0 <=7   | -        | 2       |
-define less : number = spread(off, weight)
+"""
+SHARES = """\
+rule shares
+inputs
+  off : number  range >=0 <=9
+elements goods
+  cost : number  range >=0 <=9
+outputs
+  less : number[]  round down(1)
+count kinds over goods  range >=0 <=2
+define less : number = spread(off, cost)
 """
 
 
@@ -54,10 +61,11 @@ def test_a_fault_in_a_later_pass_is_refuted_with_both_lists(session):
     assert sum(it["fee"] for it in call["fees"]) == -6
 
 
-def test_a_spread_that_divides_by_no_weight_is_refuted(session):
+def test_a_spread_is_proved_unless_it_can_divide_by_zero(session):
+    assert model_checked(session, SHARES).status == "proved"
     fault = "i64::max(less_weights, 1)", "less_weights - 7"
-    call = refutation(model_checked(session, ORDER, module=fault), "order_answers").counterexample
-    assert sum(it["cost"] + 1 if it["heavy"] else 1 for it in call.call["in"]["goods"]) == 7
+    found = refutation(model_checked(session, SHARES, module=fault), "shares_answers")
+    assert sum(it["cost"] for it in found.counterexample.call["in"]["goods"]) == 7
 
 
 def test_a_guard_is_assumed_by_later_tables_and_missed_if_it_is_gone(session):

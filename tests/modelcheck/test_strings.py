@@ -46,6 +46,7 @@ define is_local : bool = code = origin
 count far over items where is_far  range >=0 <=2
 count local over items where is_local  range >=0 <=2
 """
+ONLY_DIGITS = PARCELS.replace("string", "bool").replace('starts_with "X"', "true")
 
 
 def test_a_rule_on_strings_holds_to_one_byte_past_its_longest_text(session):
@@ -67,13 +68,12 @@ def test_strings_and_digits_in_elements_hold(session):
 
 
 def test_digits_in_elements_need_no_bound(session):
-    text = PARCELS.replace("string", "bool").replace('starts_with "X"', "true")
-    assert model_checked(session, text).status == "proved"
+    assert model_checked(session, ONLY_DIGITS).status == "proved"
 
 
 def test_a_fault_on_one_number_in_an_element_is_refuted(session):
     report = model_checked(
-        session, PARCELS, module=("zip_number >= 90", "zip_number >= 90 && zip_number != 97")
+        session, ONLY_DIGITS, module=("zip_number >= 90", "zip_number >= 90 && zip_number != 97")
     )
     found = refutation(report, "parcels_certified").counterexample
     assert "97" in [item["zip"] for item in found.call["in"]["items"]]
