@@ -66,6 +66,17 @@ def test_a_claim_about_each_element_may_divide_by_their_number(claims, is_faulty
     assert ("E132" in [each.code for each in check(text.encode(), read=None).findings]) == is_faulty
 
 
+def test_a_default_for_a_field_whose_greatest_the_applied_rule_takes():
+    head = "enum risk = low < high\nelements sites\n  level : risk{}\noutputs\n  worst : risk\n"
+    inner = f"rule inner\n{head.format('')}max worst over sites of level empty low"
+    outer = f'rule outer\n{head.format("?")}apply it = "inner.rule" latest\n  sites = sites\n'
+    checked = check(f"{outer}  level = level with none -> high".encode(), lambda _: inner.encode())
+    assert checked.ok, checked.findings
+    calls = [b'{"in":{"sites":[{"level":%s}]}}' % level for level in (b"null", b'"low"')]
+    answers = map(json.loads, answer_lines(checked.rule, checked.verdicts, calls))
+    assert [each["observed"]["worst"] for each in answers] == ["high", "low"]
+
+
 def layered(levels):
     """Each rule applies the one below it twice."""
     files = {"r0.rule": "rule r0\ninputs\n  x : bool\noutputs\n  y : bool\ndefine y : bool = x"}

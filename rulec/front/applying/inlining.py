@@ -55,6 +55,7 @@ class Inliner:
     def run(self) -> None:
         scope, callee = self._scope, self._callee
         self._add_declarations()
+        self._reserve_names()
         for given in callee.inputs:
             self._bind(given)
         for elements in callee.lists:
@@ -88,6 +89,14 @@ class Inliner:
             add_unit(scope, scope.units.get(name, unit))
         for shared in self._callee.origin.shared.values():
             scope.attempt((), add_shared, scope, shared, path)
+
+    def _reserve_names(self) -> None:
+        """Its internal values may be named after an input, as those of our bindings are."""
+        given = {each.name for each in self._callee.inputs}
+        given.update(each.name for elements in self._callee.lists for each in elements.fields)
+        for name in (name for item in self._callee.items() for name in names_bound(item)):
+            if written_name(name) in given:
+                self._scope.spans.values[self._names.name(name)] = self._span
 
     def _define(self, item: Definition | Spread | Reduction, alias: str, span: Span) -> None:
         is_derived = isinstance(item, Definition) and item.keyword == "derive"
