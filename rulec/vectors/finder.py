@@ -349,7 +349,8 @@ class Finder:
 
     def grafted(self, key: Key, donor: Key, part: Part) -> Key:
         coding = self.coding
-        return coding.changed(key, {name: coding.code(donor, name) for name in part.inputs})
+        names = (name for name in part.inputs if coding.has(donor, name))
+        return coding.changed(key, {name: coding.code(donor, name) for name in names})
 
     def constrained(self, key: Key, pinned: Iterable[str] = ()) -> Key:
         """Moves one side of each constraint that is broken, just far enough."""

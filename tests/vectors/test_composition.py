@@ -408,3 +408,23 @@ def test_no_call_fails_a_lemma(unit, prices):
 def test_each_hard_case_is_covered(path):
     checked = check_file(path)
     assert audit(checked.rule, checked.verdicts, build_suite(checked.rule, checked.verdicts)).ok
+
+
+def test_rows_that_fire_together_for_an_element_of_a_list_that_may_be_empty():
+    text = """rule bonus
+inputs
+  base : number range >=-1 <=1
+elements lines
+  size : number range >=1 <=2
+outputs
+  points : number[] round down(1)
+table scores
+policy max
+| size   | -> points |
+| 2      | 0         |
+| >1     | base      |
+| -      | 2         |
+| <=base | 0         |
+"""
+    checked = check(text.encode(), read=None)
+    assert audit(checked.rule, checked.verdicts, build_suite(checked.rule, checked.verdicts)).ok
