@@ -5325,7 +5325,8 @@ class Reader:
         word, stated = next(iter(self.outputs)), None
         if line.skip("->"):
             word, stated = line.output_column(self.scope)
-        name, declared = self.prefix + word, self.column_type(word, stated, is_list=False)
+        declared = self.held_as(word, stated) if stated else self.column_type(word, None, False)
+        name = self.prefix + word
         arms, ends, flags = self.fold_arms(verdict, declared, body)
         with self.layout.once("`empty`"):
             empty, flag = self.fold_answer(ends["empty"], declared, ALWAYS)

@@ -78,6 +78,8 @@ CORNERS = {
     "keys in two units": ONE + fold("", "keep_max x by heat", "keep_max 2 by 5℃", "held + 1"),
     "enum keys": ONE + fold("", "keep_max x by b", "keep_max 2 by k"),
     "two folds": ONE + fold("-> out", "take_unique x + 1", "stop with 3", "down(9 / held, 1)"),
+    "a fold's type without its output's step": "  out : number[step 0.5] round down(0.5)\n"
+    + fold("-> out : number", "take_first x", "next"),
     "signed sum": ONE + "count c over ys range >=1 <=4\nsum out over ys of y range >=-5 <=5\n"
     "define z : number = y * out range >=-9",
     "claim below a guard": ONE + "define g : number = d range >0\nresult out = 5 / d\nclaim d > 0",
