@@ -53,6 +53,7 @@ class Checked:
     spans: Spans = field(default_factory=Spans)  # only from a whole check
     moves: Sequence[Move] = ()  # those that some run of its machine may make
     shared: SharedFile | None = None  # for a sound file of `enums`
+    inlinable: WrittenRule | None = None  # in place of `rule`, if only what it applies has errors
 
     @property
     def ok(self) -> bool:
@@ -114,7 +115,8 @@ class _Files:
         if module not in self.checked:
             self.checked[module] = self._recalled_or_checked(module)
         checked = self.checked[module]
-        return Analysis(checked.rule, checked.spans, checked.findings, shared=checked.shared)
+        rule = checked.rule or checked.inlinable
+        return Analysis(rule, checked.spans, checked.findings, shared=checked.shared)
 
     def _recalled_or_checked(self, module: Module) -> Checked:
         key = key_of(module, self.budget, self._keys)
@@ -201,15 +203,17 @@ def _declare(module: Module, files: _Files) -> _Declared | Checked:
     analysed = [_explained(finding, space, spans) for finding in contracts.findings]
     findings = _by_position([*analysed, *broken])
     if _has_error(findings):
+        is_whole = {finding.code for finding in findings if finding.is_error} == {"E044"}
         findings += _of_sound_tables(space, rule.origin, spans, findings)
-        return Checked(without_allowed(findings, rule.origin, spans, is_whole=False))
+        findings = without_allowed(findings, rule.origin, spans, is_whole=False)
+        return Checked(findings, inlinable=rule if is_whole else None)
     return _Declared(analysis, space, findings, trees, contracts, cited)
 
 
 def _of_sound_tables(
     space: Space, origin: Origin, spans: Spans, findings: Sequence[Finding]
 ) -> tuple[Finding, ...]:
-    """The errors of tables that depend on no mistake, if every mistake is in a table or a formula.
+    """The errors of tables that test no mistake, if each is in a table, a formula or an `apply`.
 
     Any other mistake may change which calls are admitted.
     """
@@ -219,14 +223,13 @@ def _of_sound_tables(
         return ()
     spoiled = lines.union(*(part for part in parts.values() if not lines.isdisjoint(part)))
     rule = space.rule
-    tainted = Dataflow(rule.items()).downstream(
-        name for name, span in spans.values.items() if span.line in spoiled
-    )
+    mistaken = {name for name, span in spans.values.items() if span.line in spoiled}
+    tainted = Dataflow(rule.items()).downstream(mistaken)
     sound = {written_name(t.name) for s in rule.sets() for t in s.tables}
     sound -= {
         written_name(table.name)
         for group in rule.sets()
-        if not tainted.isdisjoint(names_bound(group))
+        if not (tainted.isdisjoint(group.inputs) and mistaken.isdisjoint(names_bound(group)))
         for table in group.tables
     }
     found = check_sets(space, origin, spans, False, is_certified=False).findings if sound else []

@@ -33,7 +33,7 @@ from rulec.report.finding import Finding
 
 def analyze(module: Module, check_named: CheckNamed | None = None) -> Analysis:
     """Without `check_named`, an applied file is analysed but not proved."""
-    scope, check = Scope(module.names), check_named or analyze
+    scope, check = Scope(module.names), check_named or _if_sound
     file, misread = module.parsed.partial, module.parsed.findings
     if not _are_in_rows(file, misread):
         return Analysis(None, scope.spans, misread)
@@ -42,6 +42,8 @@ def analyze(module: Module, check_named: CheckNamed | None = None) -> Analysis:
         read_imports(scope, module, check)
         applied = usable_callees(scope, module, check)
         is_blocked = ledger.blocks("apply", scope.findings)
+        for fault in filter(None, (callee.fault for callee in applied.values())):
+            scope.findings.report(fault)
         scope.findings += misread
         scope.findings.errors += len(misread)
         if file.is_shared:
@@ -54,6 +56,12 @@ def analyze(module: Module, check_named: CheckNamed | None = None) -> Analysis:
     if not scope.findings.errors and (scope.broken or len(rule.outputs) < len(file.outputs)):
         raise AssertionError("part of the rule was left out, and no finding says why")
     return Analysis(rule, scope.spans, findings, later)
+
+
+def _if_sound(module: Module) -> Analysis:
+    analysis = analyze(module)
+    has_error = any(finding.is_error for finding in analysis.findings)
+    return replace(analysis, rule=None) if has_error else analysis
 
 
 def _are_in_rows(file: tree.File, findings: Sequence[Finding]) -> bool:

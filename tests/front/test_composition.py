@@ -122,3 +122,21 @@ def test_what_bounds_the_weights_of_a_spread_is_used(bound):
     heading = "rule r\nelements xs\n  w : number range >=1 <=9\noutputs\n  s : number[] round up(1)"
     source = f"{heading}\n{bound}\nresult s = spread(10, w)"
     assert check(source.encode(), read=None).findings == ()
+
+
+def test_a_new_shared_value_is_a_gap_in_each_table_whatever_its_rule_applies():
+    def rule(name, callee, answer):
+        heading = f'rule {name}\nimport enum land from "lands.rule"\ninputs\n  to : land\n'
+        applied = f'apply a = "{callee}.rule" latest\n  to = to\n  n -> m\n' * bool(callee)
+        table = f"table t\n| to | -> n |\n| de | {answer} |\n| fr | 2 |"
+        return f"{heading}outputs\n  n : number round up(1)\n{applied}{table}".encode()
+
+    files = {"a.rule": rule("a", "", "1"), "b.rule": rule("b", "a", "m + 1")}
+
+    def codes(values):
+        files["lands.rule"] = f"enums lands\nenum land = {values}".encode()
+        texts = [*list(files.values())[:2], rule("c", "b", "m")]
+        return [[each.code for each in check(text, files.__getitem__).findings] for text in texts]
+
+    assert codes("de | fr") == [[], [], []]
+    assert codes("de | fr | it") == [["E101"], ["E044", "E101"], ["E044", "E101"]]

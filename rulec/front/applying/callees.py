@@ -19,6 +19,7 @@ from rulec.report.finding import Fix, Prose, say
 class Callee(NamedTuple):
     rule: WrittenRule
     names: Names
+    fault: Fault | None = None  # it fails a proof, but is whole, so the caller can be checked too
 
 
 def read_imports(scope: Scope, module: Module, check: CheckNamed) -> None:
@@ -137,10 +138,15 @@ def _callee(scope: Scope, apply: tree.Apply, module: Module, check: CheckNamed) 
     if module.parsed.partial.is_shared:
         raise _unusable(apply, say("It is a file of `enums`. Use `import enum NAME from` instead."))
     analysis = check(module)
-    if analysis.rule is None or any(finding.is_error for finding in analysis.findings):
-        raise _unusable(apply, *_errors_of(module, analysis))
+    fault = None
+    if any(finding.is_error for finding in analysis.findings):
+        fault = _unusable(apply, *_errors_of(module, analysis))
+        scope.spans.definition_lines.add(apply.span.line)
+    if analysis.rule is None:
+        assert fault
+        raise fault
     scope.spans.applied[apply.name.text] = analysis.spans
-    return Callee(analysis.rule, module.names)
+    return Callee(analysis.rule, module.names, fault)
 
 
 def _check_names(scope: Scope, apply: tree.Apply, callee: Callee) -> None:
