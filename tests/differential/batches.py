@@ -6,7 +6,7 @@ import shlex
 from rulec.run import ROUTES
 from rulec.run.comparison import first_fault
 from rulec.run.suite import read_suite
-from rulec.targets.go.words import package_name, runner_name
+from rulec.targets.go.words import runner_name
 from rulec.targets.java.words import runner_name as java_runner
 from rulec.targets.typescript import routes as typescript
 from tests.targets.harness import run_files, write_files
@@ -43,7 +43,7 @@ def _go(files, aliases, flags):
     for runner in runners.values():
         edits = ("\npackage main", f"\npackage {runner}"), ("func main()", "func Main()")
         _replace(files, f"{runner}/main.go", *edits)
-    modules = [*runners.values(), *map(package_name, aliases)]
+    modules = [path.removesuffix("/go.mod") for path in files if path.endswith("/go.mod")]
     requirements = "".join(f"require {m} v0.0.0\nreplace {m} => ./{m}\n" for m in modules)
     files["go.mod"] = f"module batch\ngo 1.21\n{requirements}".encode()
     files["main.go"] = (

@@ -33,7 +33,7 @@ FAMILIES = [
     *[random_fold_rule, random_tally_rule, random_machine_rule, random_regional_tariff],
     random_metered_tariff,
     *[random_formula_rule] * 3,
-    *[random_composed_rule] * 4,
+    *[random_composed_rule] * 3,
 ]
 
 
