@@ -1,4 +1,4 @@
-import Recheck.Decode.Items
+import Recheck.Decode.Stages
 
 /-! Reads a whole certificate from its JSON. -/
 
@@ -14,15 +14,24 @@ structure Origin where
   digests : List (String × String)
   unread : List String
 
+/-- A claim that an output never falls, or never rises, as an input rises. It has no evidence. -/
+structure Trend where
+  (output input never : String)
+  condition : Option String
+  proved : Bool
+
 /-- The certificate that the theorems are about, and what its JSON says besides. -/
 structure Document where
   name : String
   digest : String
+  /-- By path, the digest of each file that the rule applies or imports from. An older certificate has none. -/
+  files : List (String × String)
   signature : Signature
   entries : List Entry
   /-- In declared order, lists included. -/
   outputNames : List String
   origins : List Origin
+  trends : List Trend
   /-- The table that its machine is over. -/
   machineTable : Option String
   certificate : Certificate
@@ -109,17 +118,18 @@ def readContract (inputs : List Decl) (json : Json) : Check (Contract × Origin)
   let digests := (file, ← json.read "sha256" asText) :: (← json.read "imports" (asObject asText))
   return (contract, { shape, file, digests, unread := ← json.read "unread" (asList asText) })
 
-def itemsIn (entries : List Entry) (phase : Phase) : List (Item × Evidence) :=
-  entries.filterMap fun entry => match entry.body with
-    | .item item evidence => if entry.phase = some phase then some (item, evidence) else none
-    | _ => none
+def readTrend (json : Json) : Check Trend :=
+  return {
+    output := ← json.read "output" asText, input := ← json.read "input" asText
+    never := ← json.read "never" (asOneOf [("falls", "falls"), ("rises", "rises")])
+    condition := ← json.read "when" (orNull asText), proved := ← json.read "proved" asBool }
 
-def walkOf (entries : List Entry) : Check Walk :=
-  let tallies := entries.filterMap fun entry => match entry.body with | .tally t => some t | _ => none
-  match entries.filterMap fun entry => match entry.body with | .fold f _ => some f | _ => none, tallies with
-  | [], _ => .ok (.tallies tallies)
-  | [f], [] => .ok (.fold f)
-  | _, _ => fail "phase" "a fold is not the only step of the walk"
+def readLists (enums : Enums) (json : Json) : Check (List (String × List Decl)) :=
+  let list (json : Json) := return (← json.read "name" readName, ← json.read "fields" (asList (readDecl enums)))
+  match json with
+  | .null => .ok []
+  | .list _ => json.asList list
+  | _ => return [← list json]
 
 def readDocument (json : Json) : Check Document := do
   ensure (json.find? "format" == some (.text "rulec-certificate")) "unreadable" "this is not a rulec certificate"
@@ -129,21 +139,27 @@ def readDocument (json : Json) : Check Document := do
     ensure (name ≠ "" ∧ values ≠ [] ∧ "" ∉ values ∧ distinct values) "names"
       s!"the enum {name} has no values, or a bad one"
   let inputs ← json.read "inputs" (asList (readDecl enums))
-  let elements ← json.read "elements" <| orNull fun list =>
-    return (← list.read "name" readName, ← list.read "fields" (asList (readDecl enums)))
-  let signature : Signature := { inputs, elements }
-  let entries ← json.read "steps" (asList (readEntry enums signature))
+  let lists ← json.read "elements" (readLists enums)
+  let signature : Signature := { inputs, lists }
+  let types := (inputs ++ lists.flatMap (·.2)).map (fun d => (d.name, d.type))
+    ++ (← json.read "steps" (asList (readBound enums))).flatten
+  let entries ← json.read "steps" (asList (readEntry enums (fun x => (types.lookup x).map ({ type := · })) signature))
   let declared ← json.read "outputs" (asList (readOutput enums))
-  let outputs := declared.filterMap Sum.getLeft?
+  let outputs := declared.filterMap fun | .single o => some o | _ => none
   let contracts ← json.read "contracts" (asList (readContract inputs))
+  let (ofItems, ofFolds) := (itemEvidence entries, foldEvidence entries)
   return {
     name := ← json.read "rule" (·.read "name" asText), digest := ← json.read "rule" (·.read "sha256" asText)
-    signature, entries, outputNames := declared.map (Sum.elim (·.name) (·.name)), origins := contracts.map (·.2)
+    files := (← json.read? "files" (asObject asText)).getD []
+    signature, entries, outputNames := declared.map (·.name), origins := contracts.map (·.2)
+    trends := (← json.read? "trends" (asList readTrend)).getD []
     machineTable := ← json.read "machine" (orNull (·.read "table" asText))
     certificate := {
-      inputs, outputs, lists := declared.filterMap Sum.getRight?, fields := (elements.map (·.2)).getD []
-      items := itemsIn entries, walk := ← walkOf entries
-      foldEvidence := entries.findSome? fun entry => match entry.body with | .fold _ evidence => evidence | _ => none
+      inputs, lists, outputs
+      listOutputs := declared.filterMap fun | .listed o => some o | _ => none
+      eachOutputs := declared.filterMap fun | .each owner o => some (owner, o) | _ => none
+      stages := ← stagesOf (lists.map (·.1)) (← json.read? "passes" (asList asText)) entries
+      evidence := fun item => ofItems.getD (itemKey item) {}, foldEvidence := fun f => ofFolds.lookup f.name
       constraints := ← json.read "constraints" (asList readConstraint)
       machine := ← json.read "machine" (orNull (readMachine signature outputs)), contracts := contracts.map (·.1) } }
 

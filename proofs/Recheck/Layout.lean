@@ -11,8 +11,8 @@ def Entry.binds (entry : Entry) : List (String × Ty) :=
   match entry.body with
   | .item (.define d) _ => [(d.name, d.type)]
   | .item (.set s) _ => s.outputs
-  | .tally t => [(t.name, t.type)]
-  | .fold f _ => [(f.name, f.type)]
+  | .spread { name, type, .. } | .reduction (.tally { name, type, .. }) _
+  | .reduction (.extreme { name, type, .. }) _ | .reduction (.fold { name, type, .. }) _ => [(name, type)]
 
 def Document.types (doc : Document) : List (String × Ty) :=
   (doc.certificate.inputs ++ doc.certificate.fields).map (fun d => (d.name, d.type)) ++ doc.entries.flatMap (·.binds)
@@ -21,17 +21,16 @@ def checkNames (doc : Document) : Check Unit := do
   let c := doc.certificate
   ensure (distinct (doc.types.map (·.1))) "names" "a name is bound twice"
   ensure (distinct (doc.tables.map (·.name))) "names" "two tables have one name"
-  ensure (distinct ((doc.signature.elements.map (·.1)).toList ++ c.inputs.map (·.name) ++ doc.outputNames))
+  ensure (distinct (c.lists.map (·.1) ++ c.inputs.map (·.name) ++ doc.outputNames))
     "names" "two inputs or outputs have one name"
   let first ← need doc.outputNames.head? "names" "there is no output"
   let hasResult := doc.entries.any (·.kind = "result")
-  every c.outputs fun o => ensure (o.source = if hasResult ∧ o.name = first then "result" else o.name)
+  let sourced := c.outputs ++ c.eachOutputs.map (·.2)
+  every sourced fun o => ensure (o.source = if hasResult ∧ o.name = first then "result" else o.name)
     "names" s!"{o.name} has the wrong source"
   every doc.entries fun entry => every entry.binds fun (x, type) => do
     ensure ((entry.kind = "result") = (x = "result")) "names" "only a result is named result"
-    ensure (entry.kind = "fold" → x = first) "names" "a fold does not bind the first output"
-    ensure (entry.kind ∈ ["fold", "result"] →
-        c.outputs.any fun o => o.name = first && o.type = { type with step := o.type.step })
+    ensure (entry.kind = "result" → sourced.any fun o => o.name = first && o.type = { type with step := o.type.step })
       "types" s!"{x} has not the type of the first output"
 
 /-- A definition may exchange `number` and `rate`, and the binding of an applied rule's input may not. -/
@@ -45,29 +44,51 @@ def checkBindings (doc : Document) : Check Unit :=
     ensure (given.all (·.fills d.type)) "types" s!"{d.name} is bound to a value of another type"
 
 def checkConstraints (doc : Document) : Check Unit := do
-  every (doc.entries.filter (·.kind = "constraint")) fun entry => every entry.binds fun (x, type) =>
-    ensure (type = { kind := .bool }) "types" s!"the constraint {x} is not a bool"
-  ensure ((doc.entries.dropWhile (·.body matches .item (.define _) _)).all (·.kind ≠ "constraint"))
-    "phase" "a constraint comes after a step that is no definition"
+  every (doc.entries.filter (·.kind ∈ ["constraint", "guard"])) fun entry => every entry.binds fun (x, type) =>
+    ensure (type = { kind := .bool }) "types" s!"the {entry.kind} {x} is not a bool"
+  let opens (entry : Entry) := entry.phase = .before && entry.body matches .item (.define _) _
+  ensure ((doc.entries.dropWhile opens).all (·.kind ≠ "constraint"))
+    "phase" "a constraint comes after a table or a pass"
+
+/-- The list of each name that is a value of elements. -/
+def owners (rule : Rule) : List (String × String) :=
+  rule.lists.flatMap (fun (over, fields) => fields.map (·.name, over))
+    ++ rule.passes.flatMap fun p => (p.steps.flatMap Step.names).map (·, p.over)
 
 def checkPhases (doc : Document) : Check Unit := do
-  let rank (entry : Entry) := [some Phase.before, some .each, none, some .after].idxOf entry.phase
-  let boundIn (phases : List (Option Phase)) := (doc.entries.filter (·.phase ∈ phases)).flatMap (·.binds.map (·.1))
-  let perElement := doc.certificate.fields.map (·.name) ++ boundIn [some .each]
-  let walked := boundIn [none, some .after]
-  ensure ((doc.entries.zip doc.entries.tail).all fun (a, b) => rank a ≤ rank b) "phase"
+  let rule := doc.certificate.rule
+  let (owners, passes) := (owners rule, rule.passes)
+  let once (names : List String) := names.all (owners.lookup · = none)
+  let (early, late) := doc.entries.span (·.pass.isNone)
+  -- An older certificate may have its result `after` in a rule with no pass.
+  ensure (early.all (fun entry => entry.phase = .before || entry.kind = "result") ∧ late.all (·.phase ≠ .before))
+    "phase"
     "the steps are not sorted by phase"
-  ensure ((doc.certificate.outputs.map (·.source) ++ doc.certificate.lists.flatMap (·.items)).all (· ∉ perElement))
-    "phase" "an output has a value for each element"
-  every doc.entries fun entry => match entry.body with
-    | .item item _ =>
-      let reads := entry.tables.flatMap (·.columns) ++ item.flows.flatMap (·.2)
-      let (each, after) := (reads.any (· ∈ perElement), reads.any (· ∈ walked))
-      let late := after || (entry.kind = "result" && entry.phase = some .after)
-      ensure (!(each && late) ∧ entry.phase = some (if each then .each else if late then .after else .before))
-        "phase" s!"{item.title} is in the wrong phase"
-    | .tally { name, column, .. } | .fold { name, column, .. } _ =>
-      ensure (entry.phase = none ∧ column ∈ perElement) "phase" s!"{name} is not a walk over the elements"
+  ensure (once (rule.outputs.map (·.source) ++ rule.listOutputs.flatMap (·.items))) "phase"
+    "an output has a value for each element"
+  every rule.eachOutputs fun (over, o) =>
+    ensure (owners.lookup o.source = some over) "phase" s!"{o.name} has no value for each of {over}"
+  every doc.entries fun entry => do
+    let pass := entry.pass.bind (passes[·]?)
+    let own (x : String) := owners.lookup x = pass.map (·.over)
+    let visible (names : List String) := names.all fun x =>
+      (own x || once [x]) && pass.all (·.reductions.all (·.name ≠ x))
+    let placed : Bool := match entry.body with
+      | .item item _ => visible (entry.tables.flatMap (·.columns) ++ item.flows.flatMap (·.2))
+      | .spread s => own s.weight && once [s.total, s.whole] && visible [s.total, s.whole]
+      | .reduction (.tally t) _ => own t.column
+      | .reduction (.extreme x) _ => own x.column && once x.empty.reads && visible x.reads
+      | .reduction (.fold f) _ =>
+        let ends := f.empty.reads ++ f.exhausted.reads.filter (· ≠ "held")
+        own f.column && once ends && visible (ends ++ (f.arms.flatMap (·.2.expressions)).flatMap (·.reads))
+    ensure placed "phase" s!"{entry.title} is in the wrong phase"
+    let .item _ ev := entry.body | return
+    ensure (pass.isNone ∨ ev.lemmas.isEmpty) "lemma" s!"{entry.title} has a lemma, and does not run once"
+
+def checkTrend (doc : Document) (trend : Trend) : Check Unit :=
+  ensure (doc.certificate.outputs.any (·.name = trend.output) ∧ doc.certificate.inputs.any (·.name = trend.input)
+    ∧ trend.condition.all fun x => (doc.types.lookup x).any (·.kind = .bool))
+    "names" s!"the trend of {trend.output} names no such output, input or condition"
 
 def checkTables (tables : List Table) : Check Unit :=
   every tables.zipIdx fun (table, position) => within table.name do
@@ -110,6 +131,7 @@ def Document.checkLayout (doc : Document) : Check Unit := do
   checkBindings doc
   checkPhases doc
   checkConstraints doc
+  every doc.trends (checkTrend doc)
   every doc.entries (checkTables ·.tables)
   every doc.certificate.machine.toList (checkMachine doc)
   ensure (distinct (doc.origins.map (·.shape))) "contract" "a shape has two entries"

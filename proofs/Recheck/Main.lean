@@ -48,32 +48,42 @@ def compareDigest (folder : FilePath) (path digest : String) (digits : Nat) : Co
     "the file has another digest"))
   return []
 
-/-- The path and digest on a line `apply NAME = "PATH" sha256:DIGEST`. The certificate has neither. -/
-def pinOn (line : String) : Option (String × String) := do
+/-- The path on a line `apply NAME = "PATH" …` or `import KIND NAME from "PATH"`, with its pin if it has one. -/
+def fileOn (line : String) : Option (String × Option String) := do
   let head :: path :: tail :: _ := line.splitOn "\"" | none
-  let space :: digest :: _ := tail.splitOn "sha256:" | none
   let keyword := (head.toList.dropWhile (!·.isAlpha)).takeWhile (·.isAlphanum)
-  guard (keyword = "apply".toList ∧ '=' ∈ head.toList ∧ '#' ∉ (head ++ space).toList)
-  return (path, .ofList (digest.toList.takeWhile (·.isAlphanum)))
+  let imports := keyword = "import".toList ∧ head.trimAscii.endsWith "from"
+  guard ((keyword = "apply".toList ∧ '=' ∈ head.toList ∨ imports) ∧ '#' ∉ head.toList)
+  let space :: digest :: _ := tail.splitOn "sha256:" | return (path, none)
+  return (path, if '#' ∈ space.toList then none else some (.ofList (digest.toList.takeWhile (·.isAlphanum))))
 
-/-- Compares the digests of the rule, its contracts and the files that it applies. -/
+/-- Compares the pin of each file that this one names, or else requires that it is among `known`. -/
+def compareNamed (known : List FilePath) (file : FilePath) : Command (List Reservation) := do
+  let folder := file.parent.getD "."
+  ((← readable (linesOf (← readFile file ruleLimit)) file.toString).filterMap fileOn).flatMapM fun (path, pin) => do
+    if let some pin := pin then return ← compareDigest folder path pin 16
+    unless ← (folder / path).pathExists do passes (fail "digest" s!"{path} is missing, and has no pin")
+    passes (ensure ((← IO.FS.realPath (folder / path)) ∈ known) "digest" s!"the certificate has no digest of {path}")
+    return []
+
+/-- Compares the digests of the rule, its contracts and the files that it applies or imports from. -/
 def compareDigests (doc : Document) (path : FilePath) : Command (List Reservation) := do
   let bytes ← readFile path ruleLimit
   passes (within path.toString (ensure (Sha256.hex bytes = doc.digest) "digest" "the certificate is of another file"))
-  let pins := (← readable (linesOf bytes) path.toString).filterMap pinOn
   let folder := path.parent.getD "."
-  return (← (doc.origins.flatMap (·.digests)).flatMapM fun (file, digest) => compareDigest folder file digest 64)
-    ++ (← pins.flatMapM fun (file, digest) => compareDigest folder file digest 16)
-    ++ if pins.length < doc.applied.length then
-      [.trusted "the digest of an applied file, whose pin was not found"] else []
+  let listed ← (doc.origins.flatMap (·.digests) ++ doc.files).flatMapM fun (file, digest) =>
+    compareDigest folder file digest 64
+  let files ← (doc.files.map (folder / ·.1)).filterM fun (file : FilePath) => (file.pathExists : IO Bool)
+  let known ← files.mapM fun file => (IO.FS.realPath file : IO FilePath)
+  return (listed ++ (← (path :: files).flatMapM (compareNamed known))).eraseDupsBy (·.line = ·.line)
 
 def runVectors (doc : Document) (folder : FilePath) : Command String := do
-  let runner := doc.certificate.runner
+  let subject := doc.subject
   let files := (← folder.readDir).toList.filter fun file =>
     [".expected.jsonl", ".refused.jsonl"].any (file.fileName.endsWith ·)
   let answered ← (files.mergeSort (·.fileName ≤ ·.fileName)).flatMapM fun file => do
     let lines ← readable (linesOf (← readFile file.path certificateLimit)) file.fileName
-    passes (compareVectors doc runner file.fileName lines)
+    passes (compareVectors subject file.fileName lines)
   if answered.isEmpty then readable (.error "there are no vectors here") folder.toString
   return s!"vectors: the Lean meaning agrees on {answered.count true} answers and {answered.count false} refusals"
 
@@ -82,7 +92,8 @@ def oneLine (text : String) : String := text.map fun c => if c < ' ' ∨ ('\x7f'
     ∨ c ∈ ['\u2028', '\u2029'] then ' ' else c
 
 def withoutTheorem (options : Options) : String :=
-  "checked without a theorem: the reading and layout of the JSON; int64 for wire counts, running sums and keep_max keys"
+  "checked without a theorem: the reading and layout of the JSON; "
+    ++ "int64 for wire counts, running sums, spreads and keep_max keys"
     ++ if options.rule.isSome then "; the digests" else ""
 
 def textNotice : String :=

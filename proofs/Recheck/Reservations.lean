@@ -7,10 +7,12 @@ namespace Recheck
 
 open Rulec
 
-inductive Reservation | trusted (what : String) | neverFires (what : String) | notProved (what : String)
+inductive Reservation
+  | trusted (what : String) | notRechecked (what : String) | neverFires (what : String) | notProved (what : String)
 
 def Reservation.line : Reservation → String
   | .trusted what => s!"taken on trust: {what}"
+  | .notRechecked what => s!"not re-checked: {what}"
   | .neverFires what => s!"never fires: {what}"
   | .notProved what => s!"not proved: {what}"
 
@@ -42,13 +44,23 @@ def contractReservations (c : Contract) (origin : Origin) : List Reservation :=
 
 /-- No evidence shows that a contract keeps a `constraint` step. -/
 def conditionReservations (rule : Rule) (origin : Origin) : List Reservation :=
-  let items := rule.items .before
-  (items.filter (·.isConstraint)).filterMap fun item =>
+  let items := rule.allItems
+  (items.filter (· matches .define { constraint := true, .. })).filterMap fun item =>
     let behind := (items.flatMap Item.flows).foldr (init := [item.title]) fun (x, reads) found =>
       if x ∈ found then reads ++ found else found
     let inputs := rule.inputs.filter (·.name ∈ behind)
     if inputs.isEmpty ∨ inputs.any (·.shape ≠ some origin.shape) then none
     else some (.trusted s!"that {origin.file} keeps the constraint on {", ".intercalate (inputs.map (·.name))}")
+
+def Trend.reservation (trend : Trend) : Reservation :=
+  let what := s!"that {trend.output} never {trend.never} as {trend.input} rises"
+  if trend.proved then .notRechecked what else .notProved what
+
+/-- The certificate does not say which line a claim comes from, only in which order they stand. -/
+def claimReservations (entries : List Entry) : List Reservation :=
+  let claims := entries.filter fun entry => entry.kind = "derive" && entry.title.startsWith "always."
+  (claims.zipIdx.filter (·.1.undecided.isSome)).map fun (_, i) =>
+    .notProved s!"a claim or the range of an output, number {i + 1} of the {claims.length} in the certificate"
 
 def Document.reservations (doc : Document) : List Reservation :=
   let c := doc.certificate
@@ -56,9 +68,9 @@ def Document.reservations (doc : Document) : List Reservation :=
     .trusted s!"that apply {name} meets its rule's constraints, and the ranges of its optional inputs")
     ++ (c.contracts.zip doc.origins).flatMap (fun (contract, origin) => contractReservations contract origin)
     ++ doc.origins.flatMap (conditionReservations c.rule)
-    ++ rowReservations c
+    ++ rowReservations c ++ claimReservations doc.entries ++ doc.trends.map (·.reservation)
     ++ (c.machine.toList.flatMap (·.undecided)).map (fun claim => .notProved s!"the machine's claim {claim}")
     ++ if c.lacksFoldEvidence then
-      [.notProved "the conditions of an allocate inside the fold, without which no theorem applies"] else []
+      [.notProved "the conditions of an allocate inside a fold, without which no theorem applies"] else []
 
 end Recheck

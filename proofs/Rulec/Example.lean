@@ -75,7 +75,8 @@ def order : Contract where
 def certificate (threshold : Rat := 50) : Certificate where
   inputs := [now, vip, amount, limit]
   constraints := [⟨"amount", .le, "limit"⟩]
-  items phase := if phase = .before then [(.set (moves threshold), evidence)] else []
+  stages := [.once (.set (moves threshold))]
+  evidence _ := evidence
   outputs := [later, receipt]
   machine := runs
   contracts := [order]
@@ -93,11 +94,14 @@ theorem a_call_fires_a_row : (certificate.rule.run (call opened 60)).trace = [("
 
 /-- The main theorem applies to every admitted call: each is answered, since this rule has no list. -/
 theorem every_call_is_answered {any : Call} (admitted : certificate.rule.admits any) :
-    ∃ answer, (certificate.rule.run any).result = .ok answer := by
+    ∃ answer, (certificate.rule.run any).final = .ok answer := by
   have outcome := (every_call_is_decided accepted admitted (by simp [Outcome.Avoids, nothing_is_left_open.1])).1
   split at outcome
   · exact ⟨_, ‹_›⟩
-  · cases outcome <;> contradiction
+  · rw [Rule.run_eq (Bool.and_eq_true_iff.mp admitted).1] at outcome
+    cases outcome with
+    | guardFails visit d mem item => cases List.mem_singleton.mp mem; cases item
+    | nothingToShareBy _ _ mem | reduction _ _ mem => cases mem
 
 theorem a_call_is_admitted : certificate.rule.admits (call opened 60) := by decide +kernel
 
@@ -105,7 +109,7 @@ theorem a_call_is_admitted : certificate.rule.admits (call opened 60) := by deci
 theorem cycle_is_refused :
     let rows := [{ row 0 opened [] opened false with table := "a", overrides := [("b", none)] },
       { row 1 opened [] opened false with table := "b", overrides := [("a", none)] }]
-    Certificate.check { certificate with items := fun _ => [(.set { moves 50 with rows }, evidence)] }
+    Certificate.check { certificate with stages := [.once (.set { moves 50 with rows })] }
       matches .error { check := "precedence", .. } := by decide +kernel
 
 theorem a_message_is_sent : order.Sends (call opened 60).inputs := by
@@ -147,16 +151,16 @@ def outOfRange : Tree := [.absurd [] [(0, 1)]]
 /-- `least` is 1 in the rule above. -/
 def sharing (least : Rat := 1) : Certificate where
   inputs := [{ amount with shape := none }, { limit with low := least, shape := none }]
-  fields := [{ amount with name := "worth", shape := none }, now]
+  lists := [("offers", [{ amount with name := "worth", shape := none }, now])]
   constraints := [⟨"amount", .le, "limit"⟩]
-  items _ := []
-  walk := .fold pick
-  foldEvidence := some { proofs := [("allocate:1:total", outOfRange), ("allocate:1:part", outOfRange),
+  stages := [.pass { over := "offers", reductions := [.fold pick] }]
+  foldEvidence _ := some { proofs := [("allocate:1:total", outOfRange), ("allocate:1:part", outOfRange),
     ("allocate:1:whole", outOfRange), ("allocate:1:share", [.absurd [(0, 1)] [(0, 1)]])] }
   outputs := [{ name := "share", type := amount.type, source := "share", rounding := some (.down, 1) }]
 
 def offers (states : List Value) : Call :=
-  { call opened 60 with elements := states.map fun s => extend (fun _ => .absent) [("worth", .num 30), ("now", s)] }
+  { call opened 60 with
+    lists := fun _ => states.map fun s => extend (fun _ => .absent) [("worth", .num 30), ("now", s)] }
 
 theorem sharing_accepted : sharing.accepted := by decide +kernel
 
@@ -167,10 +171,10 @@ theorem one_offer_is_answered : (sharing.rule.run (offers [closed, opened])).res
 
 /-- The main theorem gives the reason for a refusal. -/
 theorem two_offers_are_refused :
-    (Walk.fold pick).Refuses (sharing.rule.elementEnvs (offers [opened, opened])) .contradiction := by
+    (sharing.rule.run (offers [opened, opened])).Refuses .contradiction := by
   have outcome := (every_call_is_decided sharing_accepted (call := offers [opened, opened]) (by decide +kernel)
     (by rintro _ ⟨⟩)).1
-  have refused : (sharing.rule.run (offers [opened, opened])).result matches .error .contradiction := by decide +kernel
+  have refused : (sharing.rule.run (offers [opened, opened])).final matches .error .contradiction := by decide +kernel
   split at refused
   · rename_i result; rw [result] at outcome; exact outcome
   · cases refused
@@ -190,17 +194,17 @@ def parts : ListOutput := { name := "parts", type := amount.type, items := ["ite
 /-- `constraint` is true in the rule above. -/
 def dividing (constraint := true) : Certificate where
   inputs := [{ amount with shape := none }, { limit with shape := none }]
-  items phase := if phase ≠ .before then [] else [
-    (.define { name := "within", type := vip.type, constraint, expr := .compare .le (.name "amount") (.name "limit") },
-      {}),
-    (.define {
+  stages := [
+    .once (.define {
+      name := "within", type := vip.type, constraint, expr := .compare .le (.name "amount") (.name "limit") }),
+    .once (.define {
       name := "part", type := amount.type, claim := some (0, 1)
-      expr := .quotient .down (.name "amount") (.name "limit") 1 amount.type 1 },
-      { extent := some (0, 100, 1), proofs := [("above", atMostOne)] }),
-    (.define { name := "item", type := { amount.type with optional := true }, expr := .name "part" },
-      { extent := some (0, 100, 1) })]
+      expr := .quotient .down (.name "amount") (.name "limit") 1 amount.type 1 }),
+    .once (.define { name := "item", type := { amount.type with optional := true }, expr := .name "part" })]
+  evidence item :=
+    if item.title = "within" then {} else { extent := some (0, 100, 1), proofs := [("above", atMostOne)] }
   outputs := []
-  lists := [parts]
+  listOutputs := [parts]
 
 theorem dividing_accepted : dividing.accepted := by decide +kernel
 
@@ -213,5 +217,49 @@ theorem a_list_is_answered : (dividing.rule.run (call opened 90)).result.toOptio
 theorem a_constraint_refuses :
     dividing.rule.admits (call opened 90) ∧ dividing.rule.inBounds (call opened 91)
       ∧ !dividing.rule.admits (call opened 91) := by decide +kernel
+
+/-! ### A rule with two passes, a guard, a spread and a lemma
+
+    inputs  amount : number, 0 to 100;  elements lines  worth : number, 0 to 100
+    guard  worth <= amount;  sum whole of worth;  share = spread(amount, worth);  sum given of share
+    derive extra = given - amount, at most 0;  the output share has a value for each element
+-/
+
+def share : Spread := { name := "share", type := amount.type, total := "amount", weight := "worth", whole := "whole" }
+
+def sumOf (name column : String) : Reduction :=
+  .tally { name, type := amount.type, column, counted := none, low := 0, high := 1000 }
+
+/-- `weight` is 1 in a true proof. -/
+def spreading (weight : Rat := 1) : Certificate where
+  inputs := [{ amount with shape := none }]
+  lists := [("lines", [{ amount with name := "worth", shape := none }])]
+  stages := [
+    .pass {
+      over := "lines", reductions := [sumOf "whole" "worth"]
+      steps := [.item (.define {
+        name := "small", type := vip.type, guard := true, expr := .compare .le (.name "worth") (.name "amount") })] },
+    .pass { over := "lines", steps := [.spread share], reductions := [sumOf "given" "share"] },
+    .once (.define {
+      name := "extra", type := amount.type, claim := some (-100, 0),
+        expr := .arith .sub (.name "given") (.name "amount") })]
+  evidence item := if item.title = "small" then {} else {
+    extent := some (-100, 1000, 1), proofs := [("above", [.absurd [(4, 1)] [(0, 1), (1, 1)]])]
+    lemmas := [⟨"lines", [("given", weight), ("share", -1)], outOfRange⟩] }
+  outputs := []
+  eachOutputs := [("lines", { name := "share", type := amount.type, source := "share", rounding := some (.down, 1) })]
+
+def lines (worths : List Rat) : Call :=
+  { call opened 10 with lists := fun _ => worths.map fun worth => extend (fun _ => .absent) [("worth", .num worth)] }
+
+theorem spreading_accepted : spreading.accepted := by decide +kernel
+
+theorem a_wrong_weight_is_refused : (spreading 2).check matches .error { check := "absurd", .. } := by decide +kernel
+
+theorem a_total_is_shared : (spreading.rule.run (lines [1, 1, 1])).final.toOption.map
+    (fun answer => (answer.lists "lines").map (· "share")) = some [.num 3, .num 3, .num 4] := by decide +kernel
+
+theorem a_guard_and_a_spread_refuse : [lines [1, 11], lines [0], lines []].all fun call =>
+    spreading.rule.admits call && (spreading.rule.run call).final matches .error .input := by decide +kernel
 
 end Rulec.Example

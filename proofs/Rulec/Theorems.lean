@@ -12,35 +12,36 @@ variable {c : Certificate} (accepted : c.accepted) {call : Call} {visit : Visit}
 include accepted
 
 /-- **Every admitted call is decided.** It gets an answer, with each output of its type, or it is refused for one of
-the three reasons in `Walk.Refuses`. In each set of tables that runs, exactly one row matches and beats all others
+the reasons in `Outcome.Refuses`. In each set of tables that runs, exactly one row matches and beats all others
 that match, and that row fires.
 
 `decided` leaves out a call that matches both rows of a pair that the certificate lists as undecided. It holds of
 every call if `rulec-recheck --strict` passes, since no pair is then listed. -/
 theorem every_call_is_decided (admitted : c.rule.admits call) (decided : (c.rule.run call).Avoids c.undecidedPairs) :
-    (match (c.rule.run call).result with
-      | .ok answer => (∀ o ∈ c.rule.outputs, o.type.admits (o.value answer))
-        ∧ ∀ o ∈ c.rule.lists, ∀ v ∈ o.value answer, o.type.admits v
-      | .error refusal => c.rule.walk.Refuses (c.rule.elementEnvs call) refusal)
+    (match (c.rule.run call).final with
+      | .ok answer => (∀ o ∈ c.rule.outputs, o.type.admits (o.value answer.env))
+        ∧ (∀ o ∈ c.rule.listOutputs, ∀ v ∈ o.value answer.env, o.type.admits v)
+        ∧ ∀ o ∈ c.rule.eachOutputs, ∀ element ∈ answer.lists o.1, o.2.type.admits (o.2.value element)
+      | .error refusal => (c.rule.run call).Refuses refusal)
     ∧ ∀ visit ∈ (c.rule.run call).visits, ∀ set, visit.item = .set set →
       ∃ winner, visit.rows.head? = some winner ∧ ∀ row, set.Wins visit.env row ↔ row = winner := by
   refine ⟨?_, fun visit ran set item => one_winner accepted decided ran item⟩
   split <;> rename_i result
-  · obtain ⟨-, outputs, lists⟩ := answer_checked accepted result
-    exact ⟨fun o mem => (outputs o mem).1, fun o mem v member => (lists o mem v member).1⟩
-  · exact refusal_listed accepted admitted result
+  · obtain ⟨-, outputs, lists, each⟩ := answer_checked accepted result
+    exact ⟨fun o mem => (outputs o mem).1, fun o mem v member => (lists o mem v member).1,
+      fun o mem element member => (each o mem element member).1⟩
+  · exact Rule.run_refuses admitted result fun is => (outcome_checked accepted call).arms (is ▸ result)
 
 omit accepted in
-/-- A call that is out of range, or breaks a constraint of either kind, is refused. -/
-theorem other_calls_are_refused (refused : ¬c.rule.admits call) : (c.rule.run call).result = .error .input := by
-  rw [Rule.run_refused refused]
+/-- A call that is out of range, has a list that is too long, or breaks a constraint of either kind, is refused. -/
+theorem other_calls_are_refused (refused : ¬c.rule.admits call) : (c.rule.run call).final = .error .input :=
+  Rule.run_refused refused
 
 /-! ### Tables -/
 
 /-- No row beats itself, however long the chain of `overrides` and `policy first`. -/
 theorem precedence_is_acyclic (item : .set set ∈ c.rule.allItems) : ∀ row ∈ set.rows, ¬set.Beats row row :=
-  have ⟨_, listed⟩ := has_evidence item
-  fun _ => RowSet.acyclic (overrides_forward accepted (mem_sets.mpr listed))
+  fun _ => RowSet.acyclic (overrides_forward accepted (mem_sets item))
 
 /-- Whenever a set of tables runs, some row matches. -/
 theorem no_gap (ran : visit ∈ (c.rule.run call).visits) (item : visit.item = .set set) :
@@ -59,43 +60,65 @@ theorem no_overlap (ran : visit ∈ (c.rule.run call).visits) (item : visit.item
 theorem every_row_reached (item : .set set ∈ c.rule.allItems) {row : Row} (mem : row ∈ set.rows)
     (unlisted : (set.name, row.index) ∉ c.rowsWithoutCall) :
     ∃ call answer, (c.rule.run call).result = .ok answer ∧ (set.name, row.index) ∈ (c.rule.run call).trace := by
-  obtain ⟨_, _, _, -, -, reach, -⟩ := passed accepted
+  obtain ⟨_, _, -, -, reach, -⟩ := passed accepted
   exact checkReach_sound reach item mem unlisted
 
 /-- No call fires a row that is listed as dead. -/
 theorem dead_rows_never_fire : ∀ id ∈ (c.rule.run call).trace, id ∉ c.deadRows := by
-  obtain ⟨_, _, _, -, -, reach, -⟩ := passed accepted
+  obtain ⟨_, _, -, -, reach, -⟩ := passed accepted
   intro id mem
   obtain ⟨visit, ran, fired⟩ := List.mem_filterMap.mp mem
-  exact not_dead reach fired (visit_checked accepted ran).decided
+  exact not_dead reach fired (visit_decides accepted ran)
 
 /-! ### Values -/
 
 /-- Every name is bound before it is read, and types and units agree everywhere. -/
 theorem units_agree : c.rule.WellTyped := by
-  obtain ⟨_, _, _, rule, -⟩ := passed accepted
+  obtain ⟨_, _, rule, -⟩ := passed accepted
   exact (checkRule_static rule).1
 
 /-- In each item that runs, every value is of its type, in its interval and in int64, and a `derive` is in its range.
-That includes the items that run before a `constraint` refuses the call. -/
+That includes the items that run before a `constraint` or a guard refuses the call. -/
 theorem steps_in_range (ran : visit ∈ (c.rule.run call).visits) :
     ∃ scope, (visit.item, scope) ∈ c.rule.scopedItems ∧ scope.Holds visit.env ∧ visit.item.Safe scope visit.env :=
-  (visit_checked accepted ran).safe
+  ((outcome_checked accepted call).visits visit ran).imp fun _ found => ⟨found.1, found.2.holds, found.2.safe⟩
 
-/-- In an admitted call, so is each side of a constraint, and each value of a count, sum or fold. -/
+/-- Each `derive` that runs is in its range. A `claim` line, an output's range and an obligation are each a `derive`
+that is 0 if it is met and 1 if not, with the range 0 to 0. -/
+theorem claims_hold (ran : visit ∈ (c.rule.run call).visits) {d : Definition} (item : visit.item = .define d)
+    {low high} (claim : d.claim = some (low, high)) : ∃ q, d.expr.eval visit.env = .num q ∧ low ≤ q ∧ q ≤ high := by
+  obtain ⟨_, -, -, safe⟩ := steps_in_range accepted ran
+  rw [item] at safe
+  exact safe.2.1 _ claim
+
+/-- In an admitted call, each side of a constraint is in range too. So is each count, sum, `min`, `max` and fold of
+each pass that begins. -/
 theorem walk_in_range (admitted : c.rule.admits call) :
     (∀ k ∈ c.rule.constraints, k.expr.Safe c.rule.inputScope call.inputs)
-      ∧ c.rule.walk.Safe c.rule.outerScope c.rule.innerScope (c.rule.outerEnv call) (c.rule.elementEnvs call) := by
-  obtain ⟨_, _, _, rule, whole, -⟩ := passed accepted
-  have covers := checkRule_sound rule whole admitted
-  exact ⟨covers.constraints, covers.walk⟩
+      ∧ ∀ walk ∈ (c.rule.run call).walks, ∃ scopes, (.pass walk.pass, scopes) ∈ c.rule.scopedStages
+        ∧ ∀ r ∈ walk.pass.reductions, r.Safe scopes.outer (walk.pass.inner c.rule scopes) walk.env walk.elements := by
+  obtain ⟨_, _, rule, -⟩ := passed accepted
+  exact ⟨checkRule_constraints rule (Bool.and_eq_true_iff.mp admitted).1, (outcome_checked accepted call).walks⟩
 
 /-- Each output of an answer is of its type, and once rounded is on its grid and in int64. So is each member of
-a list output. -/
-theorem outputs_in_range {answer} (answered : (c.rule.run call).result = .ok answer) :
-    c.rule.finalScope.Holds answer ∧ (∀ o ∈ c.rule.outputs, o.Safe c.rule.finalScope answer)
-      ∧ ∀ o ∈ c.rule.lists, o.Safe c.rule.finalScope answer :=
+a list output, and each value of an output for each element. -/
+theorem outputs_in_range {answer} (answered : (c.rule.run call).final = .ok answer) :
+    c.rule.finalScopes.outer.Holds answer.env ∧ (∀ o ∈ c.rule.outputs, o.Safe c.rule.finalScopes.outer answer.env)
+      ∧ (∀ o ∈ c.rule.listOutputs, o.Safe c.rule.finalScopes.outer answer.env)
+      ∧ ∀ o ∈ c.rule.eachOutputs, ∀ element ∈ answer.lists o.1, o.2.Safe (c.rule.finalScopes.lists o.1) element :=
   answer_checked accepted answered
+
+/-- In an answer, the shares of a `spread` add up to its total, and each lies between 0 and that total. -/
+theorem spread_adds_up {answer} (answered : (c.rule.run call).final = .ok answer) {p : Pass} {s : Spread}
+    (pass : .pass p ∈ c.rule.stages) (spread : s ∈ p.spreads) :
+    let shares := (answer.lists p.over).map fun element => (element s.name).number
+    shares.sum = (answer.env s.total).number ∧ ∀ share ∈ shares, 0 ≤ share ∧ share ≤ (answer.env s.total).number := by
+  intro shares
+  obtain ⟨sum, nonneg⟩ := spread_checked accepted answered pass spread
+  have sum : shares.sum = (answer.env s.total).number := by rw [sum, List.map_map]; rfl
+  have nonneg : ∀ share ∈ shares, 0 ≤ share :=
+    List.forall_mem_map.mpr fun _ mem => nonneg rfl _ (List.mem_map_of_mem mem)
+  exact ⟨sum, fun share mem => ⟨nonneg share mem, sum ▸ le_sum nonneg mem⟩⟩
 
 /-- An `apply` gives each input of the applied rule a whole count of its unit or step. -/
 theorem bindings_on_step (ran : visit ∈ (c.rule.run call).visits) {d : Definition} (item : visit.item = .define d)
@@ -105,11 +128,7 @@ theorem bindings_on_step (ran : visit ∈ (c.rule.run call).visits) {d : Definit
   exact safe.2.2 binding q value
 
 /-- A fold has an arm for every verdict that it meets. -/
-theorem every_verdict_has_an_arm : (c.rule.run call).result ≠ .error .noArm := by
-  obtain ⟨_, _, _, rule, whole, -⟩ := passed accepted
-  by_cases admitted : c.rule.admits call
-  · exact (checkRule_sound rule whole admitted).arms
-  · rw [Rule.run_refused admitted]; rintro ⟨⟩
+theorem every_verdict_has_an_arm : (c.rule.run call).final ≠ .error .noArm := (outcome_checked accepted call).arms
 
 /-! ### Tax flags -/
 
@@ -118,11 +137,11 @@ and a sum has that of its column. `Expr.amounts` says which kinds of `convert` a
 theorem tax_flag_survives :
     (∀ e scope, (e, scope) ∈ c.rule.expressions → ∀ part ∈ e.parts, ∀ flag,
       part.Carries scope flag → (part.type scope).tax = some flag)
-    ∧ ∀ all, c.rule.walk = .tallies all → ∀ t ∈ all, t.counted = none →
-      t.type.tax = (c.rule.innerScope.get t.column).type.tax :=
+    ∧ ∀ t outer inner, (.tally t, outer, inner) ∈ c.rule.scopedReductions → t.counted = none →
+      t.type.tax = (inner.get t.column).type.tax :=
   have typed := units_agree accepted
   ⟨fun _ _ mem _ part _ carries => (carries.type (Expr.wellTyped_part (typed.expression mem) part)).2,
-    fun _ walk _ mem sum => typed.sum walk mem sum⟩
+    fun _ _ _ => typed.sum⟩
 
 /-- No operation combines or compares amounts with different tax flags, however deep in its operands they are. -/
 theorem tax_flags_never_meet {e part a b : Expr} {scope one other} (mem : (e, scope) ∈ c.rule.expressions)
@@ -134,7 +153,7 @@ theorem tax_flags_never_meet {e part a b : Expr} {scope one other} (mem : (e, sc
 theorem only_a_declaration_drops_a_tax_flag {e : Expr} {scope declared flag}
     (mem : (e, scope, declared) ∈ c.rule.declarations) (carries : e.Carries scope flag) :
     declared.tax = some flag ∨ declared.tax = none :=
-  have ⟨typed, defines⟩ := (units_agree accepted).declaration mem
+  have ⟨typed, defines⟩ := (units_agree accepted).suits mem
   Ty.flag_of_defines defines (carries.type typed)
 
 /-! ### Contracts -/
@@ -146,7 +165,7 @@ include listed sent
 /-- Each input that is read from a contract's message is admitted, unless it is listed as unproved. -/
 theorem contract_inputs_admitted :
     ∀ d ∈ c.rule.inputs, d.shape = some contract.shape → d.name ∉ contract.unproved → d.admits (inputs d.name) := by
-  obtain ⟨_, _, _, -, -, -, -, contracts⟩ := passed accepted
+  obtain ⟨_, _, -, -, -, -, contracts⟩ := passed accepted
   exact (checkContracts_sound contracts listed sent).1
 
 /-- Each constraint between two such inputs holds, unless it is listed without a tree. -/
@@ -155,7 +174,7 @@ theorem contract_constraints_hold {i : Nat} {k} (found : c.rule.constraints[i]? 
     (sides : ∀ x ∈ [k.left, k.right],
       x ∉ contract.unproved ∧ ∃ d ∈ c.rule.inputs, d.name = x ∧ d.shape = some contract.shape) :
     k.holds inputs := by
-  obtain ⟨_, _, _, -, -, -, -, contracts⟩ := passed accepted
+  obtain ⟨_, _, -, -, -, -, contracts⟩ := passed accepted
   exact (checkContracts_sound contracts listed sent).2 i k found proved sides
 
 end
@@ -167,10 +186,8 @@ omit accepted
 
 /-- Giving each weight in turn the growth of `allocate` hands out the whole total, and no share is negative. -/
 theorem shares_add_up (total : Nat) (weights : List Rat) (nonneg : ∀ w ∈ weights, 0 ≤ w) (positive : 0 < weights.sum) :
-    (shares total weights.sum 0 weights).sum = total ∧ ∀ share ∈ shares total weights.sum 0 weights, 0 ≤ share := by
-  refine ⟨?_, shares_nonneg Rat.natCast_nonneg positive 0 nonneg⟩
-  rw [shares_sum, Rat.zero_add, allocate_all _ positive, allocate_none, ← Rat.intCast_natCast,
-    Rat.floor_intCast, Int.sub_zero]
+    (shares total weights.sum 0 weights).sum = total ∧ ∀ share ∈ shares total weights.sum 0 weights, 0 ≤ share :=
+  shares_exact (total := total) (Int.natCast_nonneg _) nonneg fun zero => absurd zero (Rat.ne_of_gt positive)
 
 /-- The integer operations that generated code does on the counts `t`, `p` and `w` give just the value of `allocate`. -/
 theorem allocate_in_integers (t p w : Int) (totalStep partStep wholeStep : Rat) (whole : 0 < w) (step : 0 < wholeStep) :

@@ -16,16 +16,23 @@ structure Table where
   rows : List Row
 
 inductive Body
-  | item (item : Item) (evidence : Evidence) | tally (t : Tally) | fold (f : Fold) (evidence : Option Evidence)
+  | item (item : Item) (evidence : Evidence) | spread (s : Spread)
+    | reduction (r : Reduction) (evidence : Option Evidence)
+
+inductive Phase | before | each | walk | after
+  deriving DecidableEq
 
 /-- One of the certificate's `steps`. -/
 structure Entry where
   kind : String
-  /-- `none` for the walk. -/
-  phase : Option Phase
+  phase : Phase
+  /-- The index of its pass, if it is in one. -/
+  pass : Option Nat
   body : Body
   appliedBy : String := ""
   tables : List Table := []
+  /-- The range of a `claim` line or an output that comes without its proof. `body` does not claim it. -/
+  undecided : Option (Rat × Rat) := none
 
 /-- The expansion of sugar numbers the rows that it adds from here. -/
 def internalRows : Nat := 1000000
@@ -53,16 +60,23 @@ def readDecl (enums : Enums) (json : Json) : Check Decl := do
     s!"the range of {name} has values that cannot be sent"
   return { name, type, low, high, shape := (← json.read? "from" (orNull asText)).join }
 
-def readOutput (enums : Enums) (json : Json) : Check (Output ⊕ ListOutput) := do
+inductive AnyOutput | single (o : Output) | each (list : String) (o : Output) | listed (o : ListOutput)
+
+def AnyOutput.name : AnyOutput → String
+  | .single { name, .. } | .each _ { name, .. } | .listed { name, .. } => name
+
+def readOutput (enums : Enums) (json : Json) : Check AnyOutput := do
   let name ← json.read "name" readName
   let type ← json.read "type" (readType enums)
   let rounding ← json.read "round" (orNull (asPair (asOneOf modes) asRat))
-  match ← json.read? "source" asText, ← json.read? "items" (asList asText) with
-  | some source, none => return .inl { name, type, source, rounding }
-  | none, some items =>
+  let over := (← json.read? "over" (orNull asText)).join
+  match ← json.read? "source" asText, ← json.read? "items" (asList asText), over with
+  | some source, none, none => return .single { name, type, source, rounding }
+  | some source, none, some owner => return .each owner { name, type, source, rounding }
+  | none, some items, none =>
     ensure (!type.optional) "types" s!"the list {name} is optional"
-    return .inr { name, type, items, grid := rounding.map (·.2) }
-  | _, _ => malformed "one of source and items"
+    return .listed { name, type, items, grid := rounding.map (·.2) }
+  | _, _, _ => malformed "one of source and items"
 
 def readConstraint : Json → Check Constraint
   | .list [.text left, op, .text right] => return ⟨left, ← op.asOneOf comparisons, right⟩
@@ -72,13 +86,22 @@ def readExtent : Json → Check (Rat × Rat × Nat)
   | .list [low, high, scale] => return (← low.asRat, ← high.asRat, ← scale.asNat)
   | _ => malformed "an extent"
 
-def readDefinition (enums : Enums) (kind : String) (json : Json) : Check Body := do
+def readLemma (json : Json) : Check Lemma :=
+  return ⟨← json.read "over" asText, ← json.read "weights" (asObject asRat), ← json.read "tree" readTree⟩
+
+def readDefinition (enums : Enums) (scope : Scope) (kind : String) (json : Json) : Check (Definition × Evidence) := do
   let type ← json.read "type" (readType enums)
-  return .item
-    (.define {
-      name := ← json.read "name" readName, type, expr := ← json.read "expression" (readExpr enums type)
-      claim := ← json.read "claim" (orNull readRange), binding := kind = "binding", constraint := kind = "constraint" })
-    { extent := ← json.read "extent" (orNull readExtent), proofs := ← json.read "proofs" (asObject readTree) }
+  return ({
+      name := ← json.read "name" readName, type, expr := ← json.read "expression" (readExpr enums scope type)
+      claim := ← json.read "claim" (orNull readRange)
+      binding := kind = "binding", constraint := kind = "constraint", guard := kind = "guard" },
+    { extent := ← json.read "extent" (orNull readExtent), proofs := ← json.read "proofs" (asObject readTree)
+      lemmas := (← json.read? "lemmas" (asList readLemma)).getD [] })
+
+/-- It stands for a `claim` line or an output's range, and lacks a proof that it needs. Nothing rests on such a step. -/
+def isUndecided (kind : String) (d : Definition) (ev : Evidence) : Bool :=
+  kind = "derive" && d.name.startsWith "always." && (ev.proofs.lookup "above").isNone
+    && d.claim.any fun (_, high) => ev.extent.any (high < ·.2.1)
 
 def readTable (outputs : List (String × Ty)) (json : Json) : Check Table := do
   let name ← json.read "name" readName
@@ -133,29 +156,51 @@ def readArm (expr : Json → Check Expr) (json : Json) : Check (Value × Arm) :=
     | _, _, _ => malformed "an action with its value and key"
   return (.text (← json.read "verdict" asText), arm)
 
-def readFold (enums : Enums) (json : Json) : Check Fold := do
+def readFold (enums : Enums) (scope : Scope) (json : Json) : Check Fold := do
   let type ← json.read "type" (readType enums)
-  let expr := readExpr enums type
+  let expr := readExpr enums (scope.add [("held", { type })]) type
   return {
     name := ← json.read "name" readName, type, column := ← json.read "column" asText
     arms := ← json.read "arms" (asList (readArm expr)), empty := ← json.read "empty" expr, exhausted :=
       ← json.read "exhausted" expr }
 
-def readEntry (enums : Enums) (signature : Signature) (json : Json) : Check Entry := do
+def readExtreme (enums : Enums) (scope : Scope) (greatest : Bool) (json : Json) : Check Extreme := do
+  let type ← json.read "type" (readType enums)
+  return {
+    name := ← json.read "name" readName, type, greatest, column := ← json.read "column" asText
+    filter := ← json.read "where" (orNull asText), empty := ← json.read "empty" (readExpr enums scope type) }
+
+def readSpread (enums : Enums) (json : Json) : Check Spread :=
+  return {
+    name := ← json.read "name" readName, type := ← json.read "type" (readType enums)
+    total := ← json.read "total" asText, weight := ← json.read "weight" asText, whole := ← json.read "whole" asText }
+
+/-- The names that a step binds, with their types. -/
+def readBound (enums : Enums) (json : Json) : Check (List (String × Ty)) := do
+  let named (json : Json) : Check (String × Ty) :=
+    return (← json.read "name" readName, ← json.read "type" (readType enums))
+  if (← json.read "step" asText) = "set" then json.read "outputs" (asList named) else return [← named json]
+
+def readEntry (enums : Enums) (scope : Scope) (signature : Signature) (json : Json) : Check Entry := do
   let kind ← json.read "step" asText
-  let phase ← json.read
-    "phase" (asOneOf [("before", some .before), ("each", some .each), ("walk", none), ("after", some .after)])
+  let phase ← json.read "phase" (asOneOf [("before", .before), ("each", .each), ("walk", .walk), ("after", .after)])
+  let pass ← if phase = .each ∨ phase = .walk then pure (some ((← json.read? "pass" asNat).getD 0)) else pure none
+  let entry (body : Body) : Entry := { kind, phase, pass, body }
   match kind with
-  | "derive" | "define" | "result" | "binding" | "constraint" =>
-    let body ← readDefinition enums kind json
-    return { kind, phase, body, appliedBy := ← json.read "applied_by" asText }
+  | "derive" | "define" | "result" | "binding" | "constraint" | "guard" =>
+    let (d, evidence) ← readDefinition enums scope kind json
+    let (undecided, claim) := if isUndecided kind d evidence then (d.claim, none) else (none, d.claim)
+    return { entry (.item (.define { d with claim }) evidence) with
+      undecided, appliedBy := ← json.read "applied_by" asText }
   | "set" =>
     let (body, tables) ← readRowSet enums signature json
-    return { kind, phase, body, tables }
-  | "count" | "sum" => return { kind, phase, body := .tally (← readTally enums (kind = "count") json) }
+    return { entry body with tables }
+  | "spread" => return entry (.spread (← readSpread enums json))
+  | "count" | "sum" => return entry (.reduction (.tally (← readTally enums (kind = "count") json)) none)
+  | "min" | "max" => return entry (.reduction (.extreme (← readExtreme enums scope (kind = "max") json)) none)
   | "fold" =>
     let proofs ← json.read? "proofs" (asObject readTree)
-    return { kind, phase, body := .fold (← readFold enums json) (proofs.map ({ proofs := · })) }
+    return entry (.reduction (.fold (← readFold enums scope json)) (proofs.map ({ proofs := · })))
   | _ => malformed "a kind of step"
 
 end Recheck

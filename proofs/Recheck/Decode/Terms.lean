@@ -82,33 +82,36 @@ def readLiteral (enums : Enums) (value type scale : Json) : Check Expr := do
   ensure (type.kind.numeric ∨ !type.kind.ordered ∨ scale = 1) "types" "a date, a time or digits have a scale"
   return .literal value type scale
 
-/-- A remap's values are of the type `image`. -/
-def readExpr (enums : Enums) (image : Ty) : Json → Check Expr
+/-- A remap's values are of the type `image`. `scope` has the declared types, which give a rank its enum. -/
+def readExpr (enums : Enums) (scope : Scope) (image : Ty) : Json → Check Expr
   | .list [.text op, a] =>
     if op = "name" then .name <$> a.asText
-    else if op = "isqrt" then .root <$> readExpr enums image a
+    else if op = "isqrt" then .root <$> readExpr enums scope image a
+    else if op = "rank" then do
+      let a ← readExpr enums scope image a
+      return .rank a (match (a.type scope).kind with | .enum _ values => values | _ => [])
     else malformed "an expression"
   | .list [.text op, a, b] => do
     if op = "remap" then
       let pairs ← b.asList (asPair asText asText)
       ensure (distinct (pairs.map (·.1))) "types" "a remap has a value twice"
       return .remap (← readOperandName a) (pairs.map fun (a, b) => (.text a, .text b)) image
-    if op = "mod" then return .remainder (← readExpr enums image a) (← b.asInt).toNat
+    if op = "mod" then return .remainder (← readExpr enums scope image a) (← b.asInt).toNat
     if op = "default" then
-      let fallback ← readExpr enums image b
+      let fallback ← readExpr enums scope image b
       ensure (fallback matches .literal ..) "types" "a default is not a literal"
       return .orElse (← readOperandName a) fallback
-    combine op (← readExpr enums image a) (← readExpr enums image b)
+    combine op (← readExpr enums scope image a) (← readExpr enums scope image b)
   | .list [.text op, a, b, c] => do
     if op = "literal" then return ← readLiteral enums a b c
     if op = "allocate" then return .allocate (← readOperandName a) (← readOperandName b) (← readOperandName c)
-    if op = "convert" then return .convert (← readExpr enums image a) (← b.asRat) (← readType enums c)
+    if op = "convert" then return .convert (← readExpr enums scope image a) (← b.asRat) (← readType enums c)
     ensure (op = "if") "unreadable" s!"there is no operation {op}"
-    return .branch (← readExpr enums image a) (← readExpr enums image b) (← readExpr enums image c)
+    return .branch (← readExpr enums scope image a) (← readExpr enums scope image b) (← readExpr enums scope image c)
   | .list [.text op, mode, a, b, grid] => do
     ensure (op = "quotient") "unreadable" s!"there is no operation {op}"
-    withGrid (.quotient (← mode.asOneOf modes) (← readExpr enums image a) (← readExpr enums image b))
-      (← readExpr enums image grid)
+    withGrid (.quotient (← mode.asOneOf modes) (← readExpr enums scope image a) (← readExpr enums scope image b))
+      (← readExpr enums scope image grid)
   | _ => malformed "an expression"
 
 /-- `none` for a cell that accepts anything. -/
@@ -146,6 +149,7 @@ def readNode : Json → Check Node
   | .list [.text "root", .text x, .int count] => do
     ensure (0 ≤ count) "tree" "a root is never negative"
     return .root x count.toNat
+  | .list [.text "signs", .text x, .int s, .int p, .int t, .int q] => .ok (.signs x ⟨s, p⟩ ⟨t, q⟩)
   | .list [.text "empty", .text x] => .ok (.empty x)
   | .list [.text "absurd", given, path] => return .absurd (← readWeights given) (← readWeights path)
   | .list [.text "earlier", .text x, row] => .earlier x <$> row.asNat
@@ -161,7 +165,7 @@ def readTree : Json → Check Tree := asList readNode
 /-- What a call must hold. -/
 structure Signature where
   inputs : List Decl
-  elements : Option (String × List Decl)
+  lists : List (String × List Decl)
 
 /-- Whether the value is of the input's type and in its range is for `Rule.admits` to say. -/
 def readWire (d : Decl) : Json → Option Value
@@ -182,11 +186,9 @@ def readRecord (decls : List Decl) (json : Json) : Check (List (String × Value)
 
 def Signature.readCall (s : Signature) (json : Json) : Check Call := do
   let inputs ← readRecord s.inputs json
-  let elements ← match s.elements with
-    | none => pure []
-    | some (name, fields) => do
-      let some (.list items) := json.find? name | fail "call" s!"a call has no list {name}"
-      items.mapM (readRecord fields)
-  return ⟨extend (fun _ => .absent) inputs, elements.map (extend fun _ => .absent)⟩
+  let lists ← s.lists.mapM fun (name, fields) => do
+    let some (.list items) := json.find? name | fail "call" s!"a call has no list {name}"
+    return (name, (← items.mapM (readRecord fields)).map (extend fun _ => .absent))
+  return ⟨extend (fun _ => .absent) inputs, extend (fun _ => []) lists⟩
 
 end Recheck

@@ -15,10 +15,19 @@ def Reach.dead? : Reach → Option Tree
   | .dead tree => some tree
   | _ => none
 
-/-- The evidence for one item: `extent` and `proofs` for a definition, the rest for a set. -/
+/-- Carries a fact from the elements of a list to its totals. The tree shows that the weighted parts of one element
+add up to at most 0. -/
+structure Lemma where
+  over : String
+  /-- By the name of a sum, a count or a spread. -/
+  weights : List (String × Rat)
+  tree : Tree
+
+/-- The evidence for one item: `extent`, `proofs` and `lemmas` for a definition, the rest for a set. -/
 structure Evidence where
   extent : Option (Rat × Rat × Nat) := none
   proofs : List (String × Tree) := []
+  lemmas : List Lemma := []
   tree : Tree := []
   reach : List Reach := []
 
@@ -81,27 +90,15 @@ structure Contract where
   /-- By the index of the rule's constraint. -/
   constraints : List (Nat × Option Tree)
 
-structure Certificate where
-  inputs : List Decl
-  fields : List Decl := []
-  constraints : List Constraint := []
-  items : Phase → List (Item × Evidence)
-  walk : Walk := .tallies []
-  /-- The proofs for each `allocate` in the fold. An older certificate has none. -/
-  foldEvidence : Option Evidence := none
-  outputs : List Output
-  lists : List ListOutput := []
+structure Certificate extends rule : Rule where
+  evidence : Item → Evidence := fun _ => {}
+  /-- The proofs for each `allocate` in a fold. An older certificate has none. -/
+  foldEvidence : Fold → Option Evidence := fun _ => none
   machine : Option MachineEvidence := none
   contracts : List Contract := []
 
-def Certificate.rule (c : Certificate) : Rule :=
-  ⟨c.inputs, c.fields, c.constraints, fun phase => (c.items phase).map (·.1), c.walk, c.outputs, c.lists⟩
-
-def Certificate.allItems (c : Certificate) : List (Item × Evidence) :=
-  c.items .before ++ c.items .each ++ c.items .after
-
 def Certificate.sets (c : Certificate) : List (RowSet × Evidence) :=
-  c.allItems.filterMap fun | (.set s, ev) => some (s, ev) | _ => none
+  c.rule.allItems.filterMap fun | .set s => some (s, c.evidence (.set s)) | .define _ => none
 
 /-! ### What a certificate leaves open. `rulec-recheck` prints these lists, but for internal rows without a call. -/
 

@@ -16,10 +16,14 @@ def checkAllocation (slots : Slots) (m : Model) (ev : Evidence) (k : Nat) (t c s
   ev.refutes m s!"allocate:{k}:whole" (Cmp.le.facts (slots.form s) (.const 0))
   ev.refutes m s!"allocate:{k}:share" (Cmp.gt.facts (slots.form c) (slots.form s))
 
-def checkClaim (m : Model) (ev : Evidence) (x : String) (slot : Slot) (low high : Rat) : Check Unit := do
+/-- `known` are the facts that the definition's lemmas give. -/
+def checkClaim (m : Model) (ev : Evidence) (known : List Fact) (x : String) (slot : Slot) (low high : Rat) :
+    Check Unit := do
   ensure (slot.kind.ordered ∧ !slot.static.type.optional) "claim" "only a present, ordered value has a range"
-  (if low ≤ slot.static.extent.low then .ok () else ev.refutes m "below" (Cmp.lt.facts (slot.form x) (.const low)))
-  (if slot.static.extent.high ≤ high then .ok () else ev.refutes m "above" (Cmp.gt.facts (slot.form x) (.const high)))
+  (if low ≤ slot.static.extent.low then .ok ()
+    else ev.refutes m "below" (Cmp.lt.facts (slot.form x) (.const low) ++ known))
+  (if slot.static.extent.high ≤ high then .ok ()
+    else ev.refutes m "above" (Cmp.gt.facts (slot.form x) (.const high) ++ known))
 
 def noStepProof : String := "the proof step is missing"
 
@@ -73,7 +77,7 @@ def Definition.build (d : Definition) (slots : Slots) (m : Model) : Check (Rat �
     let m ← built.model.declare [{ name := d.name, domain := slot.domain }]
     return (slot.step, m.assume (Cmp.eq.facts (slot.form d.name) built.form))
 
-def Definition.check (d : Definition) (ev : Evidence) (slots : Slots) (m : Model) :
+def Definition.check (d : Definition) (ev : Evidence) (known : List Fact) (slots : Slots) (m : Model) :
     Check (List (String × Slot) × Model) := do
   let static := d.static slots.scope
   checkBound slots.scope d.expr.reads
@@ -84,7 +88,7 @@ def Definition.check (d : Definition) (ev : Evidence) (slots : Slots) (m : Model
   ensure (d.expr.fits slots.scope) "int64" "a value may not fit int64"
   every d.expr.allocations.zipIdx fun ((t, c, s), k) => checkAllocation slots m ev (k + 1) t c s
   let (step, m) ← d.build slots m
-  every d.claim.toList fun (low, high) => checkClaim m ev d.name ⟨static, step⟩ low high
+  every d.claim.toList fun (low, high) => checkClaim m ev known d.name ⟨static, step⟩ low high
   (if d.binding then checkOnStep m ev d.name ⟨static, step⟩ (d.type.step.getD 1) else .ok ())
   return ([(d.name, ⟨static, step⟩)], m)
 

@@ -186,5 +186,6 @@ def Expr.build (slots : Slots) (owner : String) (e : Expr) (m : Model) (count : 
     built.select (nodeName owner built.count) (e.static slots.scope)
       [({ box := [(x, .point ((slots.get x).code .absent))] }, built.form),
         ({ box := [(x, (slots.get x).present)] }, slots.form x)]
+  | .rank a _ => a.build slots owner m count
 
 end Rulec

@@ -11,25 +11,37 @@ def Item.flows : Item → List (String × List String)
   | .set s => s.outputs.map fun (x, _) =>
     (x, s.rows.filterMap fun row => match row.output x with | .name y => some y | .value _ => none)
 
-/-- What the item tests. A constraint tests its own value. -/
+/-- What the item tests. A constraint or guard tests its own value. -/
 def Item.cells : Item → List (String × Cell)
-  | .define d => if d.constraint then [(d.name, .oneOf [.bool true])] else []
+  | .define d => if d.constraint || d.guard then [(d.name, .oneOf [.bool true])] else []
   | .set s => s.rows.flatMap (·.cells)
 
+def Extreme.reads (x : Extreme) : List String := x.column :: (x.filter.toList ++ x.empty.reads)
+
+def Stage.flows (stage : Stage) : List (String × List String) :=
+  stage.items.flatMap Item.flows ++ match stage with
+    | .once _ => []
+    | .pass p => p.reductions.filterMap fun | .extreme x => some (x.name, x.reads) | _ => none
+
 /-- The names that may change when `seeds` do. `Rule.confines` checks the result. -/
-def Rule.spread (rule : Rule) (seeds : List String) : List String :=
-  (rule.allItems.flatMap Item.flows).foldl
+def Rule.reached (rule : Rule) (seeds : List String) : List String :=
+  (rule.stages.flatMap Stage.flows).foldl
     (fun found (x, reads) => if reads.any (· ∈ found) then x :: found else found) seeds
 
-/-- The names in `varying` reach no other name, no constraint and no tally, and of them only inputs are tested. -/
+/-- No name in `varying` bears on whether the pass refuses a call. -/
+def Pass.ignores (p : Pass) (varying : List String) : Bool :=
+  p.spreads.all (fun s => s.total ∉ varying && s.weight ∉ varying && s.whole ∉ varying) && p.reductions.all fun
+    | .tally t => t.column ∉ varying
+    | .extreme _ => true
+    | .fold _ => false
+
+/-- The names in `varying` reach no other name, no constraint, tally or spread, and of them only inputs are tested. -/
 def Rule.confines (rule : Rule) (varying : List String) : Bool :=
   let tested := (rule.allItems.flatMap Item.cells).map (·.1)
   rule.constraints.all (fun c => c.left ∉ varying && c.right ∉ varying)
-    && (rule.allItems.flatMap Item.flows).all (fun (x, reads) =>
+    && (rule.stages.flatMap Stage.flows).all (fun (x, reads) =>
       if x ∈ varying then x ∉ tested else reads.all (· ∉ varying))
-    && match rule.walk with
-      | .tallies all => all.all (·.column ∉ varying)
-      | .fold _ => false
+    && rule.passes.all (·.ignores varying)
 
 variable [Strings]
 
@@ -49,7 +61,7 @@ def HeldClass.loose (k : HeldClass) (m : Machine) (call : Call) : List Decl :=
 
 /-- A call leads to the same state with any of the class's values for these inputs. -/
 def HeldClass.ignores (k : HeldClass) (rule : Rule) (m : Machine) (loose : List Decl) : Bool :=
-  let varying := rule.spread (loose.map (·.name))
+  let varying := rule.reached (loose.map (·.name))
   rule.confines varying && m.output.source ∉ varying && loose.all fun d =>
     d.name ∈ varying && (rule.allItems.flatMap Item.cells).all fun (x, cell) => x ≠ d.name || k.uniform d cell
 

@@ -1,4 +1,4 @@
-import Rulec.Spec.Run
+import Rulec.Spec.Items
 
 /-! Linear forms over integer variables, and facts in normal form. -/
 

@@ -77,26 +77,24 @@ def Index.matching (env : Env) : Index → List Row
   | .leaf rows => rows.filter (·.matches env)
   | .node column test yes no => if test.passes (env column) then yes.matching env else no.matching env
 
-def Item.index (plans : List (String × Plan)) : Item → Index
-  | .define _ => .leaf []
-  | .set s => .build 64 (8 * s.rows.length) ((plans.lookup s.name).getD .unknown) s.rows
-
-def runIndexed : List (Item × Index) → Env → Env × List Visit
-  | [], env => (env, [])
-  | (item, index) :: rest, env =>
-    let rows := index.matching env
-    let later := runIndexed rest (extend env (item.values env rows))
-    (later.1, ⟨item, env, rows⟩ :: later.2)
+/-- Some rows, with a way to find those that match. -/
+structure IndexedRows where
+  rows : List Row
+  plan : Plan
+  index : { index // index = Index.build 64 (8 * rows.length) plan rows } := ⟨_, rfl⟩
 
 structure Indexed where
   rule : Rule
-  (before each after : List (Item × Index))
+  sets : List IndexedRows
 
-def Rule.indexed (rule : Rule) (plans : List (String × Plan)) : Indexed :=
-  let index phase := (rule.items phase).map fun item => (item, item.index plans)
-  ⟨rule, index .before, index .each, index .after⟩
+/-- A set's rows are the very list that was indexed, so they are found without being compared. -/
+def Indexed.matching (i : Indexed) (env : Env) : Item → List Row
+  | .define _ => []
+  | .set s =>
+    match i.sets.find? fun set => @decide _ (withPtrEqDecEq set.rows s.rows fun _ => inferInstance) with
+    | some set => set.index.val.matching env
+    | none => s.rows.filter (·.matches env)
 
-def Indexed.run (i : Indexed) (call : Call) : Outcome :=
-  i.rule.runWith (fun | .before => runIndexed i.before | .each => runIndexed i.each | .after => runIndexed i.after) call
+def Indexed.run (i : Indexed) (call : Call) : Outcome := i.rule.runWith i.matching call
 
 end Rulec

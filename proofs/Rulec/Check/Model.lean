@@ -43,13 +43,15 @@ structure Variable.Holds (v : Variable) (σ : Assignment) : Prop where
 structure Model where
   variables : List Variable := []
   givens : List Fact := []
+  /-- The names of variables that are out of scope. No new variable may have one. -/
+  hidden : List String := []
 
 def Model.Holds (m : Model) (σ : Assignment) : Prop := (∀ v ∈ m.variables, v.Holds σ) ∧ Facts.Hold m.givens σ
 
-def Model.names (m : Model) : List String := m.variables.map (·.name)
+def Model.names (m : Model) : List String := m.variables.map (·.name) ++ m.hidden
 
 def Model.find (m : Model) (x : String) : Check Variable :=
-  need (m.variables.find? (·.name = x)) "scope" s!"{x} is no variable of an input or an earlier step"
+  need (m.variables.find? (·.name = x)) "scope" s!"{x} is no variable that can be used here"
 
 def Model.declare (m : Model) : List Variable → Check Model
   | [] => .ok m
@@ -59,5 +61,20 @@ def Model.declare (m : Model) : List Variable → Check Model
     Model.declare { m with variables := v :: m.variables } rest
 
 def Model.assume (m : Model) (facts : List Fact) : Model := { m with givens := m.givens ++ facts }
+
+/-- `m` after a pass whose model is `inner`. What that adds is of the elements, and a list may have none. So its
+variables are hidden, and its facts give way to `0 ≤ 0`, which keeps the numbers of later facts. -/
+def Model.hide (m inner : Model) : Model :=
+  let names := m.names
+  { m with
+    givens := m.givens ++ .replicate (inner.givens.length - m.givens.length) {}
+    hidden := m.hidden ++ inner.names.filter (· ∉ names) }
+
+/-- `m` with the variables and facts of `inner` in scope again. -/
+def Model.reveal (m inner : Model) : Model :=
+  let (names, facts) := (m.variables.map (·.name), inner.givens.toArray)
+  { m with
+    variables := inner.variables.filter (·.name ∉ names) ++ m.variables
+    givens := m.givens.zipIdx.map fun (fact, i) => if fact = {} then facts[i]?.getD {} else fact }
 
 end Rulec

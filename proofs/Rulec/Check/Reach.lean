@@ -25,10 +25,12 @@ def Tree.plan (decls : List Decl) (tree : Tree) : Plan :=
     | .cases _ listed, _ => .unknown :: later.drop listed.length
     | .product .., _ => .unknown :: later.drop 1
     | .quotient .., _ => .unknown :: later.drop 3
+    | .signs .., _ => [.unknown]
     | _, _ => .unknown :: later
 
 def Certificate.runner (c : Certificate) : Runner :=
-  ⟨c.rule.indexed (c.sets.map fun (set, ev) => (set.name, ev.tree.plan (c.inputs ++ c.fields))), c.undecidedPairs⟩
+  ⟨⟨c.rule, c.sets.map fun (set, ev) => { rows := set.rows, plan := ev.tree.plan (c.inputs ++ c.fields) }⟩,
+    c.undecidedPairs⟩
 
 /-- The undecided pairs of which both rows matched. -/
 def Runner.clashes (r : Runner) (visit : Visit) : List (Row × Row) :=

@@ -65,8 +65,8 @@ def checkAnswered (w : Strategy) (k : HeldClass) (rule : Rule) (conditions : Lis
   ensure (rule.inputs.map (·.name)).Nodup "names" "two inputs have one name"
   ensure (m.input ∈ w.fixed rule m ∧ w.call.inputs m.input.name = state) "finish" "a call is of another state"
   ensure ((w.fixed rule m).all fun d => d.admits (w.call.inputs d.name)) "call" "the call is refused"
-  let .tallies all := rule.walk | fail "machine" "the rule has a fold"
-  ensure (all.all (·.admits [])) "call" "a call without elements is refused"
+  ensure (rule.listsInBounds (fun _ => []) ∧ rule.passes.all Pass.takesEmpty) "call"
+    "a call without elements may be refused"
   every (w.computed rule) fun (d, f) => w.checkFormula k m d f
   every rule.constraints.zipIdx fun (c, index) => w.checkConstraint k rule m c index
   every conditions (w.checkCondition k rule m)

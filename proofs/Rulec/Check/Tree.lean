@@ -4,6 +4,10 @@ import Rulec.Check.Model
 
 namespace Rulec
 
+/-- Takes a factor to `slope` times it, plus `offset`. -/
+structure Line where
+  (slope offset : Rat)
+
 inductive Node
   | split (x : String) (set : IntSet)
   | cut (form : Form) (bound : Int)
@@ -11,6 +15,7 @@ inductive Node
   | product (x : String) (right : Bool)
   | quotient (x : String) (count : Int)
   | root (x : String) (count : Nat)
+  | signs (x : String) (left right : Line)
   | empty (x : String)
   | absurd (given path : List (Nat × Rat))
   | earlier (x : String) (row : Nat)
@@ -31,7 +36,7 @@ def narrow (x : String) (f : IntSet → IntSet) : Box → Box
 def restrict (region box : Box) : Box := box.foldl (fun r entry => narrow entry.1 (·.inter entry.2) r) region
 
 def get (region : Box) (x : String) : Check IntSet :=
-  need (region.lookup x) "scope" s!"{x} is no variable of an input or an earlier step"
+  need (region.lookup x) "scope" s!"{x} is no variable that can be used here"
 
 /-- The box holds throughout the region. -/
 def covers (box region : Box) : Bool := box.all fun entry => (region.lookup entry.1).any (·.subset entry.2)
@@ -102,6 +107,34 @@ def rootCases (x : String) (a : Form) (k : Nat) : List (List Fact) :=
   [Cmp.lt.facts a square ++ Cmp.le.facts (.var x) (.const (k : Int)),
     Cmp.ge.facts a square ++ Cmp.ge.facts (.var x) (.const (k + 1 : Int))]
 
+def Line.at (l : Line) (f : Form) : Form := (Form.const l.offset).addScaled l.slope f
+
+/-- `left.at a` times `right.at b`, with `product` in the place of `a` times `b`. -/
+def Line.expand (left right : Line) (product a b : Form) : Form :=
+  (((Form.const (left.offset * right.offset)).addScaled (left.slope * right.slope) product).addScaled
+    (left.slope * right.offset) a).addScaled (left.offset * right.slope) b
+
+/-- One of the two factors is negative, or their product is not. -/
+def productSigns (left right : Line) (product a b : Form) : List (List Fact) :=
+  [Cmp.lt.facts (left.at a) (.const 0), Cmp.lt.facts (right.at b) (.const 0),
+    Cmp.ge.facts (left.expand right product a b) (.const 0)]
+
+/-- The same for the factors `x` and `b`, where `x` counts the grid in `a / b`, rounded. If `b` is positive, their
+product is less than `b` away from `a / grid`. -/
+def quotientSigns (left right : Line) (x : String) (a b : Form) (grid : Rat) : List (List Fact) :=
+  let beyond := (a.scale grid⁻¹).addScaled (if 0 < left.slope * right.slope then 1 else -1) b
+  [Cmp.le.facts b (.const 0) ++ Cmp.eq.facts (.var x) (.const 0),
+    Cmp.lt.facts (left.at (.var x)) (.const 0), Cmp.lt.facts (right.at b) (.const 0),
+    Cmp.gt.facts (left.expand right beyond (.var x) b) (.const 0)]
+
+def Variable.signs (v : Variable) (left right : Line) : Check (List (List Fact)) :=
+  match v.product, v.quotient with
+  | some (product, a, b), _ => .ok (productSigns left right product a b)
+  | none, some (_, a, b, grid) => do
+    ensure (left.slope * right.slope ≠ 0) "tree" "a slope of a quotient's signs is 0"
+    return quotientSigns left right v.name a b grid
+  | none, none => fail "scope" s!"{v.name} is no product or quotient"
+
 /-- What a `covered` leaf must show. -/
 abbrev Leaf := Branch → Nat → List (Nat × Nat) → Check Unit
 
@@ -131,6 +164,8 @@ def Node.children (m : Model) (leaf : Leaf) (b : Branch) : Node → Check (List 
   | .root x count => do
     let operand ← need (← m.find x).root "scope" s!"{x} is not a root"
     return (rootCases x operand count).map fun facts => b.assume { facts }
+  | .signs x left right => do
+    return (← (← m.find x).signs left right).map fun facts => b.assume { facts }
   | .empty x => do
     ensure (← b.region.get x).isEmpty "empty" s!"{x} still has a value"
     return []

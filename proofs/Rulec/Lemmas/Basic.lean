@@ -1,5 +1,5 @@
 import Rulec.Check.Basic
-import Rulec.Spec.Run
+import Rulec.Spec.Items
 
 /-! Lemmas that turn a passed check into the conditions that it tested, and that look names up. -/
 
@@ -58,6 +58,17 @@ theorem extend_cases {ι} (items : List ι) (name : ι → String) (x : String) 
       rcases ih with ⟨j, hj, e, found⟩ | ⟨none, found⟩
       · exact .inl ⟨j, by simp [hj], e, fun known f => by rw [skip, found]⟩
       · exact .inr ⟨by simpa using ⟨Ne.symm h, none⟩, fun known f => by rw [skip, found]⟩
+
+theorem extend_other {known : String → α} {bindings : List (String × α)} {x} (out : x ∉ bindings.map (·.1)) :
+    extend known bindings x = known x := by
+  unfold extend; split
+  · exact absurd (List.mem_map_of_mem (f := (·.1)) (mem_of_lookup ‹_›)) out
+  · rfl
+
+theorem extend_one {known : String → α} {x y a} : extend known [(x, a)] y = if y = x then a else known y := by
+  by_cases same : y = x
+  · simp [extend, same]
+  · rw [extend_other (by simpa using same), if_neg same]
 
 /-- `p` holds of each name in `known`, with its value. -/
 def ForNames (known : String → Option α) (env : Env) (p : String → α → Value → Prop) : Prop :=

@@ -46,7 +46,8 @@ theorem checkAllocation_sound {k t c s} (state : State slots m env P) (ok : chec
   exact ⟨by simpa using Evidence.not_lt total holds, by simpa using Evidence.not_lt part holds,
     Rat.not_le.mp fun h => Evidence.refuted whole holds (Cmp.le_facts (by simpa using h)), Evidence.not_lt share holds⟩
 
-theorem checkClaim_sound {x slot low high v} (ok : checkClaim m ev x slot low high = .ok ()) (holds : m.Holds σ)
+theorem checkClaim_sound {known x slot low high v} (ok : checkClaim m ev known x slot low high = .ok ())
+    (holds : m.Holds σ) (lemmas : Facts.Hold known σ)
     (h : slot.Holds v) (coded : σ x = slot.code v) : ∃ q, v = .num q ∧ low ≤ q ∧ q ≤ high := by
   rw [checkClaim] at ok; unpack ok
   obtain ⟨⟨ordered, present⟩, below, above⟩ := ok
@@ -54,13 +55,15 @@ theorem checkClaim_sound {x slot low high v} (ok : checkClaim m ev x slot low hi
   have is := Ty.eq_num h.static.1 ordered present
   have value := (h.eval_form present coded).trans (Kind.amount_ordered ordered v)
   have inside := h.static.2 _ is
+  have not_lt {key a b} (ok : ev.refutes m key (Cmp.lt.facts a b ++ known) = .ok ()) : b.eval σ ≤ a.eval σ :=
+    Rat.not_lt.mp fun h => Evidence.refuted ok holds (Facts.hold_append.mpr ⟨Cmp.lt_facts h, lemmas⟩)
   refine ⟨_, is, ?_, ?_⟩
   · split at below
     · exact Rat.le_trans ‹_› inside.1
-    · simpa [value] using Evidence.not_lt below holds
+    · simpa [value] using not_lt below
   · split at above
     · exact Rat.le_trans inside.2.1 ‹_›
-    · simpa [value] using Evidence.not_lt above holds
+    · simpa [value] using not_lt above
 
 theorem checkOnStep_sound {x slot unit q} (ok : checkOnStep m ev x slot unit = .ok ())
     (sat : m.Sat fun σ => σ x = slot.code (.num q)) (h : slot.Holds (.num q)) : Multiple q unit := by
@@ -186,7 +189,8 @@ theorem Definition.build_sound {step} (hold : slots.Hold env) (sat : m.Sat P) (c
       fun σ known => Cmp.eq_facts ?_).mono fun σ known => ⟨known.1.1, known.2⟩⟩
     exact (new.eval_form (Ty.not_absent (valid.holds hold.scope).1 present) known.2).trans known.1.2.symm
 
-theorem Definition.check_sound {bound} (state : State slots m env P) (ok : d.check ev slots m = .ok (bound, m')) :
+theorem Definition.check_sound {known bound} (state : State slots m env P)
+    (lemmas : ∀ σ, slots.Coded env σ → Facts.Hold known σ) (ok : d.check ev known slots m = .ok (bound, m')) :
     State (slots.add bound) m' (extend env [(d.name, d.expr.eval env)]) P ∧ (Item.define d).Safe slots.scope env := by
   rw [Definition.check] at ok; unpack ok
   obtain ⟨-, typed, -, fits, allocations, ⟨step, model⟩, built, claim, onStep, rfl, rfl⟩ := ok
@@ -203,8 +207,8 @@ theorem Definition.check_sound {bound} (state : State slots m env P) (ok : d.che
     (fun _ _ => ⟨new, (Definition.holds valid state.hold.scope typed.2).2⟩)
       (sat.mono fun σ known => ⟨known.1, fun _ _ => known.2⟩),
     valid.safe state.hold.scope fits, fun range mem => ?_, fun binding q is => ?_⟩
-  · obtain ⟨σ, holds, -, coded⟩ := sat.witness
-    exact checkClaim_sound (claim range (Option.mem_toList.mpr mem)) holds new coded
+  · obtain ⟨σ, holds, earlier, coded⟩ := sat.witness
+    exact checkClaim_sound (claim range (Option.mem_toList.mpr mem)) holds (lemmas σ earlier.2) new coded
   · rw [if_pos binding] at onStep
     exact checkOnStep_sound onStep (sat.mono fun _ known => is ▸ known.2) (is ▸ new)
 

@@ -220,7 +220,7 @@ theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (vali
     (ok : e.build slots owner m count = .ok out) :
     out.model.Sat fun σ => P σ ∧ out.form.eval σ = (e.type slots.scope).kind.amount (e.eval env) := by
   induction e generalizing m P count out
-  all_goals have agree := valid.agree; have holds := valid.holds h.scope; rw [build] at ok; unpack ok
+  all_goals have agree := valid.agree; have holds := valid.holds h.scope; rw [build] at ok; try unpack ok
   case name x =>
     subst ok
     exact sat.mono fun σ known => ⟨known, Slots.eval_form h (coded σ known) agree (Ty.not_absent holds.1 present)⟩
@@ -334,5 +334,11 @@ theorem Expr.build_sound {owner count out} {e : Expr} (h : slots.Hold env) (vali
     · exact ⟨_, .head _, ⟨by simp [code, absent], Facts.hold_nil⟩, same ▸ known.2⟩
     · exact ⟨_, .tail _ (.head _), ⟨by simpa [code] using (h.get bound).mem_present.mpr absent, Facts.hold_nil⟩,
         Slots.eval_form h (coded σ known.1) bound absent⟩
+  case rank a values ih =>
+    obtain ⟨hasA, name, kind⟩ := of_rank agree
+    have listed : a.eval env ∈ (Kind.enum name values).listed := Ty.mem_enum ((valid.part a).holds h.scope).1 kind hasA
+    refine (ih (valid.part a) hasA sat coded ok).mono fun σ known => ⟨known.1, known.2.trans ?_⟩
+    rw [kind, Kind.amount, Kind.code_eq, if_pos listed]
+    exact congrArg Nat.cast (Nat.zero_add _)
 
 end Rulec

@@ -47,20 +47,16 @@ theorem Index.matching_build (env : Env) (depth room : Nat) (plan : Plan) (rows 
     rw [Index.matching, ih, ih, ← keeps]
     cases test.passes (env column) <;> rfl
 
-theorem runIndexed_eq {plans} (items : List Item) :
-    runIndexed (items.map fun item => (item, item.index plans)) = runItems items := by
-  induction items with
-  | nil => rfl
-  | cons item rest ih =>
-    funext env
-    have same : (item.index plans).matching env = item.matching env := by
-      cases item with
-      | define => rfl
-      | set s => exact Index.matching_build ..
-    simp only [List.map_cons, runIndexed, runItems, ih, same]
-
-theorem Rule.indexed_run (rule : Rule) {plans} (call : Call) : (rule.indexed plans).run call = rule.run call := by
-  refine congrArg (rule.runWith · call) (funext fun phase => ?_)
-  cases phase <;> exact runIndexed_eq _
+theorem Indexed.run_eq (i : Indexed) (call : Call) : i.run call = i.rule.run call := by
+  refine congrArg (i.rule.runWith · call) (funext fun env => funext fun item => ?_)
+  cases item with
+  | define => rfl
+  | set s =>
+    rw [Indexed.matching]
+    split
+    · rename_i set found
+      have same := List.find?_some found
+      rw [set.index.property, Index.matching_build, @of_decide_eq_true _ (_) same]; rfl
+    · rfl
 
 end Rulec

@@ -187,9 +187,9 @@ theorem replay {call} (setting : k.Setting m rule slots model held)
     ∃ other answer, m.Calls rule held other answer ∧ other.inputs m.input.name = call.inputs m.input.name
       ∧ m.output.value answer = m.output.value env := by
   simp only [ignores, Bool.and_eq_true, decide_eq_true_eq] at served
-  generalize rule.spread _ = varying at served
+  generalize rule.reached _ = varying at served
   obtain ⟨⟨confines, apart⟩, loose⟩ := served
-  have admitted := (Rule.admits_iff.mp (Rule.admits_of_answer result)).1
+  have admitted := Rule.inBounds_of_answer result
   simp only [Rule.inBounds, Bool.and_eq_true, List.all_eq_true] at admitted
   have alike := Rule.Alike.extend (rule := rule) (varying := varying) (env := call.inputs)
     ⟨fun _ _ => rfl, fun _ _ => rfl⟩
@@ -226,27 +226,27 @@ theorem replay {call} (setting : k.Setting m rule slots model held)
     · exact found ..
 
 /-- A checked strategy leads to its next state with the run's own held values. -/
-theorem strategy {w} (setting : k.Setting m rule slots model held) (admitsBy : rule.AdmitsBy conditions)
+theorem strategy {w} (setting : k.Setting m rule slots model held) (answersBy : rule.AnswersBy conditions)
     (ok : k.checkStrategy rule conditions m slots model s w = .ok ()) :
     ∃ call answer, m.Calls rule held call answer ∧ call.inputs m.input.name = s ∧ m.output.value answer = w.next := by
   rw [checkStrategy] at ok; unpack ok
   obtain ⟨answered, tree, -, ok⟩ := ok
   obtain ⟨call, answer, result, kept, rfl, chosen⟩ :=
-    Strategy.answered answered admitsBy setting.steps (fun d mem => (setting.inputs d mem).1)
+    Strategy.answered answered answersBy setting.steps (fun d mem => (setting.inputs d mem).1)
       setting.admitted setting.has
   exact ⟨call, answer, ⟨kept, result⟩, rfl,
     List.mem_singleton.mp (setting.edge ⟨kept, result⟩ ok fun σ coded _ _ => chosen σ coded)⟩
 
 /-- Each of the class's moves can be made with the run's own held values. -/
 theorem moves {c : Certificate} {t} (setting : k.Setting m c.rule slots model held)
-    (admitsBy : c.rule.AdmitsBy conditions)
+    (answersBy : c.rule.AnswersBy conditions)
     (strategies : ∀ entry ∈ k.strategies, k.checkStrategy c.rule conditions m slots model entry.1 entry.2 = .ok ())
     (ok : k.checkCalls c.runner m = .ok ()) (mem : (s, t) ∈ k.moves c.runner m) :
     ∃ call answer, m.Calls c.rule held call answer ∧ call.inputs m.input.name = s ∧ m.output.value answer = t := by
   rcases List.mem_append.mp mem with mem | mem
   · obtain ⟨entry, listed, same⟩ := List.mem_map.mp mem
     cases same
-    exact setting.strategy admitsBy (strategies _ listed)
+    exact setting.strategy answersBy (strategies _ listed)
   obtain ⟨⟨state, call⟩, listed, same⟩ := List.mem_filterMap.mp mem
   rw [checkCalls] at ok; unpack ok
   obtain ⟨start, inside⟩ := ok.1 _ listed
@@ -288,7 +288,7 @@ structure MachineEvidence.Keeps (ev : MachineEvidence) (rule : Rule) (held : Env
     ∃ more, ∃ t ∈ ev.machine.final, ev.machine.Run rule held s more t
 
 theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
-    (ok : ev.check c.runner conditions slots model = .ok ()) (admitsBy : c.rule.AdmitsBy conditions)
+    (ok : ev.check c.runner conditions slots model = .ok ()) (answersBy : c.rule.AnswersBy conditions)
     (answer : ∀ call env, (c.rule.run call).result = .ok env → Answer c.rule slots model call env)
     (steps : ∀ d ∈ c.rule.inputs, 0 < d.step)
     (admitted : ∀ d ∈ ev.machine.held, d.admits (held d.name) = true)
@@ -326,6 +326,6 @@ theorem MachineEvidence.check_sound {ev : MachineEvidence} {c : Certificate}
   · have first := follows call answer ⟨kept, result⟩ (start ▸ (closed _ (initial _ (.head _))).1) rfl
     rw [if_neg (not_or.mpr ⟨decided, not_or.mpr ⟨some, List.ne_nil_of_mem (start ▸ first)⟩⟩)] at finish
     unpack finish
-    exact Machine.finishes_sound (finish.2.2 s here) fun _ _ => setting.moves admitsBy finish.1 finish.2.1
+    exact Machine.finishes_sound (finish.2.2 s here) fun _ _ => setting.moves answersBy finish.1 finish.2.1
 
 end Rulec

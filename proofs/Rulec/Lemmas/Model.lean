@@ -74,4 +74,42 @@ theorem declare {v} (h : m.Sat P) (ok : m.declare [v] = .ok m') (n : Int) (f : �
 
 end Model.Sat
 
+/-! ### The variables of elements go out of scope, and come back -/
+
+variable {inner : Model}
+
+theorem Model.Holds.hide (h : m.Holds σ) : (m.hide inner).Holds σ :=
+  ⟨h.1, Facts.hold_append.mpr ⟨h.2, fun _ mem => by simp [List.eq_of_mem_replicate mem]⟩⟩
+
+theorem Model.mem_hide {x} : x ∈ (m.hide inner).names ↔ x ∈ m.names ∨ x ∈ inner.names := by
+  have : (m.hide inner).names = m.names ++ inner.names.filter (· ∉ m.names) := (List.append_assoc ..).symm
+  by_cases x ∈ m.names <;> simp [*]
+
+theorem Model.Sat.hide (h : m.Sat P) : (m.hide inner).Sat P :=
+  h.imp fun _ h σ same => (h σ fun x mem => same x (mem_hide.mpr (.inl mem))).imp_left (·.hide)
+
+/-- The hidden variables keep the values that some element gives them. -/
+theorem Model.Sat.leave {source : Model} (h : source.Sat P) (names : inner.names = source.names)
+    (outer : ∀ σ, P σ → m.Holds σ) : (m.hide inner).Sat fun σ => source.Holds σ ∧ P σ :=
+  h.imp fun _ h σ same =>
+    have known := h σ fun x mem => same x (mem_hide.mpr (.inr (names ▸ mem)))
+    ⟨(outer σ known.2).hide, known⟩
+
+theorem Model.Sat.reveal (h : m.Sat P) (kept : ∀ σ, P σ → inner.Holds σ) :
+    (m.reveal inner).Sat fun σ => m.Holds σ ∧ P σ := by
+  refine h.imp fun _ h σ same => ?_
+  have known := h σ fun x mem => same x (by
+    simp only [Model.names, Model.reveal, List.map_append, List.append_assoc] at mem ⊢
+    exact List.mem_append_right _ mem)
+  have kept := kept σ known.2
+  refine ⟨⟨List.forall_mem_append.mpr ⟨fun v mem => kept.1 v (List.mem_filter.mp mem).1, known.1.1⟩,
+    List.forall_mem_map.mpr fun (fact, i) mem => ?_⟩, known⟩
+  dsimp only
+  split
+  · rw [List.getElem?_toArray]
+    cases found : inner.givens[i]? with
+    | none => simp
+    | some other => exact kept.2 other (List.mem_of_getElem? found)
+  · exact known.1.2 fact (List.fst_mem_of_mem_zipIdx mem)
+
 end Rulec

@@ -144,6 +144,38 @@ theorem Mode.whole_between (mode : Mode) {q low high : Rat} (hl : low ≤ q) (hh
   have b : mode.whole q - 1 < high.ceil := Rat.lt_ceil_iff.mpr (by simp only [Rat.intCast_sub, Rat.intCast_one]; grind)
   omega
 
+/-! ### Sums -/
+
+theorem sum_closed {p : Rat → Prop} (zero : p 0) (add : ∀ a b, p a → p b → p (a + b))
+    {list : List Rat} (all : ∀ q ∈ list, p q) :
+    p list.sum := by
+  induction list with
+  | nil => exact zero
+  | cons q rest ih => rw [List.forall_mem_cons] at all; exact add _ _ all.1 (ih all.2)
+
+theorem sum_nonneg {list : List Rat} (all : ∀ q ∈ list, 0 ≤ q) : 0 ≤ list.sum :=
+  sum_closed (p := (0 ≤ ·)) Rat.le_refl (by grind) all
+
+theorem le_sum {list : List Rat} (all : ∀ q ∈ list, 0 ≤ q) {q} (mem : q ∈ list) : q ≤ list.sum := by
+  induction list with
+  | nil => cases mem
+  | cons first rest ih =>
+    obtain ⟨head, tail⟩ := List.forall_mem_cons.mp all
+    have := sum_nonneg tail
+    rw [List.sum_cons]
+    rcases List.mem_cons.mp mem with rfl | mem
+    · clear ih all tail; grind
+    · have := ih tail mem; clear ih all tail; grind
+
+theorem sum_map_addScaled {α} (list : List α) (f g : α → Rat) (k : Rat) :
+    (list.map fun a => f a + k * g a).sum = (list.map f).sum + k * (list.map g).sum := by
+  induction list with
+  | nil => simp [Rat.add_zero]
+  | cons a rest ih => simp only [List.map_cons, List.sum_cons, ih]; grind
+
+theorem sum_intCast (list : List Int) : (list.map fun (n : Int) => (n : Rat)).sum = (list.sum : Int) := by
+  induction list <;> simp [*]
+
 /-! ### Shares -/
 
 theorem allocate_mono {total whole a b : Rat} (ht : 0 ≤ total) (hw : 0 < whole) (h : a ≤ b) :
@@ -176,5 +208,25 @@ theorem shares_nonneg {total whole : Rat} (ht : 0 ≤ total) (hw : 0 < whole) (b
     simp only [shares, List.forall_mem_cons] at h ⊢
     have := allocate_mono (a := before) (b := before + w) ht hw (by grind)
     exact ⟨by omega, ih _ h.2⟩
+
+theorem shares_length (total whole before : Rat) (weights : List Rat) :
+    (shares total whole before weights).length = weights.length := by
+  induction weights generalizing before <;> simp [shares, *]
+
+/-- The shares of a whole total add up to it. If the weights add up to 0, the total must be 0 too. -/
+theorem shares_exact {total : Int} {weights : List Rat} (ht : 0 ≤ total) (nonneg : ∀ w ∈ weights, 0 ≤ w)
+    (possible : weights.sum = 0 → total = 0) :
+    (shares total weights.sum 0 weights).sum = total ∧ ∀ share ∈ shares total weights.sum 0 weights, 0 ≤ share := by
+  by_cases zero : weights.sum = 0
+  · have none (part : Rat) : allocate total part 0 = 0 := by simpa [allocate, Rat.div_def] using Rat.floor_intCast 0
+    have all (before : Rat) (list : List Rat) : ∀ share ∈ shares total 0 before list, 0 ≤ share := by
+      induction list generalizing before with
+      | nil => simp [shares]
+      | cons w rest ih => exact List.forall_mem_cons.mpr ⟨by simp [none], ih _⟩
+    rw [zero]
+    exact ⟨by rw [shares_sum, none, none, possible zero]; rfl, all _ _⟩
+  · have positive : 0 < weights.sum := Rat.lt_of_le_of_ne (sum_nonneg nonneg) (Ne.symm zero)
+    refine ⟨?_, shares_nonneg (Rat.intCast_nonneg.mpr ht) positive 0 nonneg⟩
+    rw [shares_sum, Rat.zero_add, allocate_all _ positive, allocate_none, Rat.floor_intCast, Int.sub_zero]
 
 end Rulec

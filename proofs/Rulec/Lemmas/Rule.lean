@@ -1,6 +1,8 @@
-import Rulec.Lemmas.Items
+import Rulec.Check.Rule
+import Rulec.Lemmas.Output
+import Rulec.Lemmas.Stage
 
-/-! Follows an admitted call through a checked rule, from its inputs to its outputs. -/
+/-! Follows a call through a checked rule, from its inputs to its outputs. -/
 
 namespace Rulec
 
@@ -9,44 +11,27 @@ variable {rule : Rule} {call : Call}
 theorem extend_self (env : Env) (decls : List Decl) : extend env (decls.map fun d => (d.name, env d.name)) = env := by
   funext x; rcases extend_cases decls (·.name) x with ⟨_, _, rfl, found⟩ | ⟨_, found⟩ <;> rw [found]
 
-theorem Rule.admits_iff : rule.admits call = true ↔
-    rule.inBounds call = true ∧ (runItems (rule.items .before) call.inputs).2.any Visit.refuses = false := by
-  rw [admits, Bool.and_eq_true, Bool.not_eq_true']
+theorem Rule.scopedItems_subset {item scope} (mem : (item, scope) ∈ rule.scopedItems) : item ∈ rule.allItems := by
+  have ofSteps {outer inner : Scope} {steps} (mem : (item, scope) ∈ Scope.along outer inner steps) :
+      item ∈ steps.filterMap Step.item? := by
+    induction steps generalizing inner with
+    | nil => cases mem
+    | cons step rest ih =>
+      cases step with
+      | spread => exact ih mem
+      | item => exact (List.mem_cons.mp mem).elim (fun same => by cases same; exact .head _) (.tail _ <| ih ·)
+  have ofStages {first : Scopes} {stages entry} (mem : entry ∈ first.along rule stages) : entry.1 ∈ stages := by
+    induction stages generalizing first with
+    | nil => cases mem
+    | cons stage rest ih =>
+      exact (List.mem_cons.mp mem).elim (fun same => by cases same; exact .head _) (.tail _ <| ih ·)
+  obtain ⟨⟨stage, scopes⟩, listed, mem⟩ := List.mem_flatMap.mp mem
+  refine List.mem_flatMap.mpr ⟨stage, ofStages listed, ?_⟩
+  cases stage with
+  | once => cases List.mem_singleton.mp mem; exact .head _
+  | pass => exact ofSteps mem
 
-theorem Rule.run_refused (h : ¬rule.admits call = true) : rule.run call =
-    ⟨if rule.inBounds call then upToRefusal (runItems (rule.items .before) call.inputs).2 else [], .error .input⟩ := by
-  rw [run, runWith]
-  split
-  · exact if_pos (Bool.of_not_eq_false fun passes => h (admits_iff.mpr ⟨‹_›, passes⟩))
-  · rfl
-
-theorem Rule.admits_of_answer {env} (h : (rule.run call).result = .ok env) : rule.admits call = true :=
-  Classical.byContradiction fun refused => by rw [Rule.run_refused refused] at h; cases h
-
-theorem Rule.run_result (h : rule.admits call = true) :
-    (rule.run call).result = (rule.walk.values (rule.outerEnv call) (rule.elementEnvs call)).map fun walked =>
-      (runItems (rule.items .after) (extend (rule.outerEnv call) walked)).1 := by
-  simp only [run, runWith, admits_iff.mp h, if_true, Bool.false_eq_true, if_false, List.map_map, outerEnv, elementEnvs,
-    Function.comp_def]
-  split <;> rename_i is <;> rw [is] <;> rfl
-
-theorem Rule.run_visits {visit} (h : rule.admits call = true) (mem : visit ∈ (rule.run call).visits) :
-    visit ∈ (runItems (rule.items .before) call.inputs).2
-    ∨ (∃ element ∈ call.elements, visit ∈ (runItems (rule.items .each) (rule.enter (rule.outerEnv call) element)).2)
-    ∨ ∃ walked, rule.walk.values (rule.outerEnv call) (rule.elementEnvs call) = .ok walked
-      ∧ visit ∈ (runItems (rule.items .after) (extend (rule.outerEnv call) walked)).2 := by
-  simp only [run, runWith, admits_iff.mp h, if_true, Bool.false_eq_true, if_false, List.map_map,
-    Function.comp_def] at mem
-  have each {n} {f : Env → Env × List Visit} (mem : visit ∈ ((call.elements.map f).take n).flatMap (·.2)) :
-      ∃ element ∈ call.elements, visit ∈ (f element).2 := by
-    obtain ⟨_, taken, mem⟩ := List.mem_flatMap.mp mem
-    obtain ⟨element, listed, rfl⟩ := List.mem_map.mp (List.mem_of_mem_take taken)
-    exact ⟨element, listed, mem⟩
-  split at mem <;> rename_i is <;> simp only [List.mem_append, or_assoc] at mem
-  · exact mem.imp_right fun mem => .inl (each mem)
-  · exact mem.imp_right fun mem => mem.imp each fun mem => ⟨_, is, mem⟩
-
-variable [Strings] {c : Certificate} {final : Slots} {model : Model}
+variable [Strings] {c : Certificate} {ctx final : Context}
 
 /-- Each input's variable has the code of its value. -/
 def InputsCoded (inputs : List Decl) (env : Env) (σ : Assignment) : Prop :=
@@ -89,122 +74,119 @@ theorem Certificate.checkInputs_sound {m} (ok : c.checkInputs = .ok m) (admitted
     Slots.eval_number hold known.2 right (Ty.kind_of_agrees agrees ▸ ordered) present.2]
   exact admitted.2 k mem
 
-theorem Certificate.checkRule_static (ok : c.checkRule = .ok (final, model)) :
-    c.rule.WellTyped ∧ final.scope = c.rule.finalScope := by
+theorem Context.declareLists_static {lists} {ctx' : Context} (ok : ctx.declareLists lists = .ok ctx')
+    (empty : ctx.lists = fun _ => {}) :
+    ctx'.scopes = ⟨ctx.slots.scope, fieldScopes lists⟩ ∧ ctx'.totals = ctx.totals := by
+  induction lists generalizing ctx' with
+  | nil => cases ok; exact ⟨by rw [scopes, empty]; rfl, rfl⟩
+  | cons entry rest ih =>
+    rw [declareLists] at ok; unpack ok
+    obtain ⟨middle, ok, m, -, rfl⟩ := ok
+    obtain ⟨same, totals⟩ := ih ok
+    obtain ⟨outer, lists⟩ := Scopes.mk.inj same
+    refine ⟨?_, totals⟩
+    simp only [scopes, Context.scopes_extend, outer, lists, Slots.scope_declare, Scopes.mk.injEq, true_and]
+    funext list
+    simp only [fieldScopes, extend, List.map_cons, List.lookup]
+    cases list == entry.1 <;> rfl
+
+theorem Context.declareLists_sound {lists values P} {ctx' : Context} (ok : ctx.declareLists lists = .ok ctx')
+    (holds : ctx.Holds values P)
+    (admitted : ∀ entry ∈ lists, ∀ element ∈ values.lists entry.1, ∀ d ∈ entry.2, d.admits (element d.name) = true) :
+    ctx'.Holds values P := by
+  induction lists generalizing ctx' with
+  | nil => cases ok; exact holds
+  | cons entry rest ih =>
+    rw [declareLists] at ok; unpack ok
+    obtain ⟨middle, ok, m, declared, rfl⟩ := ok
+    obtain ⟨admits, admitted⟩ := List.forall_mem_cons.mp admitted
+    have holds := ih ok admitted
+    have same : extend values.lists [(entry.1, values.lists entry.1)] = values.lists := by
+      funext list; rw [extend_one]; split <;> simp [*]
+    have next := holds.replace (list := entry.1) (elements := values.lists entry.1) (model := middle.model.hide m)
+      (known := ⟨Slots.add (fun _ => none) (declSlots entry.2), m⟩) (fun _ state => ⟨state.hold, state.sat.hide⟩)
+      fun element mem => by
+        have blank : State (fun _ => none) middle.model element (middle.Outer values.env) :=
+          ⟨by rintro _ _ ⟨⟩, holds.state.sat.learn fun _ model known => ⟨⟨model, known.2⟩, by rintro _ _ ⟨⟩⟩⟩
+        have state := blank.declare entry.2 (·.name) (·.slot) (element ·.name) declared fun d listed pos =>
+          ⟨Decl.holds (admits element mem d listed) pos, rfl⟩
+        rw [extend_self] at state
+        exact ⟨state.hold, holds.state.hold, (state.sat.leave rfl fun _ known => known.1.1.1).mono fun _ known =>
+          ⟨⟨known.1, known.2.2⟩, known.2.1.1.2⟩⟩
+    rwa [same] at next
+
+theorem Certificate.start_static (ok : c.start = .ok ctx) : ctx.scopes = c.rule.firstScopes ∧ ctx.totals = [] := by
+  rw [start] at ok; unpack ok
+  obtain ⟨_, -, ok⟩ := ok
+  exact (Context.declareLists_static ok rfl).imp_left (·.trans (congrArg (Scopes.mk · _) c.inputSlots_scope))
+
+theorem Certificate.start_sound (ok : c.start = .ok ctx) (inBounds : c.rule.inBounds call = true) :
+    ctx.Tracks c.rule ⟨call.inputs, call.lists⟩ (InputsCoded c.inputs call.inputs) := by
+  refine ⟨?_, by simp [(start_static ok).2]⟩
+  rw [start] at ok; unpack ok
+  obtain ⟨_, inputs, ok⟩ := ok
+  have state := checkInputs_sound inputs inBounds
+  simp only [Rule.inBounds, Rule.listsInBounds, Bool.and_eq_true, List.all_eq_true] at inBounds
+  exact Context.declareLists_sound ok
+    ⟨state, by rintro _ _ _ _ _ ⟨⟩, fun _ _ _ => state.mono fun _ _ =>
+      ⟨⟨List.forall_mem_nil _, Facts.hold_nil⟩, by rintro _ _ ⟨⟩⟩⟩
+    fun entry mem => (inBounds.1.2 entry mem).1
+
+theorem Certificate.checkRule_inputs (ok : c.checkRule = .ok final) : ∃ m, c.checkInputs = .ok m := by
+  simp only [checkRule, start] at ok; unpack ok
+  obtain ⟨_, ⟨m, inputs, -⟩, -⟩ := ok
+  exact ⟨m, inputs⟩
+
+theorem Certificate.checkRule_static (ok : c.checkRule = .ok final) :
+    c.rule.WellTyped ∧ final.scopes = c.rule.finalScopes ∧ final.totals = c.stages.flatMap Stage.totals := by
+  obtain ⟨_, inputs⟩ := checkRule_inputs ok
   rw [checkRule] at ok; unpack ok
-  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, -, ⟨inner, _⟩, each, walk, -, _, -,
-    ⟨last, _⟩, after, _, outputs, lists, -, rfl, -⟩ := ok
-  have before := checkItems_static before
-  have each := checkItems_static each
-  have after := checkItems_static after
-  have walk := Walk.wellTyped_of_check walk
-  have outputs := checkOutputs_each outputs
-  have lists o mem := ListOutput.typed (lists o mem)
-  have constraints := (checkInputs_static inputs).2
-  dsimp only at *
-  rw [inputSlots_scope] at before constraints
-  rw [Slots.scope_declare, before.1] at each
-  rw [Slots.scope_add, Walk.slots_static, before.1, each.1] at after
-  rw [before.1, each.1] at walk
-  rw [after.1] at outputs lists
-  exact ⟨⟨fun k mem => (constraints k mem).1, List.forall_mem_append.mpr
-    ⟨List.forall_mem_append.mpr ⟨before.2, each.2⟩, after.2⟩,
-    walk, fun o mem => (outputs o mem).1, lists⟩, after.1⟩
+  obtain ⟨first, start, last, stages, _, outputs, lists, each, rfl⟩ := ok
+  have stages := checkStages_static stages
+  rw [(start_static start).1, (start_static start).2] at stages
+  have scopes : last.scopes = c.rule.finalScopes := stages.2.1
+  refine ⟨⟨fun k mem => c.inputSlots_scope ▸ ((checkInputs_static inputs).2 k mem).1, stages.1, ?_, ?_, ?_⟩, stages.2⟩
+  all_goals rw [← scopes]; intro o mem
+  · exact (checkOutputs_each outputs o mem).1
+  · exact ListOutput.typed (lists o mem)
+  · exact have ⟨_, ok, _⟩ := each o mem; Output.typed ok
 
 /-- An answer's values suit their slots, and their codes satisfy the model. -/
 structure Answer (rule : Rule) (slots : Slots) (model : Model) (call : Call) (env : Env) : Prop where
   hold : slots.Hold env
   outputs : ∀ o ∈ rule.outputs, o.wellTyped slots.scope = true ∧ o.Safe slots.scope env
-  lists : ∀ o ∈ rule.lists, o.Safe slots.scope env
+  lists : ∀ o ∈ rule.listOutputs, o.Safe slots.scope env
   coded : ∃ σ, model.Holds σ ∧ InputsCoded rule.inputs call.inputs σ ∧ slots.Coded env σ
     ∧ ∀ o ∈ rule.outputs, o.Coded slots env σ
 
-/-- What the checks establish about one admitted call. -/
-structure Certificate.Covers (c : Certificate) (final : Slots) (model : Model) (call : Call) : Prop where
-  constraints : ∀ k ∈ c.constraints, k.expr.Safe c.rule.inputScope call.inputs
-  visits : ∀ visit ∈ (c.rule.run call).visits, visit.Checked c.allItems c.rule.scopedItems
-  walk : c.walk.Safe c.rule.outerScope c.rule.innerScope (c.rule.outerEnv call) (c.rule.elementEnvs call)
-  arms : (c.rule.run call).result ≠ .error .noArm
-  answer : ∀ env, (c.rule.run call).result = .ok env → Answer c.rule final model call env
+/-- What the checks establish about a call that is answered. -/
+structure Certificate.Answers (c : Certificate) (final : Context) (call : Call) (values : Values) : Prop where
+  answer : Answer c.rule final.slots final.model call values.env
+  each : ∀ o ∈ c.eachOutputs, ∀ element ∈ values.lists o.1, o.2.Safe (final.lists o.1).slots.scope element
+  sums : ∀ t ∈ final.totals, t.Holds c.rule values
 
-theorem Certificate.checkRule_sound (ok : c.checkRule = .ok (final, model)) (whole : c.lacksFoldEvidence = false)
-    (admitted : c.rule.admits call = true) : c.Covers final model call := by
-  rw [checkRule] at ok; unpack ok
-  obtain ⟨_, inputs, ⟨outer, _⟩, before, _, fields, ⟨inner, innerModel⟩, each, walk, allocations, _,
-    walked, ⟨last, lastModel⟩, after, _, outputs, lists, free, rfl, rfl⟩ := ok
-  dsimp only at *
-  have outerScope : outer.scope = c.rule.outerScope := by rw [(checkItems_static before).1, inputSlots_scope]; rfl
-  have innerScope : inner.scope = c.rule.innerScope := by
-    rw [(checkItems_static each).1, Slots.scope_declare, outerScope]; rfl
-  obtain ⟨inBounds, passes⟩ := Rule.admits_iff.mp admitted
-  obtain ⟨freeEach, freeAfter⟩ := List.forall_mem_append.mp fun entry mem => Bool.not_eq_true' _ ▸ free entry mem
-  have start := checkInputs_sound inputs inBounds
-  obtain ⟨state, early⟩ := checkItems_sound (all := c.allItems) (scopes := c.rule.scopedItems) start before passes
-    (fun _ mem => by simp [allItems, mem])
-      (by rw [inputSlots_scope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_left _ mem))
-  change State outer _ (c.rule.outerEnv call) _ at state
-  -- The items of one element. They leave what is known of the outer names as it is.
-  have framed : State outer _ (c.rule.outerEnv call) fun σ =>
-    InputsCoded c.inputs call.inputs σ ∧ outer.Coded (c.rule.outerEnv call) σ :=
-    ⟨state.hold, state.sat.mono fun _ known => ⟨known, known.2⟩⟩
-  have element (value : Decl → Value) (admits : ∀ d ∈ c.fields, d.admits (value d) = true) :=
-    checkItems_sound (all := c.allItems) (scopes := c.rule.scopedItems)
-      (framed.declare c.fields (·.name) (·.slot) value fields fun d mem pos =>
-        ⟨Decl.holds (admits d mem) pos, rfl⟩) each (runItems_passes freeEach)
-      (fun _ mem => by simp [allItems, mem])
-      (by rw [← declSlots, Slots.scope_declare,
-        outerScope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_right _ mem))
-  have passed (e : Env) (mem : e ∈ call.elements) := element (e ·.name) (by
-    simp only [Rule.inBounds, Bool.and_eq_true, List.all_eq_true] at inBounds; exact inBounds.1.2 e mem)
-  have elements : ∀ element ∈ c.rule.elementEnvs call, inner.Hold element :=
-    List.forall_mem_map.mpr fun e mem => (passed e mem).1.hold
-  -- The list may be empty, so a made-up element gives the variables of the elements their values.
-  have sampled : State outer innerModel (c.rule.outerEnv call) (InputsCoded c.inputs call.inputs) :=
-    ⟨state.hold, (element (·.sample) fun d mem => ((checkInputs_static inputs).1 d (by simp [mem])).2).1.sat.mono
-      fun _ known => known.1.1⟩
-  have shares f (is : c.walk = .fold f) : f.Allocates (c.rule.outerEnv call) (c.rule.elementEnvs call) := by
-    rw [whole, is] at allocations
-    exact Fold.allocates allocations sampled (List.forall_mem_map.mpr fun e mem => ⟨_, (passed e mem).1⟩)
-  have late values (is : c.walk.values (c.rule.outerEnv call) (c.rule.elementEnvs call) = .ok values) :
-      State last lastModel (runItems (c.rule.items .after) (extend (c.rule.outerEnv call) values)).1
-        (InputsCoded c.inputs call.inputs)
-      ∧ ∀ visit ∈ (runItems (c.rule.items .after) (extend (c.rule.outerEnv call) values)).2,
-          visit.Checked c.allItems c.rule.scopedItems := by
-    obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound walk shares state.hold elements is
-    have next := sampled.declare names (·.name) (·.slot) (·.value) (slots ▸ walked) fun n mem pos =>
-      ⟨⟨(suits n mem).stores.1, pos, (suits n mem).multiple pos⟩, (suits n mem).possible⟩
-    rw [← slots] at next
-    refine checkItems_sound ⟨next.hold, next.sat.mono fun _ known => ⟨known.1.1, known.2⟩⟩ after
-      (runItems_passes freeAfter) (fun _ mem => by simp [allItems, mem]) ?_
-    rw [Slots.scope_add, Walk.slots_static, outerScope, innerScope]
-    exact fun _ mem => List.mem_append_right _ mem
-  have ⟨safe, arms⟩ := Walk.check_sound walk shares state.hold elements
-  refine ⟨fun k mem => ?_, fun visit mem => ?_, outerScope ▸ innerScope ▸ safe, ?_, fun env result => ?_⟩
-  · obtain ⟨typed, -, fits⟩ := (checkInputs_static inputs).2 k mem
-    exact c.inputSlots_scope ▸ (Expr.valid_of typed (by rintro _ _ _ ⟨⟩)).safe start.hold.scope fits
-  · rcases Rule.run_visits admitted mem with mem | ⟨e, listed, mem⟩ | ⟨values, is, mem⟩
-    · exact early visit mem
-    · exact (passed e listed).2 visit mem
-    · exact (late values is).2 visit mem
-  · rw [Rule.run_result admitted, show c.rule.walk = c.walk from rfl]
-    cases is : c.walk.values (c.rule.outerEnv call) (c.rule.elementEnvs call) <;> rintro ⟨⟩
-    exact arms is
-  · rw [Rule.run_result admitted, show c.rule.walk = c.walk from rfl] at result
-    cases is : c.walk.values (c.rule.outerEnv call) (c.rule.elementEnvs call) <;> rw [is] at result <;> cases result
-    have state := (late _ is).1
-    obtain ⟨σ, holds, known, rounded⟩ := (checkOutputs_sound state.hold state.sat (fun _ => And.right) outputs).witness
-    exact ⟨state.hold, fun o mem => (checkOutputs_each outputs o mem).imp_right (· _ state.hold),
-      fun o mem => ListOutput.safe (lists o mem) state.hold, σ, holds, known.1, known.2, rounded⟩
+theorem Certificate.checkRule_constraints (ok : c.checkRule = .ok final) (inBounds : c.rule.inBounds call = true) :
+    ∀ k ∈ c.constraints, k.expr.Safe c.rule.inputScope call.inputs := fun k mem =>
+  have ⟨_, inputs⟩ := checkRule_inputs ok
+  have ⟨typed, _, fits⟩ := (checkInputs_static inputs).2 k mem
+  c.inputSlots_scope ▸ (Expr.valid_of typed (by rintro _ _ _ ⟨⟩)).safe
+    (checkInputs_sound inputs inBounds).hold.scope fits
 
-/-- A call that a constraint refuses has run the items up to it. -/
-theorem Certificate.checkRule_refused (ok : c.checkRule = .ok (final, model)) (refused : ¬c.rule.admits call = true) :
-    ∀ visit ∈ (c.rule.run call).visits, visit.Checked c.allItems c.rule.scopedItems := by
+theorem Certificate.checkRule_sound (ok : c.checkRule = .ok final) (whole : c.lacksFoldEvidence = false) (call : Call) :
+    (c.rule.run call).Checked c c.rule.scopedStages
+      ∧ ∀ values, (c.rule.run call).final = .ok values → c.Answers final call values := by
+  by_cases inBounds : c.rule.inBounds call = true
+  case neg => rw [Rule.run_outside inBounds]; exact ⟨⟨List.forall_mem_nil _, List.forall_mem_nil _, by simp⟩, by simp⟩
   rw [checkRule] at ok; unpack ok
-  obtain ⟨_, inputs, _, before, -⟩ := ok
-  rw [Rule.run_refused refused]
-  split
-  · exact (checkItems_upToRefusal (checkInputs_sound inputs ‹_›) before (fun _ mem => by simp [allItems, mem])
-      (by rw [inputSlots_scope]; exact fun _ mem => List.mem_append_left _ (List.mem_append_left _ mem))).2
-  · exact List.forall_mem_nil _
+  obtain ⟨first, start, last, stages, _, outputs, lists, each, rfl⟩ := ok
+  obtain ⟨checked, ends⟩ := checkStages_sound stages whole (fun _ => id) (start_sound start inBounds)
+  rw [(start_static start).1] at checked
+  rw [Rule.run_eq inBounds]
+  refine ⟨checked, fun values ran => ?_⟩
+  obtain ⟨⟨state, hold, -⟩, sums⟩ := ends values ran
+  obtain ⟨σ, holds, known, rounded⟩ := (checkOutputs_sound state.hold state.sat (fun _ => And.right) outputs).witness
+  exact ⟨⟨state.hold, fun o mem => (checkOutputs_each outputs o mem).imp_right (· _ state.hold),
+    fun o mem => ListOutput.safe (lists o mem) state.hold, σ, holds, known.1, known.2, rounded⟩,
+    fun o mem element listed => have ⟨_, ok, _⟩ := each o mem; Output.safe ok (hold _ element listed), sums⟩
 
 end Rulec

@@ -156,6 +156,10 @@ theorem number_zero (admits : a.admits v = true) (unordered : a.kind.ordered = f
 theorem mem_values (admits : a.admits v = true) {name values} (kind : a.kind = .enum name values) : v ∈ a.values := by
   cases v <;> simp_all [Ty.admits, Ty.values, Kind.ordered]
 
+theorem mem_enum (admits : a.admits v = true) {name values} (kind : a.kind = .enum name values)
+    (present : a.optional = false) : v ∈ values.map .text := by
+  simpa only [Ty.values, kind, present, Bool.false_eq_true, if_false, List.nil_append] using mem_values admits kind
+
 theorem of_roundsTo {grid scale} (h : a.roundsTo grid b scale = true) :
     a.optional = false ∧ a.kind.ordered = true ∧ 0 < grid ∧ Scaled grid scale := by
   simp only [roundsTo, Bool.and_eq_true, Bool.not_eq_true', decide_eq_true_eq, and_assoc] at h
@@ -229,6 +233,13 @@ theorem Valid.agree (h : e.Valid scope env) : e.operandsAgree scope = true := (h
 /-- Turns `h : e.operandsAgree scope = true` into a flat conjunction. -/
 macro "conditions " h:ident : tactic =>
   `(tactic| simp only [operandsAgree, Bool.and_eq_true, Bool.not_eq_true', decide_eq_true_eq, and_assoc] at $h:ident)
+
+theorem of_rank {a : Expr} {values} (agree : (rank a values).operandsAgree scope = true) :
+    (a.type scope).optional = false ∧ ∃ name, (a.type scope).kind = .enum name values := by
+  conditions agree
+  split at agree
+  · cases of_decide_eq_true agree.2; exact ⟨agree.1, _, ‹_›⟩
+  · cases agree.2
 
 theorem Valid.holds (valid : e.Valid scope env) (h : scope.Holds env) : (e.static scope).Holds (e.eval env) := by
   induction e with
@@ -322,6 +333,11 @@ theorem Valid.holds (valid : e.Valid scope env) (h : scope.Holds env) : (e.stati
     rw [eval]; split
     · exact ⟨Ty.admits_of_kind tf (Ty.not_absent tf agree.2.1) (kind.trans same), fun q is => (ef q is).hull_right _⟩
     · exact ⟨Ty.admits_of_kind tx ‹_› kind, fun q is => (ex q is).hull_left _⟩
+  | rank a values ih =>
+    obtain ⟨present, _, kind⟩ := of_rank valid.agree
+    have inside := List.idxOf_lt_length_of_mem (Ty.mem_enum (ih (valid.part a)).1 kind present)
+    rw [List.length_map] at inside
+    exact Static.holds_num rfl (Extent.holds_int (low := 0) (n := (_ : Nat)) (by omega) (by omega))
 
 theorem fitTogether {a b : Extent} {v w : Value} (ha : ∀ q, v = .num q → a.Holds q) (hb : ∀ q, w = .num q → b.Holds q)
     (fits : (a.hull b).fits = true) : FitTogether v w a.scale b.scale :=

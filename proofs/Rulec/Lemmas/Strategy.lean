@@ -89,15 +89,12 @@ def value (w : Strategy) (m : Machine) (held : Env) (σ : Assignment) (d : Decl)
   | none => if d ∈ m.held then held d.name else w.call.inputs d.name
 
 theorem answered {conditions state} (ok : w.checkAnswered k rule conditions m state = .ok ())
-    (admitsBy : rule.AdmitsBy conditions) (steps : ∀ d ∈ rule.inputs, 0 < d.step)
+    (answersBy : rule.AnswersBy conditions) (steps : ∀ d ∈ rule.inputs, 0 < d.step)
     (inputs : m.held ⊆ rule.inputs) (admitted : ∀ d ∈ m.held, d.admits (held d.name) = true) (has : k.Has m held) :
     ∃ call answer, (rule.run call).result = .ok answer ∧ (∀ d ∈ m.held, call.inputs d.name = held d.name)
       ∧ call.inputs m.input.name = state ∧ ∀ σ, InputsCoded rule.inputs call.inputs σ → (w.choice rule m).Holds σ := by
   rw [checkAnswered] at ok; unpack ok
-  obtain ⟨nodup, ⟨carried, rfl⟩, constants, ok⟩ := ok
-  split at ok <;> unpack ok
-  rename_i all walk
-  obtain ⟨tallies, formulas, constraints, met⟩ := ok
+  obtain ⟨nodup, ⟨carried, rfl⟩, constants, ⟨lists, takes⟩, formulas, constraints, met⟩ := ok
   have distinct : Distinct rule.inputs := fun a ha b hb => eq_of_nodup_map nodup ha hb
   obtain ⟨τ, codes⟩ := Distinct.coded (decls := m.held) (fun a ha b hb => distinct a (inputs ha) b (inputs hb)) held
   have formula {d f} (mem : d ∈ rule.inputs) (found : w.formulas.lookup d.name = some f) :
@@ -144,18 +141,17 @@ theorem answered {conditions state} (ok : w.checkAnswered k rule conditions m st
   obtain ⟨σ, coded⟩ := distinct.coded env
   have inBounds : rule.inBounds { inputs := env } = true := by
     simp only [Rule.inBounds, Bool.and_eq_true, List.all_eq_true]
-    refine ⟨⟨admits, List.forall_mem_nil _⟩, fun c mem => ?_⟩
+    refine ⟨⟨admits, lists⟩, fun c mem => ?_⟩
     obtain ⟨index, found⟩ := List.getElem?_of_mem mem
     exact constraint_holds (constraints (c, index) (List.mem_zipIdx_iff_getElem?.mpr found))
       (fun d mem => Decl.holds (admits d mem) (steps d mem)) coded (has σ (heldCoded coded)) (chosen σ coded)
-  have result := Rule.run_result <| admitsBy _ inBounds fun c mem ⟨σ, holds, coded, broken⟩ => by
+  obtain ⟨_, result⟩ := answersBy _ inBounds takes fun c mem ⟨σ, holds, coded, broken⟩ => by
     have ok := met c mem
     rw [checkCondition] at ok; unpack ok
     obtain ⟨_, -, ok⟩ := ok
     have inside := has σ (heldCoded coded)
     exact holds.refuted ok ⟨Box.holds_append.mpr ⟨Box.holds_append.mpr ⟨inside.1, (chosen σ coded).1⟩, broken⟩,
       Facts.hold_append.mpr ⟨inside.2, (chosen σ coded).2⟩⟩
-  rw [walk, Walk.values, show rule.elementEnvs { inputs := env } = [] from rfl, if_pos tallies] at result
   exact ⟨_, _, result, kept, given _ carried, chosen⟩
 
 end Strategy

@@ -38,7 +38,7 @@ theorem Carries.type (carries : e.Carries scope flag) (typed : e.wellTyped scope
   obtain ⟨x, mem, tax⟩ := carries
   induction e with
   | name y | allocate y => simp only [amounts, Expr.type, Ty.Flagged] at mem ⊢; grind
-  | literal | compare | remap | remainder | root => cases mem
+  | literal | compare | remap | remainder | root | rank => cases mem
   | round _ a _ _ _ ih | quotient _ a _ _ _ _ ih _ => exact ih (wellTyped_part typed) mem
   | convert a _ type ih =>
     rw [amounts] at mem
@@ -83,62 +83,89 @@ theorem name_typed {x} {test : Ty → Bool} (h : (scope x).any (test ·.type) = 
 
 end Expr
 
+variable {declared : Ty} {declaration : Declaration}
+
+/-- The expression is well typed, and may be given to its name. -/
+def Declaration.Suits (d : Declaration) : Prop := d.1.wellTyped d.2.1 = true ∧ (d.1.type d.2.1).defines d.2.2 = true
+
+theorem Declaration.suits_name {x} (fills : (scope x).any (·.type.fills declared) = true) :
+    Declaration.Suits (.name x, scope, declared) :=
+  (Expr.name_typed (test := (·.fills _)) fills).imp_right Ty.defines_of_fills
+
+theorem Item.declaration_suits {item : Item} (typed : item.wellTyped scope = true)
+    (mem : declaration ∈ item.declarations scope) : declaration.Suits := by
+  cases item with
+  | define d => cases List.mem_singleton.mp mem; exact Bool.and_eq_true_iff.mp typed
+  | set s =>
+    simp only [declarations, List.mem_flatMap] at mem
+    obtain ⟨row, listed, column, output, mem⟩ := mem
+    have suits := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (List.all_eq_true.mp typed row listed)).2 _ output
+    split at mem <;> rename_i cell
+    · cases List.mem_singleton.mp mem
+      simp only [cell, OutCell.suits] at suits
+      exact Declaration.suits_name suits
+    · cases mem
+
+theorem Reduction.declaration_suits {r : Reduction} {outer inner} (typed : r.wellTyped outer inner = true)
+    (mem : declaration ∈ r.declarations outer inner) : declaration.Suits := by
+  cases r with
+  | tally => cases mem
+  | extreme x =>
+    obtain ⟨entry, listed, rfl⟩ := List.mem_map.mp mem
+    simp only [wellTyped, Extreme.wellTyped, Bool.and_eq_true, List.all_eq_true] at typed
+    exact (typed.1.2 entry listed).imp_right Ty.defines_of_fills
+  | fold f =>
+    obtain ⟨entry, listed, rfl⟩ := List.mem_map.mp mem
+    simp only [wellTyped, Fold.wellTyped, Bool.and_eq_true, List.all_eq_true] at typed
+    exact typed.1.2 entry listed
+
 namespace Rule.WellTyped
 
 variable {rule : Rule} (typed : rule.WellTyped)
 include typed
 
-theorem declaration {declared} (mem : (e, scope, declared) ∈ rule.declarations) :
-    e.wellTyped scope = true ∧ (e.type scope).defines declared = true := by
-  simp only [declarations, List.mem_append] at mem
-  rcases mem with ((mem | mem) | mem) | mem
-  · obtain ⟨⟨item, _⟩, listed, mem⟩ := List.mem_flatMap.mp mem
-    have typed := typed.items _ listed
-    cases item with
-    | define d => cases List.mem_singleton.mp mem; exact Bool.and_eq_true_iff.mp typed
-    | set s =>
-      simp only [List.mem_flatMap] at mem
-      obtain ⟨row, listed, column, output, mem⟩ := mem
-      have suits := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (List.all_eq_true.mp typed row listed)).2 _ output
-      split at mem <;> rename_i cell
-      · cases List.mem_singleton.mp mem
-        simp only [cell, OutCell.suits] at suits
-        exact (Expr.name_typed (test := (·.fills _)) suits).imp_right Ty.defines_of_fills
-      · cases mem
-  · have walk := typed.walk
-    split at mem <;> rename_i is
-    · cases mem
-    obtain ⟨entry, listed, ⟨⟩⟩ := List.mem_map.mp mem
-    simp only [is, Walk.wellTyped, Fold.wellTyped, Bool.and_eq_true, List.all_eq_true] at walk
-    exact walk.1.2 entry listed
-  · obtain ⟨o, listed, ⟨⟩⟩ := List.mem_map.mp mem
-    exact Expr.name_typed (test := (·.defines _)) (Bool.and_eq_true_iff.mp (typed.outputs o listed)).1
-  · obtain ⟨o, listed, mem⟩ := List.mem_flatMap.mp mem
-    obtain ⟨x, item, ⟨⟩⟩ := List.mem_map.mp mem
-    have suits := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (typed.lists o listed)).1 x item
+theorem pass {entry} (mem : entry ∈ rule.scopedPasses) : (Stage.pass entry.1).WellTyped rule entry.2 := by
+  obtain ⟨⟨_ | _, _⟩, listed, ⟨⟩⟩ := List.mem_filterMap.mp mem
+  exact typed.stages _ listed
+
+theorem reduction {entry} (mem : entry ∈ rule.scopedReductions) : entry.1.wellTyped entry.2.1 entry.2.2 = true := by
+  obtain ⟨_, pass, mem⟩ := List.mem_flatMap.mp mem
+  obtain ⟨r, listed, rfl⟩ := List.mem_map.mp mem
+  exact (typed.pass pass).reductions _ rfl r listed
+
+theorem suits (mem : declaration ∈ rule.declarations) : declaration.Suits := by
+  simp only [declarations, List.mem_append, List.mem_flatMap, List.mem_map] at mem
+  rcases mem with ((((⟨_, listed, mem⟩ | ⟨_, listed, mem⟩) | ⟨_, listed, s, mem, rfl⟩) | ⟨o, listed, rfl⟩)
+    | ⟨o, listed, rfl⟩) | ⟨o, listed, x, item, rfl⟩
+  · obtain ⟨_, stage, listed⟩ := List.mem_flatMap.mp listed
+    exact Item.declaration_suits ((typed.stages _ stage).items _ listed) mem
+  · exact Reduction.declaration_suits (typed.reduction listed) mem
+  · exact Declaration.suits_name
+      (Bool.and_eq_true_iff.mp (Bool.and_eq_true_iff.mp ((typed.pass listed).spreads _ rfl s mem)).1).1
+  · exact Expr.name_typed (test := (·.defines _)) (Bool.and_eq_true_iff.mp (typed.outputs o listed)).1
+  · exact Expr.name_typed (test := (·.defines _)) (Bool.and_eq_true_iff.mp (typed.eachOutputs o listed)).1
+  · have suits := List.all_eq_true.mp (Bool.and_eq_true_iff.mp (typed.listOutputs o listed)).1 x item
     refine (Expr.name_typed (test := fun type => type.agrees o.type && type.optional) suits).imp_right fun suits => ?_
     exact Ty.defines_of_fills (Bool.and_eq_true_iff.mpr ⟨(Bool.and_eq_true_iff.mp suits).1, Bool.or_true _⟩)
 
 theorem expression (mem : (e, scope) ∈ rule.expressions) : e.wellTyped scope = true := by
   simp only [expressions, List.mem_append] at mem
   rcases mem with (mem | mem) | mem
-  · obtain ⟨⟨_, _, _⟩, listed, ⟨⟩⟩ := List.mem_map.mp mem; exact (typed.declaration listed).1
+  · obtain ⟨⟨_, _, _⟩, listed, ⟨⟩⟩ := List.mem_map.mp mem; exact (typed.suits listed).1
   · obtain ⟨k, listed, ⟨⟩⟩ := List.mem_map.mp mem; exact typed.constraints k listed
-  have walk := typed.walk
-  split at mem <;> rename_i is
-  · cases mem
-  simp only [is, Walk.wellTyped, Fold.wellTyped, Bool.and_eq_true, List.all_eq_true] at walk
-  simp only [List.mem_append, List.mem_flatMap, List.mem_map] at mem
+  obtain ⟨⟨r, outer, inner⟩, listed, mem⟩ := List.mem_flatMap.mp mem
+  have fold := typed.reduction listed
+  cases r <;> simp only [List.mem_append, List.mem_flatMap, List.mem_map, List.not_mem_nil] at mem
+  simp only [Reduction.wellTyped, Fold.wellTyped, Bool.and_eq_true, List.all_eq_true] at fold
   rcases mem with ⟨_, listed, ⟨⟩⟩ | ⟨a, left, b, right, ⟨⟩⟩
-  · exact walk.1.1.2 _ listed
+  · exact fold.1.1.2 _ listed
   · simp only [Expr.wellTyped, Expr.parts, List.all_cons, List.all_append, Bool.and_eq_true]
-    exact ⟨(walk.2 a left).2 b right, (walk.2 a left).1, (walk.2 b right).1⟩
+    exact ⟨(fold.2 a left).2 b right, (fold.2 a left).1, (fold.2 b right).1⟩
 
-theorem sum {all} {t : Tally} (walk : rule.walk = .tallies all) (mem : t ∈ all) (sum : t.counted = none) :
-    t.type.tax = (rule.innerScope.get t.column).type.tax := by
-  have typed := typed.walk
-  simp only [walk, Walk.wellTyped, Tally.wellTyped, Bool.and_eq_true, List.all_eq_true] at typed
-  simpa [sum] using (typed t mem).1.2
+theorem sum {t : Tally} {outer inner} (mem : (.tally t, outer, inner) ∈ rule.scopedReductions)
+    (sum : t.counted = none) :
+    t.type.tax = (inner.get t.column).type.tax := by
+  simpa [sum] using (Bool.and_eq_true_iff.mp (typed.reduction mem)).1
 
 end Rule.WellTyped
 

@@ -118,6 +118,60 @@ theorem rootCases_hold {x} {a : Form} (k : Nat) (value : σ x = floorRoot (a.eva
   · refine ⟨_, .tail _ (.head _), Facts.hold_append.mpr ⟨Cmp.le_facts ?_, Cmp.count_ge (Int.not_le.mp below)⟩⟩
     rw [Form.eval_const]; exact Rat.not_lt.mp (mt side.mpr below)
 
+theorem Line.signs (left right : Line) (a b : Form) :
+    Facts.Hold (Cmp.lt.facts (left.at a) (.const 0)) σ ∨ Facts.Hold (Cmp.lt.facts (right.at b) (.const 0)) σ
+      ∨ ∀ product : Form,
+        left.slope * right.slope * (product.eval σ - a.eval σ * b.eval σ) ≤ (left.expand right product a b).eval σ := by
+  by_cases first : (left.at a).eval σ < 0
+  · exact .inl (Cmp.lt_facts (by simpa using first))
+  by_cases second : (right.at b).eval σ < 0
+  · exact .inr (.inl (Cmp.lt_facts (by simpa using second)))
+  have nonneg := Rat.mul_nonneg (Rat.not_lt.mp first) (Rat.not_lt.mp second)
+  refine .inr (.inr fun product => ?_)
+  have split : (left.expand right product a b).eval σ = (left.at a).eval σ * (right.at b).eval σ
+      + left.slope * right.slope * (product.eval σ - a.eval σ * b.eval σ) := by
+    clear first second nonneg
+    simp only [expand, Line.at, Form.eval_addScaled, Form.eval_const]; grind
+  simpa only [split, Rat.zero_add] using Rat.add_le_add_right.mpr nonneg
+
+theorem productSigns_hold {product a b : Form} (left right : Line) (value : product.eval σ = a.eval σ * b.eval σ) :
+    ∃ facts ∈ productSigns left right product a b, Facts.Hold facts σ := by
+  simp only [productSigns, List.mem_cons, exists_eq_or_imp]
+  refine (left.signs right a b).imp_right (.imp_right fun bound => .inl (Cmp.le_facts ?_))
+  simpa [value, Rat.sub_self] using bound product
+
+theorem quotientSigns_hold {x} {a b : Form} {mode : Mode} {grid} {left right : Line}
+    (slopes : left.slope * right.slope ≠ 0) (value : σ x = mode.whole (quotient (a.eval σ) (b.eval σ) / grid)) :
+    ∃ facts ∈ quotientSigns left right x a b grid, Facts.Hold facts σ := by
+  simp only [quotientSigns, List.mem_cons, exists_eq_or_imp, Facts.hold_append]
+  rw [quotient] at value
+  split at value <;> rename_i sign
+  case isFalse => exact .inl ⟨Cmp.le_facts (by simpa using Rat.not_lt.mp sign),
+    Cmp.eq_facts (by simp [value, Rat.div_def, Mode.whole_zero])⟩
+  refine .inr ((left.signs right (.var x) b).imp_right (.imp_right fun bound => .inl (Cmp.lt_facts ?_)))
+  refine Std.lt_of_lt_of_le ?_ (bound _)
+  have near := value ▸ mode.whole_near (a.eval σ / b.eval σ / grid)
+  have below := Rat.mul_lt_mul_of_pos_right near.1 sign
+  have above := Rat.mul_lt_mul_of_pos_right near.2 sign
+  have exact : a.eval σ / b.eval σ / grid * b.eval σ = grid⁻¹ * a.eval σ := by
+    rw [Rat.div_def _ grid, Rat.mul_comm _ grid⁻¹, Rat.mul_assoc, Rat.div_mul_cancel (Rat.ne_of_gt sign)]
+  simp only [Form.eval_const, Form.eval_addScaled, Form.eval_scale, Form.eval_var, ← exact]
+  clear value bound exact near
+  generalize a.eval σ / b.eval σ / grid = ratio at *
+  generalize left.slope * right.slope = slope, b.eval σ = divisor, (σ x : Rat) = count at *
+  split
+  · exact Rat.mul_pos ‹_› (by grind)
+  · have := Rat.mul_pos (a := -slope) (b := count * divisor - (ratio - 1) * divisor) (by grind) (by grind)
+    grind
+
+theorem Variable.Holds.signs {v : Variable} {left right cases} (holds : v.Holds σ)
+    (ok : v.signs left right = .ok cases) :
+    ∃ facts ∈ cases, Facts.Hold facts σ := by
+  rw [Variable.signs] at ok
+  split at ok <;> unpack ok
+  · exact ok ▸ productSigns_hold left right (holds.product _ _ _ ‹_›)
+  · exact ok.2 ▸ quotientSigns_hold ok.1 (holds.quotient _ _ _ _ ‹_›).2
+
 /-- The assignment is in the branch, and those of `rows` that it matches are still live. -/
 structure Branch.Has (b : Branch) (σ : Assignment) (matching rows : List (Row × Box)) : Prop where
   region : b.region.Holds σ
@@ -185,6 +239,10 @@ theorem Node.children_sound {leaf node children} (holds : m.Holds σ) (h : b.Has
     obtain ⟨v, found, _, root, rfl⟩ := ok
     obtain ⟨rfl, met⟩ := holds.find found
     obtain ⟨facts, mem, hold⟩ := rootCases_hold count (met.root _ root)
+    exact .inl ⟨_, List.mem_map_of_mem mem, h.assume ⟨Box.holds_nil, hold⟩⟩
+  case signs x left right =>
+    obtain ⟨v, found, cases, signs, rfl⟩ := ok
+    obtain ⟨facts, mem, hold⟩ := (holds.find found).2.signs signs
     exact .inl ⟨_, List.mem_map_of_mem mem, h.assume ⟨Box.holds_nil, hold⟩⟩
   case empty x =>
     obtain ⟨s, found, empty, -⟩ := ok

@@ -1,12 +1,10 @@
-import Rulec.Spec.Static
+import Rulec.Spec.Scopes
 
 /-! Defines the terms in which the theorems are stated. -/
 
 namespace Rulec
 
 /-! ### Rows -/
-
-def Rule.allItems (rule : Rule) : List Item := rule.items .before ++ rule.items .each ++ rule.items .after
 
 /-- The name of a set, and the index of one of its rows. -/
 abbrev RowId := String × Nat
@@ -29,30 +27,31 @@ def Outcome.Avoids (outcome : Outcome) (pairs : List (RowId × RowId)) : Prop :=
 
 /-! ### Refusals -/
 
-/-- The values before the walk. -/
-def Rule.outerEnv (rule : Rule) (call : Call) : Env := (runItems (rule.items .before) call.inputs).1
-
-/-- The values that each element leaves. -/
-def Rule.elementEnvs (rule : Rule) (call : Call) : List Env :=
-  call.elements.map fun element => (runItems (rule.items .each) (rule.enter (rule.outerEnv call) element)).1
-
 /-- The element's arm is `take_unique`, or else `take_first`. -/
 def Fold.Takes (f : Fold) (element : Env) (unique : Bool) : Prop :=
   ∃ e, f.arms.lookup (element f.column) = some (.take unique e)
 
-/-- Every reason for refusing an admitted call. A rule without a list has none. -/
-inductive Walk.Refuses (elements : List Env) : Walk → Refusal → Prop
-  /-- The list is longer than the high end of a count's range. -/
-  | listTooLong {all} (t : Tally) : t ∈ all → t.counted.isSome → t.high < (elements.length : Rat) →
-    Refuses elements (.tallies all) .input
+/-- Every reason for which a reduction refuses its elements. -/
+inductive Reduction.Refuses (elements : List Env) : Reduction → Refusal → Prop
   /-- A count or a sum ends outside its range. -/
-  | totalOutOfRange {all} (t : Tally) : t ∈ all → t.value elements < t.low ∨ t.high < t.value elements →
-    Refuses elements (.tallies all) .input
+  | totalOutOfRange {t : Tally} : t.value elements < t.low ∨ t.high < t.value elements →
+    Refuses elements (.tally t) .input
   /-- Before any stop, `take_unique` meets an element when an earlier one has been taken. -/
   | takenTwice {f : Fold} (earlier : List Env) (element : Env) (later : List Env) :
-    elements = earlier ++ element :: later → (∀ other ∈ earlier, (Walk.fold f).stopsAt other = false) →
+    elements = earlier ++ element :: later → (∀ other ∈ earlier, (Reduction.fold f).stopsAt other = false) →
     (∃ first ∈ earlier, ∃ unique, f.Takes first unique) → f.Takes element true →
     Refuses elements (.fold f) .contradiction
+
+/-- Every reason for refusing an admitted call. A rule without a list or a guard has none. -/
+inductive Outcome.Refuses (outcome : Outcome) : Refusal → Prop
+  /-- A guard is not true, once or for some element. -/
+  | guardFails (visit : Visit) (d : Definition) : visit ∈ outcome.visits → visit.item = .define d → d.guard →
+    d.expr.eval visit.env ≠ .bool true → Refuses outcome .input
+  /-- The weights of a spread add up to 0, and its total is not 0. -/
+  | nothingToShareBy (walk : Walk) (s : Spread) : walk ∈ outcome.walks → s ∈ walk.pass.spreads → s.refuses walk.env →
+    Refuses outcome .input
+  | reduction {refusal} (walk : Walk) (r : Reduction) : walk ∈ outcome.walks → r ∈ walk.pass.reductions →
+    r.Refuses walk.elements refusal → Refuses outcome refusal
 
 /-! ### Values -/
 
@@ -124,10 +123,12 @@ structure Fold.Safe (f : Fold) (outer inner : Scope) (env : Env) (elements : Lis
   exhausted : ∀ v, (f.accumulator outer inner).Holds v →
     f.exhausted.Safe (f.closing outer inner) (extend env [("held", v)])
 
-/-- Each count, sum or fold's answer is of its type, in its interval and in int64. -/
-def Walk.Safe (w : Walk) (outer inner : Scope) (env : Env) (elements : List Env) : Prop :=
-  (∀ walked, w.values env elements = .ok walked → ∀ pair ∈ (w.statics outer inner).zip walked, pair.1.2.Stores pair.2.2)
-    ∧ ∀ f, w = .fold f → f.Safe outer inner env elements
+/-- Its value is of its type, in its interval and in int64, and its expressions are safe. -/
+def Reduction.Safe (r : Reduction) (outer inner : Scope) (env : Env) (elements : List Env) : Prop :=
+  (∀ v, r.result env elements = .ok v → (r.static outer inner).Stores v) ∧ match r with
+    | .tally _ => True
+    | .extreme x => x.empty.Safe outer env
+    | .fold f => f.Safe outer inner env elements
 
 /-- The output is of its type, and rounding it is safe. -/
 def Output.Safe (o : Output) (scope : Scope) (env : Env) : Prop :=
@@ -151,7 +152,7 @@ def Expr.amounts (scope : Scope) : Expr → List String
   | .convert a _ type => if type.kind.quantity ∧ type.tax = (a.type scope).tax then a.amounts scope else []
   | .divide a _ divisor => if divisor.kind.scalar then a.amounts scope else []
   | .round _ a .. | .quotient _ a .. => a.amounts scope
-  | .literal .. | .compare .. | .remap .. | .remainder .. | .root _ => []
+  | .literal .. | .compare .. | .remap .. | .remainder .. | .root _ | .rank .. => []
 
 /-- Some amount that the expression is made of has this tax flag. -/
 def Expr.Carries (e : Expr) (scope : Scope) (flag : String) : Prop :=
@@ -164,27 +165,43 @@ def Expr.meeting : Expr → List Expr
   | .allocate _ part whole => [.name part, .name whole]
   | _ => []
 
-/-- Each expression that is given to a name with a declared type: with its scope, and that type. -/
-def Rule.declarations (rule : Rule) : List (Expr × Scope × Ty) :=
-  (rule.scopedItems.flatMap fun
-    | (.define d, scope) => [(d.expr, scope, d.type)]
-    | (.set s, scope) => s.rows.flatMap fun row => s.outputs.flatMap fun (x, type) =>
-      match row.output x with | .name y => [(.name y, scope, type)] | .value _ => [])
-  ++ (match rule.walk with
-    | .tallies _ => []
-    | .fold f => (f.answers rule.outerScope rule.innerScope ++ f.stored.map (·, rule.innerScope)).map
-      fun (e, scope) => (e, scope, f.type))
-  ++ rule.outputs.map (fun o => (.name o.source, rule.finalScope, o.type))
-  ++ rule.lists.flatMap fun o => o.items.map fun x => (.name x, rule.finalScope, { o.type with optional := true })
+/-- An expression that is given to a name with a declared type: with its scope, and that type. -/
+abbrev Declaration := Expr × Scope × Ty
+
+def Item.declarations (scope : Scope) : Item → List Declaration
+  | .define d => [(d.expr, scope, d.type)]
+  | .set s => s.rows.flatMap fun row => s.outputs.flatMap fun (x, type) =>
+    match row.output x with | .name y => [(.name y, scope, type)] | .value _ => []
+
+def Reduction.declarations (outer inner : Scope) : Reduction → List Declaration
+  | .tally _ => []
+  | .extreme x => (x.answers outer inner).map fun (e, scope) => (e, scope, x.type)
+  | .fold f => (f.answers outer inner ++ f.stored.map (·, inner)).map fun (e, scope) => (e, scope, f.type)
+
+def Rule.scopedPasses (rule : Rule) : List (Pass × Scopes) :=
+  rule.scopedStages.filterMap fun | (.pass p, scopes) => some (p, scopes) | (.once _, _) => none
+
+/-- Each reduction, with the scope before its pass and that of an element. -/
+def Rule.scopedReductions (rule : Rule) : List (Reduction × Scope × Scope) :=
+  rule.scopedPasses.flatMap fun (p, scopes) => p.reductions.map (·, scopes.outer, p.inner rule scopes)
+
+def Rule.declarations (rule : Rule) : List Declaration :=
+  rule.scopedItems.flatMap (fun (item, scope) => item.declarations scope)
+  ++ rule.scopedReductions.flatMap (fun (r, outer, inner) => r.declarations outer inner)
+  ++ rule.scopedPasses.flatMap (fun (p, scopes) => p.spreads.map fun s => (.name s.total, scopes.outer, s.type))
+  ++ rule.outputs.map (fun o => (.name o.source, rule.finalScopes.outer, o.type))
+  ++ rule.eachOutputs.map (fun (list, o) => (.name o.source, rule.finalScopes.lists list, o.type))
+  ++ rule.listOutputs.flatMap fun o =>
+    o.items.map fun x => (.name x, rule.finalScopes.outer, { o.type with optional := true })
 
 /-- Every expression of the rule, with its scope. A fold compares each two of its keys. -/
 def Rule.expressions (rule : Rule) : List (Expr × Scope) :=
   rule.declarations.map (fun (e, scope, _) => (e, scope))
   ++ rule.constraints.map (·.expr, rule.inputScope)
-  ++ match rule.walk with
-    | .tallies _ => []
-    | .fold f => (f.closings rule.outerScope rule.innerScope).map (f.exhausted, ·)
-      ++ f.keys.flatMap fun a => f.keys.map fun b => (.compare .lt a b, rule.innerScope)
+  ++ rule.scopedReductions.flatMap fun
+    | (.fold f, outer, inner) => (f.closings outer inner).map (f.exhausted, ·)
+      ++ f.keys.flatMap fun a => f.keys.map fun b => (.compare .lt a b, inner)
+    | _ => []
 
 /-! ### Machines -/
 
@@ -200,13 +217,5 @@ inductive Machine.Run (m : Machine) (rule : Rule) (held : Env) : Value → List 
 def Machine.CanStart (m : Machine) (rule : Rule) (held : Env) : Prop :=
   ∃ (call : Call) (answer : Env), (∀ d ∈ m.held, call.inputs d.name = held d.name)
     ∧ call.inputs m.input.name = m.initial ∧ (rule.run call).result = .ok answer
-
-/-! ### Shares -/
-
-/-- The share of each weight in turn: what `allocate` gives up to and including it, less what it gave before. -/
-def shares (total whole before : Rat) : List Rat → List Int
-  | [] => []
-  | weight :: rest =>
-    (allocate total (before + weight) whole - allocate total before whole) :: shares total whole (before + weight) rest
 
 end Rulec

@@ -1,180 +1,31 @@
-import Rulec.Spec.Syntax
+import Rulec.Spec.Items
 
 /-! What a rule means: `Rule.run` takes a call to its outcome. -/
 
 namespace Rulec
 
-/-- The value of each name. -/
-abbrev Env := String → Value
-
-/-- `known` with some names bound anew. -/
-def extend {α} (known : String → α) (bindings : List (String × α)) (x : String) : α :=
-  match bindings.lookup x with
-  | some v => v
-  | none => known x
-
-/-- Typing sees to it that only numbers are asked for theirs. -/
-def Value.number : Value → Rat
-  | .num q => q
-  | _ => 0
-
-def Kind.ordered : Kind → Bool
-  | .bool | .string | .enum .. => false
-  | _ => true
-
-def Ty.admits (t : Ty) : Value → Bool
-  | .absent => t.optional
-  | .num _ => t.kind.ordered
-  | .bool _ => t.kind = .bool
-  | .text s => match t.kind with
-    | .enum _ values => s ∈ values
-    | kind => kind = .string
-
-def isMultiple (q step : Rat) : Bool := (q / step).floor * step = q
-
-def Decl.step (d : Decl) : Rat := d.type.step.getD 1
-
-def Decl.admits (d : Decl) : Value → Bool
-  | .num q => d.type.admits (.num q) && d.low ≤ q && q ≤ d.high && isMultiple q d.step
-  | v => d.type.admits v
-
-/-! ### Expressions -/
-
-def Op.apply : Op → Rat → Rat → Rat
-  | .add, a, b => a + b
-  | .sub, a, b => a - b
-  | .mul, a, b => a * b
-  | .min, a, b => Min.min a b
-  | .max, a, b => Max.max a b
-
-def Cmp.holds : Cmp → Rat → Rat → Bool
-  | .lt, a, b => a < b
-  | .le, a, b => a ≤ b
-  | .gt, a, b => b < a
-  | .ge, a, b => b ≤ a
-  | .eq, a, b => a = b
-
-/-- Whether a magnitude with whole part `n` and fraction `f` becomes `n + 1`. -/
-def Mode.goesUp (n : Int) (f : Rat) : Mode → Bool
-  | .down => false
-  | .up => 0 < f
-  | .halfUp => 1 ≤ 2 * f
-  | .halfDown => 1 < 2 * f
-  | .halfEven => 1 < 2 * f || (2 * f = 1 && n % 2 = 1)
-
-def Mode.magnitude (mode : Mode) (q : Rat) : Int :=
-  if mode.goesUp q.floor (q - q.floor) then q.floor + 1 else q.floor
-
-def Mode.whole (mode : Mode) (q : Rat) : Int :=
-  if 0 ≤ q then mode.magnitude q else -mode.magnitude (-q)
-
-def Mode.round (mode : Mode) (q grid : Rat) : Rat := mode.whole (q / grid) * grid
-
-/-- It is 0 if `whole` is, as is any rational divided by 0. -/
-def allocate (total part whole : Rat) : Int := (total * part / whole).floor
-
-def quotient (a b : Rat) : Rat := if 0 < b then a / b else 0
-
-def remainder (a : Rat) (modulus : Nat) : Rat := a - modulus * (a / modulus).floor
-
-/-- The floor of the square root, or 0 for a negative number. -/
-def floorRoot (a : Rat) : Int := a.floor.toNat.sqrt
-
-def Expr.eval (env : Env) : Expr → Value
-  | .name x => env x
-  | .literal v .. => v
-  | .arith op a b => .num (op.apply (a.eval env).number (b.eval env).number)
-  | .divide a c _ => .num ((a.eval env).number / c)
-  | .compare .eq a b => .bool (a.eval env = b.eval env)
-  | .compare op a b => .bool (op.holds (a.eval env).number (b.eval env).number)
-  | .round mode a grid .. => .num (mode.round (a.eval env).number grid)
-  | .allocate t c s => .num (Rulec.allocate (env t).number (env c).number (env s).number)
-  | .remap x pairs _ => (pairs.lookup (env x)).getD .absent
-  | .branch test a b => if test.eval env = .bool true then a.eval env else b.eval env
-  | .convert a factor _ => .num ((a.eval env).number * factor)
-  | .quotient mode a b grid .. => .num (mode.round (Rulec.quotient (a.eval env).number (b.eval env).number) grid)
-  | .remainder a modulus => .num (Rulec.remainder (a.eval env).number modulus)
-  | .root a => .num (floorRoot (a.eval env).number)
-  | .orElse x fallback => if env x = .absent then fallback.eval env else env x
-
-/-! ### Tables -/
-
-def Cell.accepts : Cell → Value → Bool
-  | .oneOf values, v => v ∈ values
-  | .noneOf values, v => v ∉ values
-  | .bounds limits, .num q => limits.all fun (op, limit) => op.holds q limit
-  | .startsWith prefixes, .text s => prefixes.any (·.isPrefixOf s.toList)
-  | _, _ => false
-
-def Row.matches (row : Row) (env : Env) : Bool :=
-  row.cells.all fun (column, cell) => cell.accepts (env column)
-
-def Row.output (row : Row) (column : String) : OutCell :=
-  (row.outputs.lookup column).getD (.value .absent)
-
-def OutCell.eval (env : Env) : OutCell → Value
-  | .value v => v
-  | .name x => env x
-
-def Row.outranks (a b : Row) : Bool :=
-  (a.first && a.table = b.table && a.number < b.number)
-    || (b.table, none) ∈ a.overrides || (b.table, some b.number) ∈ a.overrides
-
-/-- Precedence among the rows of a set. -/
-inductive RowSet.Beats (set : RowSet) : Row → Row → Prop
-  | directly {a b} : a.outranks b → set.Beats a b
-  | through {a b c} : b ∈ set.rows → set.Beats a b → set.Beats b c → set.Beats a c
-
-/-! ### Items -/
-
-def Item.matching (env : Env) : Item → List Row
-  | .define _ => []
-  | .set s => s.rows.filter (·.matches env)
-
-/-- What an item binds, given its matching rows. The first one fires; a gap binds nothing. -/
-def Item.values (env : Env) : Item → List Row → List (String × Value)
-  | .define d, _ => [(d.name, d.expr.eval env)]
-  | .set s, row :: _ => s.outputs.map fun (x, _) => (x, (row.output x).eval env)
-  | .set _, [] => []
-
-/-- An item was run on `env`, and `rows` matched. -/
-structure Visit where
-  item : Item
-  env : Env
-  rows : List Row
-
-def runItems : List Item → Env → Env × List Visit
-  | [], env => (env, [])
-  | item :: rest, env =>
-    let rows := item.matching env
-    let later := runItems rest (extend env (item.values env rows))
-    (later.1, ⟨item, env, rows⟩ :: later.2)
-
-/-- It met a constraint that is not true. -/
-def Visit.refuses (visit : Visit) : Bool :=
-  match visit.item with
-  | .define d => d.constraint && d.expr.eval visit.env ≠ .bool true
-  | .set _ => false
-
-/-- No item runs after one that refuses the call. -/
-def upToRefusal : List Visit → List Visit
-  | [] => []
-  | visit :: rest => visit :: if visit.refuses then [] else upToRefusal rest
-
-/-! ### Walking the elements. Here an element is the `Env` that its items leave. -/
-
 /-- Why a call has no answer. -/
 inductive Refusal | input | contradiction | noArm
   deriving DecidableEq
+
+/-! ### Reductions. Here an element is the `Env` that its steps leave. -/
 
 def Tally.value (t : Tally) (elements : List Env) : Rat :=
   match t.counted with
   | some v => (elements.countP fun element => element t.column = v : Nat)
   | none => (elements.map fun element => (element t.column).number).sum
 
-def Tally.admits (t : Tally) (elements : List Env) : Bool :=
-  t.low ≤ t.value elements && t.value elements ≤ t.high
-    && (t.counted.isNone || (elements.length : Rat) ≤ t.high)
+def Tally.admits (t : Tally) (elements : List Env) : Bool := t.low ≤ t.value elements && t.value elements ≤ t.high
+
+def Extreme.op (x : Extreme) : Op := if x.greatest then .max else .min
+
+def Extreme.candidates (x : Extreme) (elements : List Env) : List Rat :=
+  (elements.filter fun element => x.filter.all (element · = .bool true)).map fun element => (element x.column).number
+
+def Extreme.value (x : Extreme) (env : Env) (elements : List Env) : Value :=
+  match x.candidates elements with
+  | [] => x.empty.eval env
+  | first :: rest => .num (rest.foldl x.op.apply first)
 
 def Fold.finish (f : Fold) (env : Env) (taken : Option Value) (kept : Option (Value × Rat)) : Value :=
   f.exhausted.eval (extend env [("held", taken.getD ((kept.map (·.1)).getD (f.empty.eval env)))])
@@ -195,63 +46,170 @@ def Fold.loop (f : Fold) (env : Env) (taken : Option Value) (kept : Option (Valu
       let k := (key.eval element).number
       f.loop env taken (if kept.all (·.2 < k) then some (e.eval element, k) else kept) rest
 
-def Walk.values (env : Env) (elements : List Env) : Walk → Except Refusal (List (String × Value))
-  | .tallies all =>
-    if all.all (·.admits elements) then .ok (all.map fun t => (t.name, .num (t.value elements)))
-    else .error .input
-  | .fold f =>
-    if elements.isEmpty then .ok [(f.name, f.empty.eval env)]
-    else (f.loop env none none elements).map fun v => [(f.name, v)]
+def Reduction.result (env : Env) (elements : List Env) : Reduction → Except Refusal Value
+  | .tally t => if t.admits elements then .ok (.num (t.value elements)) else .error .input
+  | .extreme x => .ok (x.value env elements)
+  | .fold f => if elements.isEmpty then .ok (f.empty.eval env) else f.loop env none none elements
 
-/-- No element after this one is visited. -/
-def Walk.stopsAt (element : Env) : Walk → Bool
-  | .tallies _ => false
+def Reduction.refusal (r : Reduction) (env : Env) (elements : List Env) : Option Refusal :=
+  match r.result env elements with
+  | .ok _ => none
+  | .error refusal => some refusal
+
+def Reduction.value (r : Reduction) (env : Env) (elements : List Env) : Value :=
+  (r.result env elements).toOption.getD .absent
+
+/-- It is a fold, and looks at no element after this one. -/
+def Reduction.stopsAt (element : Env) : Reduction → Bool
+  | .tally _ | .extreme _ => false
   | .fold f => f.arms.lookup (element f.column) matches some .stop | some (.stopWith _)
+
+/-! ### Spreads -/
+
+/-- The share of each weight in turn: what `allocate` gives up to and including it, less what it gave before. -/
+def shares (total whole before : Rat) : List Rat → List Int
+  | [] => []
+  | weight :: rest =>
+    (allocate total (before + weight) whole - allocate total before whole) :: shares total whole (before + weight) rest
+
+def Spread.shares (s : Spread) (env : Env) (elements : List Env) : List Int :=
+  Rulec.shares (env s.total).number (env s.whole).number 0 (elements.map fun element => (element s.weight).number)
+
+/-- There is something to share, and no weight to share it by. -/
+def Spread.refuses (s : Spread) (env : Env) : Bool := (env s.whole).number = 0 && (env s.total).number ≠ 0
+
+/-! ### Stages -/
+
+/-- The values that are bound once, and those of each element of each list. -/
+structure Values where
+  env : Env
+  lists : String → List Env
+
+/-- `inner` for these names, and `outer` for all others. -/
+def overlay {α} (names : List String) (inner outer : String → α) (x : String) : α :=
+  if x ∈ names then inner x else outer x
+
+/-- The elements of a list as a pass meets them: with their own values, and all that is bound once. -/
+def Rule.elements (rule : Rule) (values : Values) (list : String) : List Env :=
+  let own := rule.perElement
+  (values.lists list).map (overlay own · values.env)
+
+/-- A pass began with the values `env`, and these elements came through its steps. -/
+structure Walk where
+  pass : Pass
+  env : Env
+  elements : List Env
+
+structure Outcome where
+  /-- Every item that ran, in order. -/
+  visits : List Visit
+  /-- Every pass that began, in order. -/
+  walks : List Walk
+  final : Except Refusal Values
+
+/-- The final values, from which `Output.value` reads the answer. -/
+def Outcome.result (outcome : Outcome) : Except Refusal Env := outcome.final.map (·.env)
+
+/-- Finds the rows that match. The meaning is `Item.matching`, and the program has a faster way to the same rows. -/
+abbrev Matcher := Env → Item → List Row
+
+/-- Runs the steps for one element, up to an item that refuses the call. -/
+def runSteps (matching : Matcher) (share : Spread → Int) : List Step → Env → Env × List Visit
+  | [], env => (env, [])
+  | .spread s :: rest, env => runSteps matching share rest (extend env [(s.name, .num (share s))])
+  | .item item :: rest, env =>
+    let visit : Visit := ⟨item, env, matching env item⟩
+    if visit.refuses then (env, [visit]) else
+    let later := runSteps matching share rest visit.after
+    (later.1, visit :: later.2)
+
+def Pass.shares (p : Pass) (env : Env) (elements : List Env) : List (Spread × Array Int) :=
+  p.spreads.map fun s => (s, (s.shares env elements).toArray)
+
+def shareAt (shares : List (Spread × Array Int)) (position : Nat) (s : Spread) : Int :=
+  ((shares.lookup s).bind (·[position]?)).getD 0
+
+def Pass.runEach (p : Pass) (matching : Matcher) (env : Env) (elements : List Env) : List (Env × List Visit) :=
+  let shares := p.shares env elements
+  elements.zipIdx.map fun (element, position) => runSteps matching (shareAt shares position) p.steps element
+
+/-- Nothing but its reductions needs the elements of this pass. -/
+def Rule.mayEndEarly (rule : Rule) (p : Pass) : Bool :=
+  !p.reductions.isEmpty && rule.passes.countP (·.over = p.over) = 1
+    && !(Stage.pass p).items.any Item.isCondition && rule.eachOutputs.all (·.1 ≠ p.over)
+
+/-- How many elements a pass visits. It may end once all its reductions have stopped. -/
+def Rule.visited (rule : Rule) (p : Pass) (elements : List Env) : Nat :=
+  if rule.mayEndEarly p then (p.reductions.map fun r => elements.findIdx r.stopsAt + 1).foldl max 0
+  else elements.length
+
+def Pass.run (p : Pass) (rule : Rule) (matching : Matcher) (values : Values) : Outcome :=
+  let env := values.env
+  if p.spreads.any (·.refuses env) then ⟨[], [⟨p, env, []⟩], .error .input⟩ else
+  let each := p.runEach matching env (rule.elements values p.over)
+  match each.findIdx? (·.2.any Visit.refuses) with
+  | some refused => ⟨(each.take (refused + 1)).flatMap (·.2), [⟨p, env, (each.take refused).map (·.1)⟩], .error .input⟩
+  | none =>
+    let elements := each.map (·.1)
+    { visits := (each.take (rule.visited p elements)).flatMap (·.2)
+      walks := [⟨p, env, elements⟩]
+      final := match p.reductions.findSome? (·.refusal env elements) with
+        | some refusal => .error refusal
+        | none => .ok ⟨extend env (p.reductions.map fun r => (r.name, r.value env elements)),
+          extend values.lists [(p.over, elements)]⟩ }
+
+def Stage.run (rule : Rule) (matching : Matcher) (values : Values) : Stage → Outcome
+  | .pass p => p.run rule matching values
+  | .once item =>
+    let visit : Visit := ⟨item, values.env, matching values.env item⟩
+    ⟨[visit], [], if visit.refuses then .error .input else .ok { values with env := visit.after }⟩
+
+def Rule.runStages (rule : Rule) (matching : Matcher) : List Stage → Values → Outcome
+  | [], values => ⟨[], [], .ok values⟩
+  | stage :: rest, values =>
+    let first := stage.run rule matching values
+    match first.final with
+    | .error _ => first
+    | .ok values =>
+      let later := rule.runStages matching rest values
+      ⟨first.visits ++ later.visits, first.walks ++ later.walks, later.final⟩
 
 /-! ### Calls -/
 
 structure Call where
   inputs : Env
-  elements : List Env := []
+  lists : String → List Env := fun _ => []
 
 def Constraint.holds (c : Constraint) (env : Env) : Bool :=
   c.op.holds (env c.left).number (env c.right).number
 
+/-- The high end of each count of a list. -/
+def Rule.lengthLimits (rule : Rule) (list : String) : List Rat :=
+  (rule.passes.filter (·.over = list)).flatMap fun p => p.reductions.filterMap fun
+    | .tally t => t.counted.map fun _ => t.high
+    | _ => none
+
+/-- Each field is in its range, and no list is longer than the high end of one of its counts. -/
+def Rule.listsInBounds (rule : Rule) (lists : String → List Env) : Bool :=
+  rule.lists.all fun (list, fields) =>
+    (lists list).all (fun element => fields.all fun d => d.admits (element d.name))
+      && (rule.lengthLimits list).all (((lists list).length : Rat) ≤ ·)
+
 /-- What is tested before any item runs. -/
 def Rule.inBounds (rule : Rule) (call : Call) : Bool :=
-  rule.inputs.all (fun d => d.admits (call.inputs d.name))
-    && call.elements.all (fun element => rule.fields.all fun d => d.admits (element d.name))
+  rule.inputs.all (fun d => d.admits (call.inputs d.name)) && rule.listsInBounds call.lists
     && rule.constraints.all (·.holds call.inputs)
 
-/-- The inputs and fields are in their ranges, and every constraint holds. -/
+def Rule.runWith (rule : Rule) (matching : Matcher) (call : Call) : Outcome :=
+  if rule.inBounds call then rule.runStages matching rule.stages ⟨call.inputs, call.lists⟩ else ⟨[], [], .error .input⟩
+
+def Rule.run (rule : Rule) : Call → Outcome := rule.runWith Item.matching
+
+def Visit.breaksConstraint (visit : Visit) : Bool := visit.refuses && visit.item matches .define { constraint := true, .. }
+
+/-- The call is in bounds, and no `constraint` step refuses it. -/
 def Rule.admits (rule : Rule) (call : Call) : Bool :=
-  rule.inBounds call && !(runItems (rule.items .before) call.inputs).2.any Visit.refuses
-
-def Rule.enter (rule : Rule) (env element : Env) : Env :=
-  extend env (rule.fields.map fun d => (d.name, element d.name))
-
-structure Outcome where
-  /-- Every item that ran, in order. -/
-  visits : List Visit
-  /-- The final values, from which `Output.value` reads the answer. -/
-  result : Except Refusal Env
-
-def Rule.runWith (rule : Rule) (phase : Phase → Env → Env × List Visit) (call : Call) : Outcome :=
-  if rule.inBounds call then
-    let before := phase .before call.inputs
-    if before.2.any Visit.refuses then ⟨upToRefusal before.2, .error .input⟩ else
-    let each := call.elements.map fun element => phase .each (rule.enter before.1 element)
-    let visited := each.take (each.findIdx (rule.walk.stopsAt ·.1) + 1)
-    let visits := before.2 ++ visited.flatMap (·.2)
-    match rule.walk.values before.1 (each.map (·.1)) with
-    | .error refusal => ⟨visits, .error refusal⟩
-    | .ok walked =>
-      let after := phase .after (extend before.1 walked)
-      ⟨visits ++ after.2, .ok after.1⟩
-  else ⟨[], .error .input⟩
-
-def Rule.run (rule : Rule) : Call → Outcome :=
-  rule.runWith fun phase => runItems (rule.items phase)
+  rule.inBounds call && !(rule.run call).visits.any Visit.breaksConstraint
 
 def Output.value (o : Output) (env : Env) : Value :=
   match o.rounding, env o.source with

@@ -1,4 +1,4 @@
-import Rulec.Spec.Run
+import Rulec.Spec.Items
 
 /-! The type, interval and scale of every name and expression, and when units agree. -/
 
@@ -35,12 +35,12 @@ def Ty.values (t : Ty) : List Value :=
 
 def Op.type : Op → Ty → Ty → Ty
   | .mul, a, b => if a.kind = .number || b.kind.quantity then b else a
-  | _, a, b => if a.kind.quantity && a.tax = none then b else a
+  | .add, a, b | .sub, a, b | .min, a, b | .max, a, b => if a.kind.quantity && a.tax = none then b else a
 
 def Op.takes : Op → Ty → Ty → Bool
   | .add, a, b | .sub, a, b => a.agrees b && (a.kind.quantity || a.kind.scalar)
   | .mul, a, b => (a.kind.scalar && (b.kind.scalar || b.kind.quantity)) || (a.kind.quantity && b.kind.scalar)
-  | _, a, b => a.agrees b && a.kind.ordered
+  | .min, a, b | .max, a, b => a.agrees b && a.kind.ordered
 
 /-- A value of type `a` may be rounded to this grid. -/
 def Ty.roundsTo (a : Ty) (grid : Rat) (gridType : Ty) (gridScale : Nat) : Bool :=
@@ -71,7 +71,7 @@ def Op.extent (op : Op) (a b : Extent) : Extent :=
     ⟨Min.min (Min.min (a.low * b.low) (a.low * b.high)) (Min.min (a.high * b.low) (a.high * b.high)),
       Max.max (Max.max (a.low * b.low) (a.low * b.high)) (Max.max (a.high * b.low) (a.high * b.high)),
       a.scale * b.scale⟩
-  | _ => ⟨op.apply a.low b.low, op.apply a.high b.high, a.scale.lcm b.scale⟩
+  | .add | .min | .max => ⟨op.apply a.low b.low, op.apply a.high b.high, a.scale.lcm b.scale⟩
 
 def Extent.rounded (a : Extent) (grid : Rat) (scale : Nat) : Extent :=
   ⟨(a.low / grid).floor * grid, (a.high / grid).ceil * grid, scale⟩
@@ -117,7 +117,7 @@ def Expr.type (scope : Scope) : Expr → Ty
   | .compare .. => { kind := .bool }
   | .round _ a .. | .quotient _ a .. => a.type scope
   | .branch _ a b => Op.add.type (a.type scope) (b.type scope)
-  | .remainder .. | .root _ => { kind := .number }
+  | .remainder .. | .root _ | .rank .. => { kind := .number }
   | .orElse x fallback => Op.add.type { (scope.get x).type with optional := false } (fallback.type scope)
 
 def Expr.extent (scope : Scope) : Expr → Extent
@@ -134,6 +134,7 @@ def Expr.extent (scope : Scope) : Expr → Extent
   | .remainder _ modulus => ⟨0, (modulus - 1 : Int), 1⟩
   | .root a => let e := a.extent scope; ⟨floorRoot e.low, floorRoot e.high, 1⟩
   | .orElse x fallback => (scope.get x).extent.hull (fallback.extent scope)
+  | .rank _ values => ⟨0, (values.length - 1 : Int), 1⟩
 
 def Expr.static (scope : Scope) (e : Expr) : Static := { type := e.type scope, extent := e.extent scope }
 
@@ -141,12 +142,12 @@ def Expr.static (scope : Scope) (e : Expr) : Static := { type := e.type scope, e
 def Expr.parts (e : Expr) : List Expr :=
   e :: match e with
     | .arith _ a b | .compare _ a b | .quotient _ a b .. => a.parts ++ b.parts
-    | .divide a .. | .round _ a .. | .convert a .. | .remainder a _ | .root a => a.parts
+    | .divide a .. | .round _ a .. | .convert a .. | .remainder a _ | .root a | .rank a _ => a.parts
     | .branch test a b => test.parts ++ (a.parts ++ b.parts)
     | .orElse x fallback => .name x :: fallback.parts
     | .allocate t c s => [.name t, .name c, .name s]
     | .remap x .. => [.name x]
-    | _ => []
+    | .name _ | .literal .. => []
 
 /-- The operands of the outermost operation are of types that it takes. Only `orElse` and `remap` take an optional. -/
 def Expr.operandsAgree (scope : Scope) : Expr → Bool
@@ -185,6 +186,9 @@ def Expr.operandsAgree (scope : Scope) : Expr → Bool
   | .orElse x fallback =>
     let (x, fallback) := ((scope.get x).type, fallback.type scope)
     x.optional && !fallback.optional && x.agrees fallback
+  | .rank a values => !(a.type scope).optional && match (a.type scope).kind with
+    | .enum _ declared => declared = values
+    | _ => false
 
 def Expr.wellTyped (scope : Scope) (e : Expr) : Bool := e.parts.all (·.operandsAgree scope)
 
@@ -232,102 +236,5 @@ def Row.wellTyped (scope : Scope) (outputs : List (String × Ty)) (row : Row) : 
 def Item.wellTyped (scope : Scope) : Item → Bool
   | .define d => d.expr.wellTyped scope && (d.expr.type scope).defines d.type
   | .set s => s.rows.all (·.wellTyped scope s.outputs)
-
-/-! ### Walks. `outer` is the scope before the walk, and `inner` that of an element. -/
-
-def Tally.static (t : Tally) (inner : Scope) : Static :=
-  { type := t.type, extent := ⟨t.low, t.high, if t.counted.isSome then 1 else (inner.get t.column).extent.scale⟩ }
-
-def Tally.wellTyped (t : Tally) (inner : Scope) : Bool :=
-  0 ≤ t.low && (t.counted.isSome || t.type.tax = (inner.get t.column).type.tax)
-    && (inner t.column).any fun (column : Static) => match t.counted with
-    | some v => t.type.kind = .number && v ∈ column.type.values
-    | none => column.type.fills t.type && column.type.kind.numeric && !column.type.optional
-        && (0 : Rat) ≤ column.extent.low
-
-def Fold.stored (f : Fold) : List Expr :=
-  f.arms.filterMap fun | (_, .take _ e) | (_, .keepMax e _) => some e | _ => none
-
-def Fold.stopped (f : Fold) : List Expr := f.arms.filterMap fun | (_, .stopWith e) => some e | _ => none
-
-def Fold.keys (f : Fold) : List Expr := f.arms.filterMap fun | (_, .keepMax _ key) => some key | _ => none
-
-/-- What is known of the accumulator, which `exhausted` reads as `held`. -/
-def Fold.accumulator (f : Fold) (outer inner : Scope) : Static :=
-  { type := f.type, extent := .hullOf (f.empty.extent outer :: f.stored.map (·.extent inner)) }
-
-/-- The scope of `exhausted`. -/
-def Fold.closing (f : Fold) (outer inner : Scope) : Scope := outer.add [("held", f.accumulator outer inner)]
-
-/-- The scope of `exhausted` for each value that `held` can be, whose tax flag it keeps. -/
-def Fold.closings (f : Fold) (outer inner : Scope) : List Scope :=
-  (f.empty.type outer :: f.stored.map (·.type inner)).map fun operand =>
-    outer.add [("held", { type := { f.type with tax := f.type.tax.or operand.tax } })]
-
-/-- The expressions that can give the answer, each with its scope. -/
-def Fold.answers (f : Fold) (outer inner : Scope) : List (Expr × Scope) :=
-  (f.empty, outer) :: (f.exhausted, f.closing outer inner) :: f.stopped.map (·, inner)
-
-def Fold.static (f : Fold) (outer inner : Scope) : Static :=
-  { type := f.type, extent := .hullOf ((f.answers outer inner).map fun (e, scope) => e.extent scope) }
-
-def Fold.wellTyped (f : Fold) (outer inner : Scope) : Bool :=
-  (inner f.column).any (·.type.kind matches .enum ..)
-    && (f.closings outer inner).all f.exhausted.wellTyped
-    && (f.answers outer inner ++ f.stored.map (·, inner)).all
-      (fun (e, scope) => e.wellTyped scope && (e.type scope).defines f.type)
-    && f.keys.all fun a => a.wellTyped inner && f.keys.all fun b => (Expr.compare .lt a b).operandsAgree inner
-
-def Walk.statics (outer inner : Scope) : Walk → List (String × Static)
-  | .tallies all => all.map fun t => (t.name, t.static inner)
-  | .fold f => [(f.name, f.static outer inner)]
-
-def Walk.wellTyped (outer inner : Scope) : Walk → Bool
-  | .tallies all => all.all (·.wellTyped inner)
-  | .fold f => f.wellTyped outer inner
-
-/-! ### Rules -/
-
-def Constraint.expr (c : Constraint) : Expr := .compare c.op (.name c.left) (.name c.right)
-
-def Output.wellTyped (o : Output) (scope : Scope) : Bool :=
-  (scope o.source).any (·.type.defines o.type) && match o.rounding with
-    | some (_, grid) => o.type.kind.numeric && 0 < grid && o.type.step.all (isMultiple grid)
-    | none => !o.type.kind.numeric
-
-def ListOutput.wellTyped (o : ListOutput) (scope : Scope) : Bool :=
-  o.items.all (fun x => (scope x).any fun item => item.type.agrees o.type && item.type.optional) && match o.grid with
-    | some grid => o.type.kind.numeric && 0 < grid && o.type.step.all (isMultiple grid)
-    | none => !o.type.kind.numeric
-
-def Scope.declare (scope : Scope) (decls : List Decl) : Scope := scope.add (decls.map fun d => (d.name, d.static))
-
-def Scope.after (scope : Scope) : List Item → Scope
-  | [] => scope
-  | item :: rest => (scope.add (item.statics scope)).after rest
-
-/-- Each item, with the scope that it is read in. -/
-def Scope.along (scope : Scope) : List Item → List (Item × Scope)
-  | [] => []
-  | item :: rest => (item, scope) :: (scope.add (item.statics scope)).along rest
-
-def Rule.inputScope (rule : Rule) : Scope := Scope.declare (fun _ => none) rule.inputs
-def Rule.outerScope (rule : Rule) : Scope := rule.inputScope.after (rule.items .before)
-def Rule.innerScope (rule : Rule) : Scope := (rule.outerScope.declare rule.fields).after (rule.items .each)
-def Rule.walkedScope (rule : Rule) : Scope := rule.outerScope.add (rule.walk.statics rule.outerScope rule.innerScope)
-def Rule.finalScope (rule : Rule) : Scope := rule.walkedScope.after (rule.items .after)
-
-def Rule.scopedItems (rule : Rule) : List (Item × Scope) :=
-  rule.inputScope.along (rule.items .before)
-    ++ (rule.outerScope.declare rule.fields).along (rule.items .each)
-    ++ rule.walkedScope.along (rule.items .after)
-
-/-- Every name is bound before it is read, and units agree everywhere. -/
-structure Rule.WellTyped (rule : Rule) : Prop where
-  constraints : ∀ c ∈ rule.constraints, c.expr.wellTyped rule.inputScope
-  items : ∀ s ∈ rule.scopedItems, s.1.wellTyped s.2
-  walk : rule.walk.wellTyped rule.outerScope rule.innerScope
-  outputs : ∀ o ∈ rule.outputs, o.wellTyped rule.finalScope
-  lists : ∀ o ∈ rule.lists, o.wellTyped rule.finalScope
 
 end Rulec

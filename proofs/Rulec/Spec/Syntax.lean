@@ -23,7 +23,7 @@ structure Ty where
   optional : Bool := false
   deriving DecidableEq, Inhabited
 
-/-- An input, or a field of the elements. Only an ordered type has a range. -/
+/-- An input, or a field of a list's elements. Only an ordered type has a range. -/
 structure Decl where
   name : String
   type : Ty
@@ -61,6 +61,8 @@ inductive Expr
   | root (a : Expr)
   /-- `x`, or the fallback if `x` is absent. A certificate calls it `default`. -/
   | orElse (x : String) (fallback : Expr)
+  /-- The position of `a` among the values of its enum, from 0. -/
+  | rank (a : Expr) (values : List String)
 
 inductive Cell
   | oneOf (values : List Value)
@@ -93,7 +95,7 @@ structure RowSet where
   outputs : List (String × Ty)
   rows : List Row
 
-/-- A `derive`, `define`, `result`, `constraint`, or the binding of an applied rule's input. -/
+/-- A `derive`, `define`, `result`, `constraint`, `guard`, or the binding of an applied rule's input. -/
 structure Definition where
   name : String
   type : Ty
@@ -102,10 +104,12 @@ structure Definition where
   claim : Option (Rat × Rat) := none
   /-- Whether it gives an applied rule one of its inputs. -/
   binding : Bool := false
-  /-- Whether it refuses the call unless it is true. -/
+  /-- Whether a call is admitted only if it is true. -/
   constraint : Bool := false
+  /-- Whether it refuses an admitted call unless it is true. -/
+  guard : Bool := false
 
-/-- What binds names in a rule, other than its walk. A certificate lists these among its `steps`. -/
+/-- What binds names once, or for one element at a time. A certificate lists these among its `steps`. -/
 inductive Item | define (d : Definition) | set (s : RowSet)
 
 /-- A `count` of the elements whose column is `counted`, or else a `sum` of the column. -/
@@ -116,6 +120,16 @@ structure Tally where
   counted : Option Value
   low : Rat
   high : Rat
+
+/-- A `max` of the column, or else a `min`, over the elements whose `filter` is true. -/
+structure Extreme where
+  name : String
+  type : Ty
+  column : String
+  greatest : Bool
+  filter : Option String := none
+  /-- Its value if no element counts. -/
+  empty : Expr
 
 inductive Arm
   | next | stop | stopWith (e : Expr)
@@ -129,8 +143,26 @@ structure Fold where
   empty : Expr
   exhausted : Expr
 
-/-- What a rule makes of its elements. -/
-inductive Walk | tallies (all : List Tally) | fold (f : Fold)
+/-- What a rule makes of all the elements of a list. -/
+inductive Reduction | tally (t : Tally) | extreme (x : Extreme) | fold (f : Fold)
+
+/-- Gives each element its share of `total`, by its `weight`. `whole` is the sum of the weights. -/
+structure Spread where
+  name : String
+  type : Ty
+  (total weight whole : String)
+  deriving DecidableEq
+
+/-- What runs for each element. -/
+inductive Step | item (item : Item) | spread (s : Spread)
+
+/-- Runs its steps for each element of a list, and then binds its reductions. -/
+structure Pass where
+  over : String
+  steps : List Step := []
+  reductions : List Reduction := []
+
+inductive Stage | once (item : Item) | pass (p : Pass)
 
 structure Output where
   name : String
@@ -153,18 +185,16 @@ structure Constraint where
   op : Cmp
   right : String
 
-/-- Items run before the elements are walked, for each element, or after the walk. -/
-inductive Phase | before | each | after
-  deriving DecidableEq
-
 structure Rule where
   inputs : List Decl
-  fields : List Decl
-  constraints : List Constraint
-  items : Phase → List Item
-  walk : Walk
+  /-- The name and the fields of each list. -/
+  lists : List (String × List Decl) := []
+  constraints : List Constraint := []
+  stages : List Stage
   outputs : List Output
-  lists : List ListOutput
+  listOutputs : List ListOutput := []
+  /-- Outputs that have a value for each element, each with the name of its list. -/
+  eachOutputs : List (String × Output) := []
 
 structure Machine where
   input : Decl
@@ -175,5 +205,51 @@ structure Machine where
   /-- `(a, b)` stands for `never a after b`. -/
   never : List (List Value × List Value)
   once : List (Output × Cell)
+
+/-! ### Parts by their kind, and the names that they bind -/
+
+def Item.names : Item → List String
+  | .define d => [d.name]
+  | .set s => s.outputs.map (·.1)
+
+/-- It is a constraint or a guard. -/
+def Item.isCondition : Item → Bool
+  | .define d => d.constraint || d.guard
+  | .set _ => false
+
+def Reduction.name : Reduction → String
+  | .tally { name, .. } | .extreme { name, .. } | .fold { name, .. } => name
+
+def Step.names : Step → List String
+  | .item i => i.names
+  | .spread s => [s.name]
+
+def Step.item? : Step → Option Item
+  | .item i => some i
+  | .spread _ => none
+
+def Step.spread? : Step → Option Spread
+  | .item _ => none
+  | .spread s => some s
+
+def Pass.spreads (p : Pass) : List Spread := p.steps.filterMap Step.spread?
+
+def Stage.items : Stage → List Item
+  | .once item => [item]
+  | .pass p => p.steps.filterMap Step.item?
+
+def Stage.names : Stage → List String
+  | .once item => item.names
+  | .pass p => p.steps.flatMap Step.names ++ p.reductions.map (·.name)
+
+def Rule.allItems (rule : Rule) : List Item := rule.stages.flatMap Stage.items
+
+def Rule.passes (rule : Rule) : List Pass := rule.stages.filterMap fun | .pass p => some p | .once _ => none
+
+def Rule.fields (rule : Rule) : List Decl := rule.lists.flatMap (·.2)
+
+/-- The names that have a value for each element of some list. -/
+def Rule.perElement (rule : Rule) : List String :=
+  rule.fields.map (·.name) ++ rule.passes.flatMap (·.steps.flatMap Step.names)
 
 end Rulec

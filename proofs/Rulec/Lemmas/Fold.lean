@@ -1,37 +1,9 @@
-import Rulec.Check.Rule
-import Rulec.Lemmas.Slot
+import Rulec.Check.Reduction
+import Rulec.Lemmas.Definition
 
-/-! Counts, sums and folds stay in their intervals, and a fold always has an arm. -/
+/-! A fold stays in its interval, and always has an arm. -/
 
 namespace Rulec
-
-theorem sum_closed {p : Rat → Prop} (zero : p 0) (add : ∀ a b, p a → p b → p (a + b))
-    {list : List Rat} (all : ∀ q ∈ list, p q) :
-    p list.sum := by
-  induction list with
-  | nil => exact zero
-  | cons q rest ih => rw [List.forall_mem_cons] at all; exact add _ _ all.1 (ih all.2)
-
-theorem Tally.holds {t : Tally} {inner : Slots} {elements} (typed : t.wellTyped inner.scope = true)
-    (hold : ∀ element ∈ elements, inner.Hold element) (admits : t.admits elements = true) :
-    (t.static inner.scope).Holds (.num (t.value elements))
-      ∧ Multiple (t.value elements) (if t.counted.isSome then 1 else (inner.get t.column).step) := by
-  simp only [Tally.admits, Bool.and_eq_true, decide_eq_true_eq] at admits
-  obtain ⟨column, found, typed⟩ := (Option.any_eq_true ..).mp (Bool.and_eq_true_iff.mp typed).2
-  have bound : (inner.scope t.column).isSome = true := by simp [found]
-  have get : inner.scope.get t.column = column := by simp [Scope.get, found]
-  suffices t.type.kind.ordered = true ∧ Scaled (t.value elements) (t.static inner.scope).extent.scale ∧ _ from
-    ⟨Static.holds_num this.1 ⟨admits.1.1, admits.1.2, this.2.1⟩, this.2.2⟩
-  cases counted : t.counted <;> simp only [counted, Bool.and_eq_true, Bool.not_eq_true', decide_eq_true_eq] at typed
-  all_goals simp only [Tally.value, Tally.static, counted, Option.isSome, Bool.false_eq_true, if_false, if_true]
-  · have ordered := Kind.ordered_of_numeric typed.1.1.2
-    refine ⟨Ty.kind_of_fills typed.1.1.1 ▸ ordered, ?_, ?_⟩
-    · refine sum_closed (p := (Scaled · _)) ⟨0, by simp⟩ (fun _ _ => .add)
-        (List.forall_mem_map.mpr fun element mem => ?_)
-      exact get ▸ (((hold element mem).scope _ _ found).1.number ordered typed.1.2).scaled
-    · exact sum_closed (p := (Multiple · _)) .zero (fun _ _ => .add)
-        (List.forall_mem_map.mpr fun element mem => ((hold element mem).get bound).multiple)
-  · exact ⟨by rw [typed.1]; rfl, ⟨(_ : Nat), Rat.mul_one _⟩, ⟨(_ : Nat), (Rat.mul_one _).symm⟩⟩
 
 namespace Fold
 
@@ -141,14 +113,12 @@ theorem Checked.loop (c : f.Checked outer inner) (h : outer.Holds env)
 
 theorem Checked.values (c : f.Checked outer inner) (h : outer.Holds env)
     (all : ∀ element ∈ elements, inner.Holds element) (shares : f.Allocates env elements) :
-    (Walk.fold f).values env elements = .error .contradiction
-      ∨ ∃ v, (Walk.fold f).values env elements = .ok [(f.name, v)] ∧ (f.static outer inner).Holds v := by
-  rw [Walk.values]
+    (Reduction.fold f).result env elements = .error .contradiction
+      ∨ ∃ v, (Reduction.fold f).result env elements = .ok v ∧ (f.static outer inner).Holds v := by
+  rw [Reduction.result]
   split
   · exact .inr ⟨_, rfl, c.answer (.head _) h shares.empty⟩
-  · rcases c.loop h all shares (taken := none) (kept := none) (by simp) (by simp) with is | ⟨v, is, holds⟩ <;> rw [is]
-    · exact .inl rfl
-    · exact .inr ⟨v, rfl, holds⟩
+  · exact c.loop h all shares (by simp) (by simp)
 
 theorem Checked.safe (c : f.Checked outer inner) (h : outer.Holds env) (all : ∀ element ∈ elements, inner.Holds element)
     (shares : f.Allocates env elements) : f.Safe outer inner env elements :=
@@ -169,74 +139,30 @@ theorem mem_arms {e} (mem : e ∈ f.stopped ++ f.stored ++ f.keys) : e ∈ f.arm
 
 end Fold
 
-variable {w : Walk} {outer inner : Slots} {env : Env} {elements : List Env}
+/-! ### `allocate` in a fold -/
 
-theorem Walk.wellTyped_of_check {outer inner : Scope} (ok : w.check outer inner = .ok ()) :
-    w.wellTyped outer inner = true := by
-  cases w with
-  | tallies all =>
-    simp only [Walk.check, Tally.check] at ok; unpack ok
-    exact List.all_eq_true.mpr fun t mem => (ok t mem).2.1
-  | fold f => simp only [Walk.check, Fold.check] at ok; unpack ok; exact ok.2.2.1
+variable [Strings] {slots : Slots} {env : Env} {m : Model} {P : Assignment → Prop}
 
-theorem Walk.slots_static : (w.slots outer inner).map (fun entry => (entry.1, entry.2.static))
-    = w.statics outer.scope inner.scope := by
-  cases w <;> simp [Walk.slots, Walk.statics]
+theorem checkAllocations_sound {ev first all t c s} (state : State slots m env P)
+    (ok : checkAllocations slots m ev first all = .ok ()) (mem : (t, c, s) ∈ all) :
+    "held" ∉ [t, c, s] ∧ CanAllocate (env t).number (env c).number (env s).number := by
+  obtain ⟨k, found⟩ := List.getElem?_of_mem mem
+  rw [checkAllocations] at ok; unpack ok
+  obtain ⟨⟨free, typed⟩, ok⟩ := ok ((t, c, s), k) (List.mem_zipIdx_iff_getElem?.mpr found)
+  exact ⟨free, checkAllocation_sound state ok typed⟩
 
-/-- A name that the walk binds. -/
-structure Walked where
-  name : String
-  slot : Slot
-  value : Value
-
-structure Walked.Suits (n : Walked) : Prop where
-  stores : n.slot.static.Stores n.value
-  possible : n.slot.static.possible n.value = true
-  multiple : 0 < n.slot.step → Multiple n.value.number n.slot.step
-
-theorem Walk.values_sound {walked} (ok : w.check outer.scope inner.scope = .ok ())
-    (shares : ∀ f, w = .fold f → f.Allocates env elements) (h : outer.Hold env)
-    (all : ∀ element ∈ elements, inner.Hold element) (is : w.values env elements = .ok walked) :
-    ∃ names : List Walked, w.slots outer inner = names.map (fun n => (n.name, n.slot))
-      ∧ walked = names.map (fun n => (n.name, n.value))
-      ∧ ∀ n ∈ names, n.Suits := by
-  cases w with
-  | tallies tallies =>
-    rw [Walk.values] at is
-    split at is <;> cases is
-    rename_i admits
-    simp only [Walk.check, Tally.check] at ok; unpack ok
-    have holds t mem := Tally.holds (ok t mem).2.1 all (List.all_eq_true.mp admits t mem)
-    refine ⟨tallies.map fun t =>
-      ⟨t.name, ⟨t.static inner.scope, if t.counted.isSome then 1 else (inner.get t.column).step⟩,
-      .num (t.value elements)⟩, by
-        rw [List.map_map]; rfl, by rw [List.map_map]; rfl, List.forall_mem_map.mpr fun t mem => ?_⟩
-    exact ⟨(holds t mem).1.stores (ok t mem).2.2.1, rfl, fun _ => (holds t mem).2⟩
-  | fold f =>
-    have c := Fold.checked ok
-    rcases c.values h.scope (fun element mem => (all element mem).scope) (shares f rfl) with got | ⟨v, got, holds⟩
-    all_goals cases got.symm.trans is
-    refine ⟨[⟨f.name, ⟨f.static outer.scope inner.scope, ((f.static outer.scope inner.scope).extent.scale : Rat)⁻¹⟩,
-      v⟩], rfl, rfl,
-      List.forall_mem_singleton.mpr ⟨holds.stores c.fits, rfl, fun pos => ?_⟩⟩
-    dsimp only at pos ⊢
-    cases v with
-    | num q =>
-      obtain ⟨n, whole⟩ := (holds.2 q rfl).scaled
-      exact ⟨n, by rw [← whole, ← Rat.div_def, Rat.mul_div_cancel (Rat.ne_of_gt (Rat.inv_pos.mp pos))]; rfl⟩
-    | _ => exact .zero
-
-theorem Walk.check_sound (ok : w.check outer.scope inner.scope = .ok ())
-    (shares : ∀ f, w = .fold f → f.Allocates env elements) (h : outer.Hold env)
-    (all : ∀ element ∈ elements, inner.Hold element) : w.Safe outer.scope inner.scope env elements
-    ∧ w.values env elements ≠ .error .noArm := by
-  have scopes element mem := (all element mem).scope
-  refine ⟨⟨fun walked is => ?_, by rintro f rfl; exact (Fold.checked ok).safe h.scope scopes (shares f rfl)⟩, ?_⟩
-  · obtain ⟨names, slots, rfl, suits⟩ := Walk.values_sound ok shares h all is
-    rw [← Walk.slots_static, slots, List.map_map, List.zip_map']
-    exact List.forall_mem_map.mpr fun n mem => (suits n mem).stores
-  · cases w with
-    | tallies tallies => rw [Walk.values]; split <;> simp
-    | fold f => rcases (Fold.checked ok).values h.scope scopes (shares f rfl) with is | ⟨v, is, -⟩ <;> simp [is]
+theorem Fold.allocates {f : Fold} {c inner innerModel elements Q}
+    (ok : (Reduction.fold f).checkAllocations c slots inner m innerModel = .ok ())
+    (whole : c.lacksEvidence (.fold f) = false)
+    (state : State slots m env P) (each : ∀ element ∈ elements, State inner innerModel element Q) :
+    f.Allocates env elements := by
+  rw [Reduction.checkAllocations, whole, if_neg Bool.false_ne_true] at ok; unpack ok
+  refine ⟨fun t c s mem => (checkAllocations_sound state ok.2 (List.mem_append_left _ mem)).2, fun v t c s mem => ?_,
+    fun element listed e inArm t c s mem =>
+      (checkAllocations_sound (each element listed) ok.1 (List.mem_flatMap.mpr ⟨e, mem_arms inArm, mem⟩)).2⟩
+  obtain ⟨free, can⟩ := checkAllocations_sound state ok.2 (List.mem_append_right _ mem)
+  have same x (mem : x ∈ [t, c, s]) : extend env [("held", v)] x = env x := by
+    simp [extend, List.lookup, beq_false_of_ne fun is : x = "held" => free (is ▸ mem)]
+  rwa [same t (by simp), same c (by simp), same s (by simp)]
 
 end Rulec
