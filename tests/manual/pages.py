@@ -27,7 +27,7 @@ class Block(NamedTuple):
     def file(self):
         if named := self.said("file"):
             return named[0]
-        heading = re.search(r"^rule ([^\s(]+)(?:\((\w+)\))?", self.text, re.MULTILINE)
+        heading = re.search(r"^(?:rule|enums) ([^\s(]+)(?:\((\w+)\))?", self.text, re.MULTILINE)
         return f"{heading[2] or heading[1]}.rule" if self.language == "rule" and heading else None
 
     @property

@@ -37,6 +37,8 @@ CARRIES = {
     "E117": "inputs call",
     "E132": "inputs call",
     "E139": "inputs call",
+    "E140": "inputs call",
+    "E210": "inputs call",
     "E211": "inputs call",
     "E111": "add_expected",
     "E116": "table row rows",
