@@ -124,6 +124,12 @@ def test_what_bounds_the_weights_of_a_spread_is_used(bound):
     assert check(source.encode(), read=None).findings == ()
 
 
+def test_a_count_of_all_elements_may_serve_only_to_bound_the_list():
+    heading = "rule r\nelements xs\n  w : bool contract_only\noutputs\n  ok : bool"
+    source = f"{heading}\ncount n over xs range <=9\nresult ok = true"
+    assert check(source.encode(), read=None).findings == ()
+
+
 def test_a_new_shared_value_is_a_gap_in_each_table_whatever_its_rule_applies():
     def rule(name, callee, answer):
         heading = f'rule {name}\nimport enum land from "lands.rule"\ninputs\n  to : land\n'

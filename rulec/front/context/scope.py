@@ -85,7 +85,7 @@ class Scope:
         self.unbounded: set[str] = set()  # internal sums, whose range a count is yet to give
         self.bounding: set[str] = (
             set()
-        )  # the counts and sums that a sum or a spread needs as a bound
+        )  # the counts and sums that are of use as a bound, even if unread
         self.shared: dict[tuple[Expression, Type], Ref] = {}  # internal values, by their meaning
         self.internal = Counter[str]()  # how often each internal name has been asked for
         self._extents: dict[str, Extent] = {}

@@ -113,6 +113,7 @@ class _Summary:
     def _count(self, admitted: Range) -> Count:
         if where := self._written.where:
             return Count(self._name, NUMBER, where.column.text, admitted, self._wanted.constant)
+        self._scope.bounding.add(self._name)  # it may be there only to bound the list
         every = self._expansion.define(TRUE, BOOL, "every").name
         self._scope.over[every] = self._written.over.text
         return Count(self._name, NUMBER, every, admitted, Truth(True))
