@@ -77,6 +77,9 @@ def assert_diff_agrees(report, old, new):
     assert not report["same"] or all(a == b for a, b in pairs), "a false proof"
     if report["total"]:
         assert report["changes"] or not changed, "a change is not listed"
+    # A region that holds every call leaves none of which anything is said to be proved.
+    is_all = any(not it["where"] and not any(it["rows"].values()) for it in report["changes"])
+    if report["total"] and not is_all:
         for side, pair in ((side, pair) for side in (0, 1) for pair in pairs):
             if isinstance(pair[side], dict) and pair[1 - side] == "input":
                 accepted = {change["accepted_by"] for change in report["domain"]}
