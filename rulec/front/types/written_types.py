@@ -74,7 +74,7 @@ def _declared(scope: Scope, written: tree.Unit) -> Unit:
 
 def resolve_type(scope: Scope, written: tree.Type, may_be_list: bool = False) -> Type:
     if written.is_list and (written.optional or not may_be_list):
-        note = say("A list is an output or a column of a `collect` table, and is never absent.")
+        note = say("A list is an output or a `collect` column. Neither it nor an item is absent.")
         raise Fault("E103", written.span, say("a list cannot stand here"), note)
     type_ = _base_type(scope, written)
     if written.steps:
