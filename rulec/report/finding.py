@@ -45,7 +45,7 @@ class Span(Struct, frozen=True, omit_defaults=True, gc=False):
 FixKind: TypeAlias = Literal[
     "none", "add_row", "remove_row", "add_rounding", "add_range", "widen_range", "add_alias",
     "mark_default", "mark_contract_only", "change_policy", "add_expected", "pin_source",
-    "flip_bound", "narrow_contract", "rewrite_literal", "round_earlier",
+    "flip_bound", "copy_amount", "narrow_contract", "rewrite_literal", "round_earlier",
 ]  # fmt: skip
 
 

@@ -29,6 +29,7 @@ _WHERE_THE_FIX_GOES: dict[FixKind, Prose] = {
     "add_expected": say("Write it like this, and put the expected values in:"),
     "pin_source": say("Once you have reviewed that file, pin it with this line:"),
     "flip_bound": say("To follow the copy, write the cell like this:"),
+    "copy_amount": say("To follow the copy, write the cell like this:"),
     "narrow_contract": say("To narrow the contract, put this in it:"),
     "round_earlier": say("Write this in its place, with the mode that you mean:"),
     "rewrite_literal": say("Write it like this:"),

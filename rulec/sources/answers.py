@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
+from fractions import Fraction
 from functools import cache, cached_property
 from itertools import product
 
@@ -65,7 +66,16 @@ class Spot:
             several = say("it could be at any of {cells}", cells=listed_cells(self.possible))
             return unplaced(doubt or missed or several), equal[:_MOST_SHOWN]
         why = say("The copy has {cells}.", cells=listed_cells(shown))
-        return Outcome("differs", why, not missed), shown if len(shown) == 1 else ()
+        amount = None if missed else plain_amount(likely)
+        return Outcome("differs", why, not missed, amount), shown if len(shown) == 1 else ()
+
+
+def plain_amount(offers: Sequence[Offer]) -> Fraction | None:
+    """The one number that they all are, beyond doubt."""
+    if any(offer.doubt or len(offer.values) != 1 for offer in offers):
+        return None
+    amount, *others = {value for offer in offers for value in offer.values} or {None}
+    return amount if isinstance(amount, Fraction) and not others else None
 
 
 def listed_cells(offers: Sequence[Offer]) -> str:

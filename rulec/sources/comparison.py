@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -37,7 +38,7 @@ def compare_rows(file: tree.File, rule: WrittenRule, texts: Mapping[str, str]) -
         if citation is None or (document := documents.get(citation.source.text)) is None:
             return []
         if (found := known.get(id(citation))) is None:
-            found = [table_path(document, fragment) for fragment in citation.fragments]
+            found = [table_path(document, each.unquoted) for each in citation.fragments]
             found = known[id(citation)] = found if all(path in texts for path in found) else []
         return found
 
@@ -97,11 +98,13 @@ def _nearest(placed: Sequence[Placed]) -> Iterator[tuple[tuple[int, int], Outcom
 
 def _faults(placed: Sequence[tuple[CitedRow, int, int, Outcome]]) -> Iterator[Fault]:
     alike: dict[tuple[int, str], list[tuple[CitedRow, Prose]]] = defaultdict(list)
-    for row, at, index, (verdict, why, _) in placed:
+    for row, at, index, (verdict, why, _, amount) in placed:
         if why and verdict == "unplaced":
             alike[at, why.template].append((row, why))
+        elif why and at >= len(row.table.inputs):
+            yield _about([row], _other_answer(row, at, why, amount))
         elif why:
-            yield _about([row], _mismatch(row, at, index, verdict == "flipped", why))
+            yield _about([row], _other_threshold(row, at, index, verdict == "flipped", why))
     for (at, _), found in alike.items():
         yield _unplaced(at, found)
 
@@ -129,10 +132,17 @@ def _about(rows: Sequence[CitedRow], fault: Fault) -> Fault:
     return fault
 
 
-def _mismatch(row: CitedRow, at: int, index: int, is_flipped: bool, why: Prose) -> Fault:
+def _other_answer(row: CitedRow, at: int, why: Prose, amount: Fraction | None) -> Fault:
+    label = say("this is not what the copy has for this row")
+    column, fix = row.table.outputs[at - len(row.table.inputs)], Fix()
+    if amount is not None and isinstance(column, Quantity):
+        literal = column.literal(amount, row.written.cells[at].single)
+        fix = Fix("copy_amount", literal) if literal else fix
+    return Fault("E116", row.written.cell_span(at), label, why, fix=fix)
+
+
+def _other_threshold(row: CitedRow, at: int, index: int, is_flipped: bool, why: Prose) -> Fault:
     cell, span = row.written.cells[at], row.written.cell_span(at)
-    if at >= len(row.table.inputs):
-        return Fault("E116", span, say("this is not what the copy has for this row"), why)
     is_literal = index < len(cell.bounds)
     value = cell.bounds[index].value.text if is_literal else cell.text
     if not (is_flipped and is_literal):

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rulec.documents.errors import Refused
+from rulec.documents.formats import has_sheets
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.pins import pin_of
 from rulec.front.syntax.tree import Citer
 from rulec.paths import as_stored
 from rulec.report.finding import Prose, Span, say
@@ -16,6 +18,7 @@ from rulec.sources.fragments import Element, law_element
 
 _LAW_ID = re.compile(r"\w[\w ./-]{0,99}")
 _TABLE = re.compile(r"(?:table|表)([1-9１-９][0-9０-９]{0,5})")
+_NOT_IN_A_FILE_NAME = re.compile(r'[%<>:"/\\|?*]|^\.')
 _NO_ELEMENT = Element("")
 
 
@@ -24,9 +27,13 @@ class Copy:
     path: str
     fragment: Token  # where it is first cited
     table: int = 0  # of a document, from 1
+    sheet: str = ""  # the title of a workbook's sheet, in place of that number
     element: Element = _NO_ELEMENT  # of a law
     citers: list[Citer] = field(default_factory=list)
     pins: list[tree.Pin] = field(default_factory=list)
+
+    def is_pinned_to(self, data: bytes) -> bool:
+        return pin_of(data) in (pin.digest.text for pin in self.pins)
 
 
 class CitedSource:
@@ -41,8 +48,16 @@ class CitedSource:
         self.malformed: list[Fault] = []
 
     @property
-    def table_numbers(self) -> set[int]:
-        return {copy.table for copy in self.copies.values()}
+    def is_pinned_by_sheet(self) -> bool:
+        """Whether only named sheets matter, so that the rest of the workbook is free to change.
+
+        In a table that cites a sheet, citing the document whole only exempts rows from comparison.
+        """
+        if self.written.digest or not self.copies:
+            return False
+        citing = {id(citer.part) for citer in self.citers if citer.citation.fragments}
+        is_cited_whole = any(id(citer.part) not in citing for citer in self.citers)
+        return not is_cited_whole and all(copy.sheet for copy in self.copies.values())
 
     @property
     def folder(self) -> str:
@@ -89,10 +104,12 @@ def _find_copies(source: CitedSource) -> None:
 
 
 def _copy(source: CitedSource, fragment: Token) -> Copy | None:
-    """The forms of a fragment hold no separator, so its path cannot leave the folder."""
+    """A copy's file name holds no separator, so its path cannot leave the folder."""
     if source.is_file:
         if found := _TABLE.fullmatch(fragment.unquoted):
-            return Copy(table_path(source.locator, fragment), fragment, table=int(found[1]))
+            return Copy(table_path(source.locator, fragment.unquoted), fragment, int(found[1]))
+        if has_sheets(source.locator) and _can_be_cited(title := fragment.unquoted):
+            return Copy(table_path(source.locator, title), fragment, sheet=title)
     elif element := law_element(source.written.kind, fragment.unquoted):
         return Copy(f"{source.folder}/{element.file_name}", fragment, element=element)
     label = say("`{text}` is not a fragment of this source", text=fragment.unquoted)
@@ -100,11 +117,25 @@ def _copy(source: CitedSource, fragment: Token) -> Copy | None:
     return None
 
 
-def table_path(document: str, fragment: Token) -> str:
-    return f"{document}.fragments/{fragment.unquoted}.tsv"
+def _can_be_cited(title: str) -> bool:
+    is_text = title.strip() != "" and "".join(title.split()).isprintable()
+    return is_text and not re.search(r'["\t-\r]', title) and not _TABLE.fullmatch(title)
+
+
+def sheet_fragment(title: str) -> str | None:
+    """How a rule cites the sheet with this title. None if it can only give its number."""
+    return f'"{title}"' if _can_be_cited(title) else None
+
+
+def table_path(document: str, fragment: str) -> str:
+    """`fragment` is without its quotes."""
+    name = _NOT_IN_A_FILE_NAME.sub(lambda found: f"%{ord(found[0]):02X}", fragment)
+    return f"{document}.fragments/{name}.tsv"
 
 
 def _forms(source: CitedSource) -> Prose:
+    if source.is_file and has_sheets(source.locator):
+        return say("Cite a sheet by its title, in quotes, or by its number, as `table1`.")
     if source.is_file:
         return say("A document's tables are `table1`, `table2`, … or `表1`, `表2`, ….")
     if source.written.kind == "ecfr":

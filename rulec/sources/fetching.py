@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 
 from rulec.documents.errors import Refused, within_limit
-from rulec.documents.formats import extract
 from rulec.front.resolve import Reader
 from rulec.paths import as_stored
 from rulec.sources.copies import CitedSource, copy_destination
+from rulec.sources.extracting import cited_tables
 from rulec.sources.laws import law_in, wording_of
 from rulec.sources.web import Web
 
@@ -51,9 +51,9 @@ def _document(
     def beside(name: str) -> Path:
         return copy_destination(fragments.parent, f"{fragments.name}/{name}")
 
-    tables = extract(source.locator, data, source.table_numbers, via)
+    tables = cited_tables(source, data, via)
     for copy in source.copies.values():
-        yield beside(PurePath(copy.path).name), tables.copies[copy.table]
+        yield beside(PurePath(copy.path).name), tables.copies[copy.path]
     if tables.extractor:
         yield beside("extractor.txt"), f"{tables.extractor}\n".encode()
 

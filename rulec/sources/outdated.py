@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from rulec.documents.errors import Refused
-from rulec.documents.formats import can_extract, extract
+from rulec.documents.formats import can_extract
 from rulec.front.resolve import Reader
 from rulec.front.syntax.pins import pin_of
 from rulec.sources.copies import CitedSource, Copy
+from rulec.sources.extracting import cited_tables
 from rulec.sources.fetching import download
 from rulec.sources.github import AT_A_COMMIT, changes_since
 from rulec.sources.laws import Law, NotFound, law_in, other_title, wording_of
@@ -17,6 +18,12 @@ from rulec.sources.web import HttpError, Web
 def document_changes(source: CitedSource, web: Web, via: Sequence[str]) -> Iterator[str]:
     if fixed := AT_A_COMMIT.match(source.url):
         yield from changes_since(web, *fixed.groups())
+        return
+    if source.is_pinned_by_sheet and all(copy.pins for copy in source.copies.values()):
+        tables = cited_tables(source, download(source, web)).copies
+        for copy in source.copies.values():
+            if not copy.is_pinned_to(tables[copy.path]):
+                yield f"the sheet {copy.sheet} of {source.url} has changed"
         return
     if (pinned := source.written.digest) is None:
         raise Refused("it has no pin to compare with; run `rulec source pin` first")
@@ -29,12 +36,12 @@ def document_changes(source: CitedSource, web: Web, via: Sequence[str]) -> Itera
 
 def _changed_tables(source: CitedSource, data: bytes, via: Sequence[str]) -> Iterator[str]:
     try:
-        tables = extract(source.locator, data, source.table_numbers, via).copies
+        tables = cited_tables(source, data, via).copies
     except Refused as error:
         yield f"its tables cannot be compared: {error}"
         return
     for copy in source.copies.values():
-        same = pin_of(tables[copy.table]) in (pin.digest.text for pin in copy.pins)
+        same = copy.is_pinned_to(tables[copy.path])
         yield f"{copy.fragment.unquoted} {'is as it was pinned' if same else 'has changed'}"
 
 

@@ -7,12 +7,13 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from rulec.documents.errors import Refused, within_limit
-from rulec.documents.formats import can_extract, extract
+from rulec.documents.formats import can_extract
 from rulec.front.resolve import Reader
 from rulec.front.syntax import tree
 from rulec.front.syntax.pins import PinEditor, pin_of
 from rulec.report.wording import word
 from rulec.sources.copies import CitedSource, Copy, cited_sources
+from rulec.sources.extracting import cited_tables
 
 
 def innermost_first(pins: Mapping[Path, Sequence[Path]]) -> tuple[list[Path], list[list[Path]]]:
@@ -83,16 +84,17 @@ class Pinner:
             self._refuse_stale_copies(source, document, copies)
         elif copies and has_changed:
             raise Refused("it has changed; give `--via COMMAND` to confirm that its copies match")
-        self._editor.set(pin, written.digest, written.url or written.locator)
+        if not source.is_pinned_by_sheet:
+            self._editor.set(pin, written.digest, written.url or written.locator)
 
     def _refuse_stale_copies(
         self, source: CitedSource, document: bytes, copies: list[Copy]
     ) -> None:
         """Else the rule would pass against the old figures, pinned beside the new document."""
-        tables = extract(source.locator, document, source.table_numbers, self._via).copies
+        tables = cited_tables(source, document, self._via).copies
         for copy in copies:
             try:
-                fault = self._read(copy.path) != tables[copy.table] and "does not match it"
+                fault = self._read(copy.path) != tables[copy.path] and "does not match it"
             except FileNotFoundError:
                 fault = "is missing"
             if fault:

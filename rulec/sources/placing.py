@@ -103,7 +103,7 @@ class Placement:
             )
             if is_elsewhere or (outcome is AGREES and region.is_impossible):
                 outcome = unplaced(missed or say("the row's words and bounds do not lead to it"))
-            yield outcome
+            yield outcome._replace(amount=None) if is_unsure else outcome
 
     def _contradicts(self, row: CitedRow, at: int, value: Value, outcome: Outcome) -> bool:
         """A word or `none` is no amount, but the copy may have another answer in its place."""
@@ -131,7 +131,9 @@ def _of_all_places(found: Sequence[Outcome], is_astray: bool, is_exact: bool) ->
     """A row that strays into the next band has been told so."""
     ranked = sorted(found, key=lambda each: _WORST_FIRST.index(each.verdict))
     if is_astray:
-        return next(each for each in found if each.verdict == ranked[-1].verdict)
+        best = next(each for each in found if each.verdict == ranked[-1].verdict)
+        return best._replace(amount=None)
     if not is_exact and ranked[0].verdict != ranked[-1].verdict:
         return unplaced(say("a formula decides which band the row is in"))
-    return ranked[0]
+    is_one_amount = all(each.amount == ranked[0].amount for each in found)
+    return ranked[0] if is_one_amount else ranked[0]._replace(amount=None)

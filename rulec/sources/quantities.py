@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from math import ceil, floor, prod
 
+from rulec.core.spelling import spell_decimal, spell_value
 from rulec.core.types import Type, day_number
 from rulec.core.units import UNITS, Unit, find_unit
 from rulec.documents.cells import Cell
@@ -16,6 +17,7 @@ from rulec.documents.figures import Figure
 from rulec.documents.headings import Heading
 from rulec.documents.readings import Reading
 from rulec.documents.units import CLOCK, SCALES_OF_MONEY, Units, is_money
+from rulec.front.syntax.lexer import Token, decimal_places
 from rulec.report.finding import Prose, say
 
 _FIRST_ORDINAL = day_number(date.min) - 1
@@ -148,6 +150,20 @@ class Quantity:
             return value if self.type.kind == source.type.kind else None
         theirs, ours = self._named(source.type.unit), self._named(self.type.unit)
         return theirs.convert(value, ours) if theirs.base == ours.base else None
+
+    def literal(self, value: Fraction, like: Token | None) -> str | None:
+        """In the unit of `like`, and with as many decimals. None if the type has no such value."""
+        if (value / self.type.wire_step).denominator != 1:
+            return None
+        if like and like.type == "NUMBER" and self.type.is_numeric:
+            unit = self._named(like.unit)
+            own = self.unit if self.type.kind == "rate" else self._named(self.type.unit)
+            number = spell_decimal(own.convert(value, unit)) if unit.base == own.base else "/"
+            if "/" not in number:
+                whole, _, decimals = number.partition(".")
+                places = max(decimal_places(like), 2 * (self.is_money and decimals != ""))
+                return f"{whole}.{decimals.ljust(places, '0')}".removesuffix(".") + like.unit
+        return spell_value(value, self.type)
 
     def doubt(
         self, cell: Cell, reading: Reading, meanings: Sequence[Figure], heading: Heading

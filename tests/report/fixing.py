@@ -74,6 +74,7 @@ _EDITS = {
     "add_rounding": _extend_line,
     "add_row": _add_rows,
     "change_policy": _replace_line,
+    "copy_amount": _replace_span,
     "flip_bound": _replace_span,
     "mark_contract_only": _extend_line,
     "mark_default": _replace_span,

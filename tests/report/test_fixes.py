@@ -14,7 +14,7 @@ from tests.report.support import json_findings
 
 COMPANIONS = {
     path: text
-    for code in ("E033", "E037", "E040", "E119")
+    for code in ("E033", "E037", "E040", "E116", "E119")
     for path, text in ledger.entries()[code].companions.items()
 }
 WRITTEN = re.split(
@@ -35,6 +35,7 @@ FIXABLE = [
     "E110",
     "E111",
     "E112",
+    "E116",
     "E119",
     "W110",
     "W111",

@@ -39,7 +39,7 @@ CARRIES = {
     "E139": "inputs call",
     "E211": "inputs call",
     "E111": "add_expected",
-    "E116": "table row rows",
+    "E116": "table row rows copy_amount",
     "E119": "table row rows flip_bound",
     "W120": "table",
     "E122": "inputs request narrow_contract",

@@ -10,6 +10,7 @@ from rulec.documents.errors import Refused
 from rulec.documents.formats.grids import Grid, check_size
 
 _READERS = {".csv": "delimited", ".md": "markdown", ".xlsx": "workbook", ".docx": "word"}
+_WORKBOOKS = (".xlsx",)
 _WHITESPACE = re.compile(r"\s")
 
 
@@ -20,6 +21,16 @@ class Extracted(NamedTuple):
 
 def can_extract(name: str, via: Sequence[str]) -> bool:
     return bool(via) or PurePath(name).suffix.lower() in _READERS
+
+
+def has_sheets(name: str) -> bool:
+    return PurePath(name).suffix.lower() in _WORKBOOKS
+
+
+def sheet_titles(name: str, data: bytes) -> list[str]:
+    """Of a workbook, in the order in which `extract` numbers its tables."""
+    reader = import_module(f"{__name__}.{_READERS[PurePath(name).suffix.lower()]}")
+    return list(reader.titles(data))
 
 
 def extract(name: str, data: bytes, numbers: set[int], via: Sequence[str]) -> Extracted:

@@ -123,6 +123,11 @@ def opened(data: bytes) -> Iterator[Workbook]:
         yield Workbook(Package(archive))
 
 
+def titles(data: bytes) -> list[str]:
+    with opened(data) as book:
+        return book.titles
+
+
 def tables(data: bytes, wanted: set[int]) -> list[Grid]:
     with opened(data) as book:
         return [book.sheet(i).grid if i + 1 in wanted else [] for i in range(len(book.titles))]

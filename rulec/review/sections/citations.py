@@ -70,6 +70,10 @@ def provenance(source: CitedSource) -> Iterator[Text]:
 def _pins(source: CitedSource) -> Iterator[Text]:
     if source.written.digest:
         yield say("Its fingerprint: {digest}", digest=source.written.digest.text)
+    else:
+        for pin in (pin for copy in source.copies.values() if copy.sheet for pin in copy.pins):
+            title, digest = pin.fragment.unquoted, pin.digest.text
+            yield say("The fingerprint of its sheet {title}: {digest}", title=title, digest=digest)
     if names := dict.fromkeys(citer.part.name.text for citer in source.citers):
         yield say("Cited by {names}", names=listed_names(names))
 
