@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,8 @@ from rulec.report.display import harmless
 from rulec.writing import write_all
 
 if TYPE_CHECKING:
-    from rulec.exchange.sheets.files import Document
+    from rulec.exchange.sheets.files import Document, Imported
+    from rulec.exchange.sheets.options import ColumnOptions, Options
 
 
 def _currency(_ctx: click.Context, _parameter: click.Parameter, code: str | None) -> str | None:
@@ -24,6 +25,18 @@ def _currency(_ctx: click.Context, _parameter: click.Parameter, code: str | None
     if code is not None and (unit is None or unit.kind != "money"):
         raise click.BadParameter(f"{code!r} is not a currency code such as EUR.")
     return unit.name if unit else None
+
+
+def _columns(
+    _ctx: click.Context, _parameter: click.Parameter, given: tuple[str, ...]
+) -> tuple["ColumnOptions", ...]:
+    from rulec.documents.errors import Refused
+    from rulec.exchange.sheets.options import column_options
+
+    try:
+        return tuple(map(column_options, given))
+    except Refused as refusal:
+        raise click.BadParameter(str(refusal).removeprefix("--column: ") + ".") from None
 
 
 def _answers(
@@ -49,6 +62,21 @@ _draft_options = common.options(
     click.option("--force", is_flag=True, help="Let --out replace an existing rule."),
 )
 _sheet_options = common.options(
+    click.option("--range", metavar="A1:C20", help="The table's cells, with its headings."),
+    click.option("--no-heading", is_flag=True, help="The table's first row is a case."),
+    click.option(
+        "--column",
+        multiple=True,
+        metavar="B=WORDS",
+        callback=_columns,
+        help="What a column is, by its letter or heading: input, output or skip; a unit, label, "
+        "code or number; from, to, at-least, over, up-to, under or exact. Repeatable.",
+    ),
+    click.option(
+        "--policy",
+        type=click.Choice(("unique", "first", "specific", "sum", "graduated")),
+        help="What rows that match the same call mean, or that the bands are marginal.",
+    ),
     click.option(
         "--outputs",
         type=click.IntRange(1),
@@ -66,6 +94,9 @@ _sheet_options = common.options(
         help="That of `$`, of `¥`, and of amounts with no unit.",
     ),
     click.option("--decimal", type=click.Choice(("point", "comma")), help="The decimal mark."),
+    click.option(
+        "--dates", type=click.Choice(("day-first", "month-first")), help="How to read 01/04/2030."
+    ),
     click.option(
         "--boundary",
         type=click.Choice(("below", "above")),
@@ -103,11 +134,12 @@ def command() -> None:
 @_sheet_options
 def _csv(file: Path, out: Path | None, force: bool, **options: Any) -> None:
     """Print a draft of the table in a CSV file."""
-    from rulec.exchange.sheets.context import Options
     from rulec.exchange.sheets.files import import_csv
+    from rulec.exchange.sheets.options import Options
 
     with refusals_about(file):
-        text, copies = import_csv(_document(file, out), Options(**options))
+        document = _document(file, out)
+        text, copies, _ = _asked(lambda said: import_csv(document, said), Options(**options))
         _deliver(file, text, copies, out, force)
 
 
@@ -137,21 +169,24 @@ def _xlsx(
     answers: dict[str, str],
     **options: Any,
 ) -> None:
-    """Print a draft of the table in a workbook.
+    """Print a draft of the table in a workbook: xlsx, xls or ods.
 
     A workbook from `rulec export xlsx` gives its rule back, with its edits merged into the rule
     as that is now.
     """
     from rulec.cli.current_rule import CurrentRule
     from rulec.documents.errors import Refused
-    from rulec.exchange.sheets.context import Options
     from rulec.exchange.sheets.files import import_xlsx
+    from rulec.exchange.sheets.options import Options
     from rulec.exchange.sheets.round_trip import Merging
 
     current = CurrentRule(file, rule, out, options["name"])
     with refusals_about(file):
         merging = Merging(current.find, answers)
-        text, copies = import_xlsx(_document(file, out), Options(**options), merging)
+        document = _document(file, out)
+        text, copies, _ = _asked(
+            lambda said: import_xlsx(document, said, merging), Options(**options)
+        )
         if (rule or answers) and not current.was_sought:
             raise Refused("--rule and --answer are for a whole workbook from `rulec export xlsx`")
         # A merge keeps the edits of the rule that it replaces, so it needs no --force.
@@ -159,6 +194,12 @@ def _xlsx(
     if current.was_sought and current.path is None:
         note = "its rule was not found, so changes since the export were not merged; see `--rule`"
         click.echo(harmless(f"note: {file}: {note}"), err=True)
+
+
+for _format in ("xls", "ods"):
+    command.add_command(
+        click.Command(_format, None, _xlsx.callback, _xlsx.params, "The same as `xlsx`.")
+    )
 
 
 @command.command("dmn")
@@ -180,6 +221,24 @@ def _dmn(
     with refusals_about(file):
         draft = import_dmn(_contents(file), name or file.stem, decision, no_answer)
         _deliver(file, rule_text(draft, common.language()), {}, out, force)
+
+
+def _asked(run: Callable[["Options"], "Imported"], options: "Options") -> "Imported":
+    """On a terminal, the user sees how the sheet was read, and may correct that."""
+    from rulec.cli import asking
+    from rulec.exchange.sheets.options import record, with_flags
+
+    ctx = click.get_current_context()
+    typed = ["rulec", "import", str(ctx.info_name), str(ctx.params["file"])]
+    typed += ["--out", str(ctx.params["out"])] * bool(ctx.params["out"])
+    typed += ["--force"] * ctx.params["force"]
+    while True:
+        imported = asking.answered(run, options, typed)
+        if not (imported.drafted and asking.is_a_terminal()):
+            return imported
+        if not (words := asking.corrections(record(imported.drafted.options))):
+            return imported
+        options = with_flags(imported.drafted.given, words)
 
 
 def _document(file: Path, out: Path | None) -> "Document":

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from rulec.documents.cells import Cell
-from rulec.documents.errors import Refused
+from rulec.documents.errors import Question
 from rulec.documents.readings import Limit
 from rulec.report.finding import Prose, say
 
@@ -89,15 +89,33 @@ def _without_shared_ends(
         elif boundary:
             goes_below = boundary == "below"
         else:
-            raise Refused(
-                f"{below.cell} and {above.cell} share an end. Which band takes it? "
-                "Give `--boundary below` or `--boundary above`"
+            raise Question(
+                f"{below.cell} and {above.cell} share an end. Which band takes it?",
+                ["--boundary", "below"],
+                ["--boundary", "above"],
             )
         if goes_below:
             settled[above] = Band(above.cell, _beyond(end), settled[above].upper)
         else:
             settled[below] = Band(below.cell, settled[below].lower, _beyond(end))
     return settled
+
+
+def as_brackets(fit: dict[Band, Band]) -> dict[Band, Band]:
+    """Slices of one amount: `0-500` and `501-900` meet at 500, and each takes its upper end."""
+    ends = sorted({Fraction(0), *(band.upper.number for band in fit.values() if band.upper)})
+
+    def bracket(band: Band) -> Band:
+        lower = band.lower
+        if lower and lower.number >= 0:
+            below = ends[bisect_right(ends, lower.number) - 1]
+            if band.upper and below == band.upper.number and below:
+                below = ends[bisect_left(ends, below) - 1]
+            if lower.number - below <= 1:
+                lower = Edge(below, False) if below else None
+        return Band(band.cell, lower, band.upper and Edge(band.upper.number))
+
+    return {written: bracket(band) for written, band in fit.items()}
 
 
 def leave_no_steps(bands: Iterable[Band]) -> bool:

@@ -45,6 +45,7 @@ _HARMLESS = re.compile(
 _UNKNOWN_UNIT = re.compile(r"[ _]in[ _](?!advance|arrears|full|total|store)([a-zß-ž][a-zß-ž ]*)$")
 _LAST_WORD = re.compile(r"(?:\bin )?([^\W\d_][^\W_]*)(?=$|[)\]】,]| (?:from|to)$)")
 _EMPTY_BRACKETS = re.compile(r" ?[(\[【][ ,]*[)\]】]")
+_YEAR = re.compile(r"^(?:19|20)\d\d (?=\D)")
 _ROUNDING = re.compile(r"(?i)\bround|nearest")
 _PAIRED_ONLY = re.compile(r"(?i)low|high|first|last|start|end")
 _HUMP = re.compile(r"(?<=[a-z])(?=From$|To$|Min$|Max$)|(?<=^m(?:in|ax))(?=[A-Z])")
@@ -197,7 +198,7 @@ def _with_brackets(heading: Heading, brackets: re.Match[str]) -> Heading:
 
 def _with_wording(heading: Heading) -> Heading:
     words = _HUMP.sub(" ", heading.words)
-    if any(character.isdigit() for character in words):
+    if any(character.isdigit() for character in _YEAR.sub("", _BRACKETS.sub("", words))):
         return heading
     ends = list(END_WORD.finditer(words))
     spaced = words.replace("_", " ")

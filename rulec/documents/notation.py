@@ -42,7 +42,7 @@ def decimal_commas(cells: Collection[Cell], is_continental: bool) -> Choice:
             return Choice(
                 (False, True),
                 f"{cell}: is the {quoted(found[1])} in {found[0]} a decimal mark, or does it group "
-                "thousands? Give `--decimal point` or `--decimal comma`",
+                "thousands?",
             )
     return Choice((False,))
 
@@ -86,7 +86,7 @@ def days_first(cells: Collection[Cell]) -> Choice:
     orders = {first > 12 for _, first, second in dates if max(first, second) > 12}
     unsure = (cell for cell, first, second in dates if first != second)
     if len(orders) != 1 and (cell := next(unsure, None)):
-        question = f"{cell}: which is the day, and which the month? Write it as YYYY-MM-DD"
+        question = f"{cell}: which is the day, and which the month?"
         return Choice((False, True), question)
     return Choice((True in orders,))
 

@@ -7,15 +7,16 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from rulec.core.spelling import spell_decimal
 from rulec.documents.cells import Cell
 from rulec.documents.figures import Figure, figures_in
 from rulec.documents.notation import with_decimal_point
-from rulec.documents.units import CLOCK, NO_EXTRAS, Extras, narrowed
+from rulec.documents.units import CLOCK, NO_EXTRAS, Extras, is_money, narrowed
 from rulec.documents.wording import AT_LEAST, FIGURE, FROM, TO, Token, Wording, tokens
 
 _ANY = ["*", "any", "all", "すべて", "全て", "不問"]
 _DASHES = ["-", "--", "–", "—", "―", "−", "ー"]
-_NO_AMOUNT = ["n/a", "na", "none", "not available", "not offered", "なし", "対象外"]
+_NO_AMOUNT = ["n/a", "na", "none", "not available", "not offered", "not stated", "なし", "対象外"]
 _ZERO = ["free", "nil", "zero", "nothing", "no charge", "gratis", "無料", "非課税"]
 _ENDLESS = ["∞", "inf", "infinity", "unlimited", "no limit", "no maximum", "+", "上限なし"]
 _ENDLESS += [
@@ -30,6 +31,11 @@ _LIST = re.compile(r"\d{1,18}(?:, \d{1,18})+", re.ASCII)
 _BRACKETS = re.compile(r"(.*?) ?\(([^()]*)\)")
 _BETWEEN = re.compile(rf"^{FIGURE} ?(<=?|[≤≦]) ?[^\W\d]+ ?(?=[<≤≦])")  # as in `1 < x ≤ 5`
 _PER = re.compile(r"(?i)(?:(?:per|an?|pro|je) |/ ?)[^\W\d_]+[23]?|each")
+_PLUS_BEFORE_SCALE = re.compile(r"(?<=\d)\+ (thousand|[mb]illion)$")
+_COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_TIME_IN_WORDS = re.compile(
+    rf"(?i)\b(?:half an hour|({'|'.join(_COUNTS)})(?= (?:minute|hour|day|week|month|year)s?\b))"
+)
 _COUNTER = re.compile(r"(?i)([^\W\d_]{1,12})(?: old| of age)?")
 # A band that counts from the last, or is turned round, is not the band that its figures spell.
 _CHANGES_THE_SENSE = re.compile(
@@ -74,6 +80,10 @@ class Reading:
         return any(figure.days for figure in self.figures)
 
     @property
+    def is_money(self) -> bool:
+        return any(is_money(figure.units) for figure in self.numbers)
+
+    @property
     def is_per(self) -> bool:
         return bool(_PER.fullmatch(self.counter))
 
@@ -104,6 +114,20 @@ class CellReader:
             reading = self._known[key] = _FIXED.get(cell.text.casefold()) or self._read(cell)
         return reading
 
+    def spelled(self, cell: Cell) -> str:
+        """The text in which its figures are found."""
+        text = with_decimal_point(cell.text, self._decimal_comma and not cell.is_number)
+        if " " not in text:
+            return text
+        return _TIME_IN_WORDS.sub(_in_figures, _PLUS_BEFORE_SCALE.sub(r" \1+", text))
+
+    def restated(self, cell: Cell, band: Reading) -> Cell:
+        """A cell that is read as this band, which its own text does not give."""
+        ends = "-".join(spell_decimal(figure.number) for figure in band.figures)
+        cell = cell._replace(text=f"{cell.text} [{ends}]")
+        self._known[cell.text, cell.is_number] = band
+        return cell
+
     def _read(self, cell: Cell) -> Reading:
         if _PLAIN.fullmatch(cell.text) or _LIST.fullmatch(cell.text):
             numbers = (Figure(Fraction(int(each))) for each in cell.text.split(","))
@@ -111,11 +135,14 @@ class CellReader:
         if _CODE.fullmatch(cell.text):
             number = self._read(cell._replace(text=cell.text.lstrip("0") or "0"))
             return Reading("words", among=number.numbers, labelled=number)
-        text = with_decimal_point(cell.text, self._decimal_comma and not cell.is_number)
         try:
-            return _reading(text, self._day_first, self._extras)
+            return _reading(self.spelled(cell), self._day_first, self._extras)
         except ValueError:
             return Reading("words", is_impossible_date=True)
+
+
+def _in_figures(found: re.Match[str]) -> str:
+    return str(_COUNTS.index(found[1].lower()) + 1) if found[1] else "30 minutes"
 
 
 def _reading(text: str, day_first: bool, extras: Extras) -> Reading:

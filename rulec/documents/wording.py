@@ -50,7 +50,7 @@ _PHRASES: list[tuple[Literal["B", "A"], Wording, str]] = [
         AT_LEAST,
         rf"at least|not? (?:under|below|(?:{_LESS}) than)|(?:{_MORE}) than or equal to"
         rf"|equal to or (?:{_MORE}) than|at or (?:over|above)|on or after|min(?:imum|\.)?|ab"
-        r"|à partir de|since",
+        r"|à partir de|since|starts? at|starting (?:at|from)",
     ),
     ("B", FROM, rf"(?:from|von|de|between){_THEN_A_FIGURE}"),
     ("B", UNDER, rf"(?:{_LESS}) than|under|below|before|unter|weniger als|moins de"),

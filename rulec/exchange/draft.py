@@ -1,5 +1,6 @@
 """A rule that an import has worked out, and its text. Cells and types are already spelled."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from rulec.report.finding import Finding, Prose, say
 from rulec.report.wording import word
 
 _WIDTH = 100
+_LISTED = re.compile(r'"[^"]*"|[^\s,]+')
 _T = TypeVar("_T")
 _End: TypeAlias = tuple[_T, bool] | tuple[_T, bool, bool] | None
 
@@ -34,6 +36,7 @@ class Row:
     outputs: Sequence[str]
     citation: str = ""
     remark: Prose | None = None
+    line: int = -1  # the sheet's row that it comes from, if any
 
 
 @dataclass
@@ -45,6 +48,7 @@ class Table:
     is_first_match: bool = False
     citation: str = ""
     guesses: list[Prose] = field(default_factory=list)
+    policy: str = ""  # as it is written after `policy`
 
 
 @dataclass
@@ -114,7 +118,7 @@ class _Writer:
             cells = zip(*([*row.inputs, *row.outputs] for row in table.rows), strict=True)
             for variable, column in zip([*table.inputs, *table.outputs], cells, strict=True):
                 if variable.values:
-                    words = (cell.removeprefix("not: ").split(", ") for cell in set(column))
+                    words = (_LISTED.findall(cell.removeprefix("not: ")) for cell in set(column))
                     named.setdefault(variable, set()).update(*words)
         for variable, used in named.items():
             values = (value + " default" * (value not in used) for value in variable.values)
@@ -124,8 +128,8 @@ class _Writer:
         between = [output for output in table.outputs if output not in self._draft.outputs]
         yield from self._guesses([*(g for v in between for g in v.guesses), *table.guesses])
         yield f"table {table.name} {table.citation}"
-        if table.is_first_match:
-            yield "policy first"
+        if table.policy or table.is_first_match:
+            yield f"policy {table.policy or 'first'}"
         tested = "".join(f"| {given.name.text} " for given in table.inputs)
         defined = (_declaration(v) if v in between else v.name.text for v in table.outputs)
         yield f"{tested}| -> {' | '.join(defined)} |"

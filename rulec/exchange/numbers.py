@@ -6,7 +6,9 @@ from itertools import pairwise
 from math import lcm
 from typing import NamedTuple
 
-from rulec.core.spelling import spell_decimal
+from msgspec.structs import replace
+
+from rulec.core.spelling import spell_decimal, spell_value
 from rulec.core.types import Type
 from rulec.core.units import UNITS, Unit
 from rulec.front.context.literals import type_of_unit
@@ -39,9 +41,7 @@ class Counting(NamedTuple):
     @property
     def least(self) -> str:
         """The least positive value."""
-        if self.type.step:
-            return f"{spell_decimal(self.type.step * 100)}%"
-        return f"1{self.type.unit}"
+        return spell_value(self.type.step or Fraction(1), self.type)
 
     @property
     def name_suffix(self) -> str:
@@ -63,6 +63,15 @@ def finer(unit: Unit) -> Unit | None:
     hundredth = f"{unit.name}c" if unit.kind == "money" else ""
     name = _FINER.get(unit.name, hundredth)
     return UNITS.get(name) if name else None
+
+
+def stepped(numbers: Collection[Fraction], written: Unit, is_continuous: bool = False) -> Counting:
+    counted = counting(numbers, written, is_continuous)
+    return in_steps(Fraction(1, counted.scale), written) if counted.scale > 1 else counted
+
+
+def in_steps(step: Fraction, written: Unit) -> Counting:
+    return Counting(replace(type_of_unit(written), step=step), written)
 
 
 def counting(numbers: Collection[Fraction], written: Unit, is_continuous: bool = False) -> Counting:

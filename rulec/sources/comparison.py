@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from rulec.core.tables import RowId
+from rulec.documents.formats import has_sheets
 from rulec.documents.units import Extras
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed
@@ -49,7 +50,7 @@ def compare_rows(file: tree.File, rule: WrittenRule, texts: Mapping[str, str]) -
             citers[path].append(table)
     placements = {}
     for path, citing in citers.items():
-        is_typed = ".xlsx.fragments/" not in path.lower()
+        is_typed = not has_sheets(path.rpartition(".fragments/")[0])
         placements[path] = Placement(
             TableCopy(texts[path], is_typed, _extras(rule, citing)), citing
         )

@@ -19,8 +19,8 @@ from rulec.evaluate import Call, Evaluator
 from rulec.exchange.dmn.writing import model_of
 from rulec.exchange.draft import formatted
 from rulec.exchange.merge.rules import read_rule
-from rulec.exchange.sheets.context import Options
 from rulec.exchange.sheets.files import Document, import_xlsx
+from rulec.exchange.sheets.options import Options
 from rulec.exchange.sheets.round_trip import Merging, workbook_of
 from rulec.front.driver import analyze
 from rulec.front.resolve import load

@@ -12,8 +12,8 @@ import pytest
 from rulec.documents.errors import Refused
 from rulec.exchange.draft import formatted
 from rulec.exchange.merge.rules import read_rule
-from rulec.exchange.sheets.context import Options
 from rulec.exchange.sheets.files import Document, import_xlsx
+from rulec.exchange.sheets.options import Options
 from rulec.exchange.sheets.round_trip import Merging, workbook_of
 from tests.sources.support import read, write
 

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from rulec.exchange.draft import formatted
-from rulec.exchange.sheets.context import Options
 from rulec.exchange.sheets.files import Document, import_xlsx
+from rulec.exchange.sheets.options import Options
 from rulec.exchange.sheets.round_trip import Merging, workbook_of
 from tests.exchange.support import RULES, imported, refusal
 from tests.sources.support import read, write

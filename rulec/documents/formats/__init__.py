@@ -9,8 +9,9 @@ from typing import NamedTuple
 from rulec.documents.errors import Refused
 from rulec.documents.formats.grids import Grid, check_size
 
-_READERS = {".csv": "delimited", ".md": "markdown", ".xlsx": "workbook", ".docx": "word"}
-_WORKBOOKS = (".xlsx",)
+_READERS = {".csv": "delimited", ".md": "markdown", ".docx": "word"}
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_READERS |= dict.fromkeys(_WORKBOOKS, "books")
 _WHITESPACE = re.compile(r"\s")
 
 
@@ -43,7 +44,9 @@ def extract(name: str, data: bytes, numbers: set[int], via: Sequence[str]) -> Ex
 
         extractor, tables = tables_via(via, PurePath(name).name, data)
     else:
-        raise Refused("only csv, md, xlsx and docx are read directly; give `--via COMMAND`")
+        raise Refused(
+            "only csv, md, xlsx, xls, ods and docx are read directly; give `--via COMMAND`"
+        )
     if max(numbers) > len(tables):
         raise Refused(f"table {max(numbers)} is cited, and the document has {len(tables)}")
     return Extracted({n: copy_of(n, tables[n - 1]) for n in numbers}, extractor)

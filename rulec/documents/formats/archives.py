@@ -19,12 +19,17 @@ _SMALL_BYTES = 8 << 20  # below this, any ratio is harmless
 
 @contextmanager
 def office_file(data: bytes, kind: str) -> Iterator[io.BytesIO]:
+    with damage_refused(kind), ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about features that are not loaded, such as charts
+        _check_sizes(archive.infolist())
+        yield _unpacked(archive)
+
+
+@contextmanager
+def damage_refused(kind: str) -> Iterator[None]:
     """Whatever a library raises in the block about a damaged file becomes a Refused."""
     try:
-        with ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about features that are not loaded, such as charts
-            _check_sizes(archive.infolist())
-            yield _unpacked(archive)
+        yield
     except Refused:
         raise
     except Exception as error:

@@ -1,14 +1,16 @@
 """A spreadsheet's cell as text, with the sign, scale and unit that its number format shows.
 
-It is never rounded to the format's places: 2.5% under `0%` is what the sheet calculates with.
+Only a computed price is rounded to the format's places: 2.5% under `0%` stays 2.5%.
 A negative number always starts with `-`, whether its format marks it by `(…)`, `▲` or a colour.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
+
+from rulec.documents.units import is_money, measure_named
 
 _PIECE = re.compile(
     r"""(?P<digits>General|(?:[#0?][#0?,]*(?:\.[#0?]*,*)?|\.[#0?]+,*)
@@ -21,6 +23,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _DATE_LETTERS = frozenset("dmyhsDMYHS")
+_FIXED_PLACES = re.compile(r"[#0,]*0(?:\.(0{1,8}))?")
 _MINUS_SIGNS = "-−－▲△"
 _SIGNIFICANT = ".15g"  # as many digits as a spreadsheet shows, so 0.1 + 0.2 is 0.3
 
@@ -68,6 +71,32 @@ def formatted_text(text: str, number_format: str) -> str:
     return text.join(section.literals) if section.is_for_text else text
 
 
+def shown_amount(value: float, number_format: str, is_formula: bool) -> float:
+    """A price that was computed is what the sheet shows of it: 19.239 under `$0.00` is 19.24.
+
+    A price below 1 that was typed, such as 0.035 for each call, is meant in full.
+    """
+    places, is_priced = _places(number_format)
+    if places is None or not (is_priced or (is_formula and places == 2)) or abs(value) > 1e14:
+        return value
+    stored = Decimal(format(value, _SIGNIFICANT))
+    shown = stored.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+    is_computed = is_formula or stored != round(stored, 6) or (places >= 2 and abs(value) >= 1)
+    return float(shown) if is_computed and shown and shown != stored else value
+
+
+@lru_cache(1024)
+def _places(number_format: str) -> tuple[int | None, bool]:
+    """The decimals of a format that shows a plain number or money, and whether it is money."""
+    section = _sections(number_format)[0]
+    fixed = _FIXED_PLACES.fullmatch(" ".join(section.digits))
+    words = "".join(section.literals).strip()
+    is_priced = is_money(measure_named(words).units)
+    if not fixed or section.condition or (words and not is_priced):
+        return None, False
+    return len(fixed[1] or ""), is_priced
+
+
 def formatted(value: float, number_format: str) -> str:
     stored = Decimal(format(value, _SIGNIFICANT))
     sections = [each for each in _sections(number_format) if not each.is_for_text]
@@ -101,6 +130,8 @@ def _digits(number: Decimal, section: _Section) -> str | None:
     thousands = len(last) - len(last.rstrip(","))
     number = number.scaleb(2 * section.percents - 3 * thousands)
     places = len(re.sub(r",|\..*", "", last))
+    if not between and len(last) > 1 and not last.strip("0") and number == int(number):
+        return _plain(number).zfill(len(last))  # a postcode under `00000`
     if not between or "/" in last:
         return _plain(number)
     # A quoted point scales by any power of ten: `0"."0,"万円"` shows 12,000 as 1.2万円.

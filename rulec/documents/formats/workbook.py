@@ -1,10 +1,10 @@
 """The sheets of an xlsx file. A formula gives the value that was calculated and saved with it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
@@ -17,10 +17,11 @@ from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import MAX_ROW, REL_NS, SHEET_MAIN_NS
 
+from rulec.documents.cells import letters
 from rulec.documents.errors import Refused
 from rulec.documents.formats.archives import office_file
 from rulec.documents.formats.grids import Grid, check_size, raised
-from rulec.documents.formats.number_formats import formatted, formatted_text, is_date
+from rulec.documents.formats.number_formats import formatted, formatted_text, is_date, shown_amount
 from rulec.documents.formats.workbook_parts import Package, Style, is_true, styles_in
 
 # XlsxWriter and openpyxl write this id. They keep no value from an earlier calculation.
@@ -35,6 +36,59 @@ class Sheet(NamedTuple):
     numbers: Collection[tuple[int, int]] = ()  # the places in `grid` that hold no text
     struck: Sequence[str] = ()  # the addresses of cells with text that is left out
     hidden: Sequence[str] = ()  # rows and columns, as in `7:7` and `C:D`
+    rounded: Sequence[str] = ()  # the addresses of amounts that are stored finer than shown
+
+
+Piece: TypeAlias = tuple[str, bool, bool]
+"""A run of a cell's text, whether it is struck out, and whether it is raised."""
+
+
+class SheetBuilder:
+    """Gathers the cells of a sheet, in any format of workbook."""
+
+    def __init__(self) -> None:
+        self._texts: dict[tuple[int, int], str] = {}
+        self._numbers: set[tuple[int, int]] = set()
+        self._struck: list[str] = []
+        self._rounded: list[str] = []
+
+    def text(
+        self, row: int, column: int, value: object, number_format: str, is_formula: bool = False
+    ) -> str:
+        """A cell's value as its format shows it."""
+        if isinstance(value, str):
+            return formatted_text(value, number_format) if value else ""
+        self._numbers.add((row, column))
+        if isinstance(value, bool):
+            return str(value).upper()
+        if isinstance(value, int | float):
+            if (shown := shown_amount(value, number_format, is_formula)) != value:
+                self._rounded.append(f"{letters(column)}{row + 1}")
+            return formatted(shown, number_format)
+        if isinstance(value, datetime) and value.time() == time():
+            return value.date().isoformat()
+        return str(value)
+
+    def put(self, row: int, column: int, pieces: Iterable[Piece]) -> None:
+        text, has_struck = "", False
+        for piece, is_struck, is_raised in pieces:
+            has_struck |= bool(is_struck and piece)
+            text += "" if is_struck else raised(piece) if is_raised else piece
+        if has_struck:
+            self._struck.append(f"{letters(column)}{row + 1}")
+        if text:
+            self._texts[row, column] = text.replace("_x000D_\n", "\n")  # Excel's spelling of CRLF
+        else:
+            self._numbers.discard((row, column))
+
+    def sheet(self, merges: list[CellRange], hidden: Sequence[str]) -> Sheet:
+        texts = self._texts
+        height = max((row + 1 for row, _ in texts), default=0)
+        width = max((column + 1 for _, column in texts), default=0)
+        check_size(height, height * width)
+        grid = [[texts.get((r, c), "") for c in range(width)] for r in range(height)]
+        _empty_merged(grid, merges)
+        return Sheet(grid, merges, self._numbers, self._struck, hidden, self._rounded)
 
 
 class Workbook:
@@ -123,16 +177,6 @@ def opened(data: bytes) -> Iterator[Workbook]:
         yield Workbook(Package(archive))
 
 
-def titles(data: bytes) -> list[str]:
-    with opened(data) as book:
-        return book.titles
-
-
-def tables(data: bytes, wanted: set[int]) -> list[Grid]:
-    with opened(data) as book:
-        return [book.sheet(i).grid if i + 1 in wanted else [] for i in range(len(book.titles))]
-
-
 class _Parser(WorkSheetParser):
     """Also notes each formula's saved value, and keeps the runs of inline text."""
 
@@ -152,6 +196,7 @@ class _Parser(WorkSheetParser):
             saved, kind = element.findtext(_VALUE), element.get("t")
             if kind in ("b", "inlineStr") and cell["value"] is not None:
                 saved = str(cell["value"])
+            cell["is_formula"] = True
             self.formulas.append((_address(cell), saved if kind == "str" else saved or None))
         return cell
 
@@ -167,8 +212,7 @@ def _address(cell: dict[str, Any]) -> str:
 
 
 def _read(parser: Any, styles: Sequence[Style]) -> Sheet:
-    texts = {}
-    numbers, struck, hidden_rows = set(), [], []
+    built, hidden_rows = SheetBuilder(), []
     cells = 0
     for row, found in parser.parse():
         # Rows that hold only formatting may run to a sheet's last, but not past it.
@@ -178,26 +222,17 @@ def _read(parser: Any, styles: Sequence[Style]) -> Sheet:
         for cell in found:
             if (value := cell["value"]) is None:
                 continue
-            pieces = list(_pieces(value, styles[cell["style_id"] or 0]))
-            if any(is_struck for _, is_struck in pieces):
-                struck.append(_address(cell))
-            if text := "".join(piece for piece, is_struck in pieces if not is_struck):
-                address = cell["row"] - 1, cell["column"] - 1
-                texts[address] = text.replace("_x000D_\n", "\n")  # Excel's spelling of CRLF
-                if not isinstance(value, str | CellRichText):
-                    numbers.add(address)
-    height = max((row + 1 for row, _ in texts), default=0)
-    width = max((column + 1 for _, column in texts), default=0)
-    check_size(height, height * width)
-    grid = [[texts.get((r, c), "") for c in range(width)] for r in range(height)]
+            place, style = (cell["row"] - 1, cell["column"] - 1), styles[cell["style_id"] or 0]
+            if not isinstance(value, CellRichText):
+                value = [built.text(*place, value, style.number_format, "is_formula" in cell)]
+            built.put(*place, (_piece(run, style) for run in value))
     merges = list(parser.merged_cells.mergeCell) if parser.merged_cells else []
-    _empty_merged(grid, merges)
     hidden_columns = [
         f"{first}:{get_column_letter(int(columns['max']))}"
         for first, columns in parser.column_dimensions.items()
         if is_true(columns.get("hidden"))
     ]
-    return Sheet(grid, merges, numbers, struck, [*hidden_columns, *hidden_rows])
+    return built.sheet(merges, [*hidden_columns, *hidden_rows])
 
 
 def _empty_merged(grid: Grid, merges: list[CellRange]) -> None:
@@ -211,20 +246,7 @@ def _empty_merged(grid: Grid, merges: list[CellRange]) -> None:
                 row[column] = ""
 
 
-def _pieces(value: object, style: Style) -> Iterator[tuple[str, bool]]:
-    """A cell's text in runs, each with whether it is struck out."""
-    for run in value if isinstance(value, CellRichText) else [_text(value, style.number_format)]:
-        is_struck, is_raised = style.is_struck, style.is_raised
-        if isinstance(run, TextBlock):
-            is_struck, is_raised = bool(run.font.strike), run.font.vertAlign == "superscript"
-        yield raised(str(run)) if is_raised else str(run), is_struck
-
-
-def _text(value: object, number_format: str) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return formatted(value, number_format)
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return formatted_text(value, number_format) if value and isinstance(value, str) else str(value)
+def _piece(run: str | TextBlock, style: Style) -> Piece:
+    if isinstance(run, TextBlock):
+        return str(run), bool(run.font.strike), run.font.vertAlign == "superscript"
+    return run, style.is_struck, style.is_raised

@@ -3,42 +3,68 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
 
 from rulec.core.spelling import spell_type
+from rulec.core.units import Unit
+from rulec.documents.bands import Edge
 from rulec.documents.cells import Cell
+from rulec.documents.errors import Refused
 from rulec.documents.labels import TRUTHS
 from rulec.documents.readings import CellReader
 from rulec.documents.units import Measure
 from rulec.exchange import names
-from rulec.exchange.draft import Variable
+from rulec.exchange.draft import Variable, comparisons
 from rulec.exchange.numbers import Counting
+from rulec.exchange.sheets.columns import Column
+from rulec.exchange.sheets.options import Options
 from rulec.report.finding import Prose, say
 
 Spelled: TypeAlias = tuple[Variable, list[str]]
-"""A column's variable, and its cell for each row."""
+"""An output's variable, and its cell for each row."""
 
 _NUMERIC = re.compile(r"^\W*\d|[<>≤≥$£€¥%]|\d\D+\d|\d ?[^\W\d]|\d[.,]\d")
-_COMMA = re.compile(", |、")
+_COMMA = re.compile(", |、|;")
 _MOST_WORDS_IN_A_LISTED_VALUE = 2
 
 
-@dataclass(frozen=True)
-class Options:
-    """What the user has said about a sheet. An empty field leaves it to the importer."""
+class Test(NamedTuple):
+    """A rule's input cell."""
 
-    name: str | None = None
-    outputs: int | None = None
-    grid: bool = False
-    columns: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    currency: str | None = None
-    decimal: Literal["point", "comma"] | None = None
-    boundary: Literal["below", "above"] | None = None
-    numbers: Literal["exact", "up-to", "from"] | None = None
-    empty_input: Literal["any", "above"] | None = None
-    empty_output: Literal["none", "zero", "above"] | None = None
+    text: str
+    breadth: int = 1  # of codes, how many it accepts
+
+
+class Tested(NamedTuple):
+    variable: Variable
+    cells: list[list[Test]]  # for each row, tests of which any may hold
+    has_nested_codes: bool = False
+    lists_codes: bool = False
+
+
+@dataclass
+class Measured:
+    """An input that is a number."""
+
+    variable: Variable
+    counting: Counting
+    column: Column | None
+    lower: Edge | None = None
+    upper: Edge | None = None
+    greatest: Fraction = Fraction(0)  # of the numbers that the sheet gives for it
+    is_banded: bool = False
+
+    @property
+    def unit(self) -> Unit:
+        return self.counting.written
+
+    def bound(self) -> None:
+        """Arithmetic needs a range, or it could overflow."""
+        far = Fraction(10 ** max(10, len(str(int(self.greatest))) + 2))
+        ends = self.lower or Edge(Fraction(0)), self.upper or Edge(far)
+        self.variable.limits = comparisons(*ends, self.counting.literal)
+        self.variable.guesses.append(say("a value outside this range is refused."))
 
 
 @dataclass
@@ -47,11 +73,13 @@ class Context:
     read: CellReader
     note: Measure  # what the title or a footnote says of the money
     spaces: names.Namespaces = field(default_factory=names.Namespaces)
+    measured: list[Measured] = field(default_factory=list)
+    added: list[Variable] = field(default_factory=list)  # inputs that only a formula reads
+    lists_of_codes: list[int] = field(default_factory=list)  # by their places among the inputs
+    has_nested_codes: bool = False
 
-    def variable(
-        self, words: str, fallback: str, guesses: list[Prose], suffix: str = ""
-    ) -> Variable:
-        name = self.spaces.values.name((words.lower() or fallback) + suffix, fallback + suffix)
+    def variable(self, words: str, fallback: str, guesses: list[Prose]) -> Variable:
+        name = self.spaces.values.name(words.lower() or fallback, fallback)
         if not words:
             guesses.insert(0, say("the sheet gives this no name."))
         elif name.alias.startswith(fallback) and not name.text.isascii():
@@ -61,10 +89,8 @@ class Context:
     def counted(
         self, words: str, fallback: str, guesses: list[Prose], counting: Counting
     ) -> Variable:
-        variable = self.variable(words, fallback, guesses, counting.name_suffix)
+        variable = self.variable(words, fallback, guesses)
         variable.type = spell_type(counting.type)
-        if counting.scale > 1:
-            guesses.append(counting.scale_guess())
         return variable
 
     def name_labels(
@@ -84,8 +110,12 @@ class Context:
             for part in parts[text]:
                 if (first := known.setdefault(part.casefold(), part)) != part:
                     guesses.append(say("{cell} is the same as `{first}`.", cell=cell, first=first))
-        words = names.enum_values().words(known.values(), variable.name.text)
-        guesses += names.respellings(words)
+        words = {label: names.quoted_value(label) for label in known.values()}
+        if len(set(words.values())) < len(words):
+            raise Refused(
+                f"two labels of {variable.name.text} differ only in their quotation marks"
+            )
+        guesses += names.respellings({k: v for k, v in words.items() if v.strip('"') != k})
         spelled = {
             text: ", ".join(dict.fromkeys(words[known[part.casefold()]] for part in each))
             for text, each in parts.items()
@@ -107,4 +137,6 @@ class Context:
 def _parts(text: str) -> Sequence[str]:
     parts = [part.strip() for part in _COMMA.split(text)]
     is_list = all(0 < len(part.split()) <= _MOST_WORDS_IN_A_LISTED_VALUE for part in parts)
+    if ";" in text:
+        parts, is_list = [part.strip() for part in text.split(";") if part.strip()] or [text], True
     return parts if is_list and "(" not in text else [text]

@@ -2,29 +2,32 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulec.documents.cells import Cell, cells_of, quoted
-from rulec.documents.errors import Refused
-from rulec.documents.formats import copy_of, delimited
+from rulec.documents.errors import Question, Refused
+from rulec.documents.formats import delimited, has_sheets
 from rulec.documents.formats.grids import Grid, check_size, decoded
-from rulec.exchange.draft import Draft, rule_lines, rule_text
-from rulec.exchange.sheets.context import Options
+from rulec.exchange.draft import Draft, rule_text
+from rulec.exchange.sheets.citing import SOURCE, WHOLE, cite
 from rulec.exchange.sheets.drafting import draft_of
-from rulec.exchange.sheets.finding import Line
-from rulec.front.driver import analyze
-from rulec.front.resolve import load
+from rulec.exchange.sheets.finding import Line, has_a_table
+from rulec.exchange.sheets.options import Options, record
 from rulec.front.syntax.pins import pin_of
-from rulec.report.finding import Finding, Prose, abridged, say
-from rulec.sources.comparison import compare_rows
+from rulec.report.finding import Prose, abridged, say
 
 if TYPE_CHECKING:
-    from rulec.documents.formats.workbook import Sheet, Workbook
+    from rulec.documents.formats.books import Book
+    from rulec.documents.formats.workbook import Sheet
     from rulec.exchange.sheets.round_trip import Merging
 
-_SOURCE = "sheet"
-_WHOLE = f"@{_SOURCE}"
+_WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_ABOUT_THE_OTHERS = re.compile(
+    r"(?i)read ?me|notes?\b|cover|contents|index|instructions|about|intro|info|change ?log"
+    r"|hinweis|deckblatt|表紙|目次|説明|はじめに"
+)
 
 
 class Document(NamedTuple):
@@ -34,23 +37,48 @@ class Document(NamedTuple):
     is_stored: bool = False  # the caller writes `copies`, so no `source fetch` is needed
 
 
+class Drafted(NamedTuple):
+    draft: Draft
+    copies: dict[str, bytes]  # by their paths from the rule's folder
+    options: Options  # with every guess settled, as the draft records them
+    given: Options
+
+
 class Imported(NamedTuple):
     rule: bytes
-    copies: dict[str, bytes]  # by their paths from the rule's folder
+    copies: dict[str, bytes]
+    drafted: Drafted | None = None  # unless the workbook was an export
+
+
+def draft_sheet(document: Document, options: Options) -> Drafted:
+    if not (has_sheets(document.path) or document.data.startswith(_WORKBOOK_STARTS)):
+        return _draft_csv(document, options)
+    from rulec.documents.formats.books import opened
+
+    with opened(document.data) as book:
+        chosen = _chosen_sheet(book, options.sheet)
+    return _draft_workbook(document, options, *chosen)
 
 
 def import_csv(document: Document, options: Options) -> Imported:
+    return _written(document, _draft_csv(document, options))
+
+
+def _written(document: Document, drafted: Drafted) -> Imported:
+    return Imported(rule_text(drafted.draft, document.lang), drafted.copies, drafted)
+
+
+def _draft_csv(document: Document, options: Options) -> Drafted:
     data = _as_utf8(document.data, options.encoding)
     (grid,) = delimited.tables(data, {1})
-    lines = _lines(grid)
     is_continental = data.count(b";") >= sum(len(row) - 1 for row in grid if row) > 0
     can_be_fetched = document.path.lower().endswith(".csv") and _reads_alike(document.data, data)
-    copied = (1, grid) if can_be_fetched else None
-    return _imported(document, options, lines, copied, is_continental)
+    copied = (1, "", grid) if can_be_fetched else None
+    return _drafted(document, options, _lines(grid), copied, is_continental)
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
-    if data.startswith(b"PK\3\4"):
+    if data.startswith(_WORKBOOK_STARTS):
         raise Refused("this is not text. If it is a workbook, use `rulec import xlsx`")
     try:
         return (data.decode(encoding) if encoding else decoded(data)).encode()
@@ -70,20 +98,35 @@ def _reads_alike(data: bytes, as_utf8: bytes) -> bool:
 
 
 def import_xlsx(document: Document, options: Options, merging: "Merging") -> Imported:
-    from rulec.documents.formats.workbook import opened
+    """Also for xls and ods."""
+    from rulec.documents.formats.books import opened
     from rulec.exchange.sheets import round_trip
 
     with opened(document.data) as book:
-        is_exported = options.sheet is None and round_trip.RULE_SHEET in book.titles
-        wanted = range(len(book.titles)) if is_exported else [_sheet_index(book, options.sheet)]
-        sheets = {book.titles[index]: book.sheet(index) for index in wanted}
-    if is_exported:
-        return Imported(round_trip.edited_rule(sheets, options.name, merging), {})
-    ((title, sheet),) = sheets.items()
-    copy = (wanted[0] + 1, sheet.grid) if document.path.lower().endswith(".xlsx") else None
+        if options.sheet is None and round_trip.RULE_SHEET in book.titles:
+            sheets, chosen = {title: book.sheet(at) for at, title in enumerate(book.titles)}, None
+        else:
+            chosen = _chosen_sheet(book, options.sheet)
+    if chosen:
+        return _written(document, _draft_workbook(document, options, *chosen))
+    return Imported(round_trip.edited_rule(sheets, options.name, merging), {})
+
+
+def _draft_workbook(
+    document: Document, options: Options, titles: Sequence[str], index: int, sheet: "Sheet"
+) -> Drafted:
+    title = titles[index]
+    copied = (index + 1, title, sheet.grid) if has_sheets(document.path) else None
     remarks = []
-    if len(book.titles) > 1 and options.sheet is None:
-        remarks = [say("Only the sheet `{title}` was read; see `--sheet`.", title=title)]
+    if len(titles) > 1 and options.sheet is None:
+        only = say(
+            "Only the sheet `{title}` was read, of {titles}; see `--sheet`.",
+            title=title,
+            titles=abridged(list(map(quoted, titles))),
+        )
+        remarks.append(only)
+    if sheet.rounded:
+        remarks.append(say("Rounded as the sheet shows: {cells}", cells=abridged(sheet.rounded)))
     if sheet.struck:
         remarks.append(
             say("Text that is struck out was not read: {cells}", cells=abridged(sheet.struck))
@@ -92,13 +135,27 @@ def import_xlsx(document: Document, options: Options, merging: "Merging") -> Imp
         remarks.append(
             say("Hidden, and read like the rest: {places}", places=abridged(sheet.hidden))
         )
-    return _imported(document, options, _sheet_lines(sheet), copy, remarks=remarks)
+    options = replace(options, sheet=title)
+    return _drafted(document, options, _sheet_lines(sheet), copied, remarks=remarks)
 
 
-def _sheet_index(book: "Workbook", wanted: str | None) -> int:
+def _chosen_sheet(book: "Book", wanted: str | None) -> tuple[list[str], int, "Sheet"]:
+    visible = [title for title in book.titles if title not in book.hidden] or book.titles
+    index = book.titles.index(visible[0]) if wanted is None else _sheet_index(book, wanted)
+    sheet = book.sheet(index)
+    may_be_notes = wanted is None and len(visible) > 1
+    if may_be_notes and (
+        _ABOUT_THE_OTHERS.match(visible[0]) or not has_a_table(_sheet_lines(sheet))
+    ):
+        raise Question(
+            f"its first sheet, {quoted(visible[0])}, looks like notes. Which sheet has the table?",
+            *(["--sheet", title] for title in (*visible[1:], visible[0])),
+        )
+    return book.titles, index, sheet
+
+
+def _sheet_index(book: "Book", wanted: str) -> int:
     titles = [title.casefold() for title in book.titles]
-    if wanted is None:
-        return next((at for at, title in enumerate(book.titles) if title not in book.hidden), 0)
     if wanted.casefold() in titles:
         return titles.index(wanted.casefold())
     if re.fullmatch("[1-9][0-9]{0,5}", wanted) and int(wanted) <= len(titles):
@@ -127,25 +184,26 @@ def _lines(grid: Grid) -> list[Line]:
     return cells_of(grid)
 
 
-def _imported(
+def _drafted(
     document: Document,
     options: Options,
     lines: Sequence[Line],
-    copied: tuple[int, Grid] | None,
+    copied: tuple[int, str, Grid] | None,
     is_continental: bool = False,
     remarks: Sequence[Prose] = (),
-) -> Imported:
-    """`copied` is the table as `rulec source fetch` would read it, with its number."""
+) -> Drafted:
+    """`copied` is the table as `rulec source fetch` would read it, with its number and title."""
     path = document.path
     if '"' in path or not path.isprintable():
         raise Refused("a rule cannot cite a path with a quote or a control character; rename it")
-    draft = draft_of(lines, PurePath(path).stem, options, is_continental)
-    draft.source = [f'source {_SOURCE} = file "{path}" {pin_of(document.data)}']
-    draft.tables[0].citation = _WHOLE
+    draft, settled = draft_of(lines, PurePath(path).stem, options, is_continental)
+    draft.source = [f'source {SOURCE} = file "{path}" {pin_of(document.data)}']
+    draft.tables[0].citation = WHOLE
     copies: dict[str, bytes] = {}
-    advice = [say("`rulec check` compares amounts only with a UTF-8 .csv file or an .xlsx file.")]
+    advice = [say("`rulec check` compares amounts only with a UTF-8 .csv file or a workbook.")]
     if copied:
-        copies, advice = _cite(draft, path, *copied), []
+        copies, advice = cite(draft, path, *copied), []
+    draft.source = [*draft.source, *record(settled)]
     if copies and not document.is_stored:
         saving = say(
             "Save it where `{path}` leads to the sheet; then run `rulec source fetch`.", path=path
@@ -155,44 +213,4 @@ def _imported(
         "Drafted from {file}. Confirm each guess, then delete it.", file=PurePath(path).name
     )
     draft.remarks = [opening, *advice, *remarks, *draft.remarks]
-    return Imported(rule_text(draft, document.lang), copies)
-
-
-def _cite(draft: Draft, path: str, number: int, grid: Grid) -> dict[str, bytes]:
-    """Gives the copy, if any row cites it. One that the check cannot place says so instead."""
-    (table,), fragment, copy = draft.tables, f"table{number}", copy_of(number, grid)
-    copies = {f"{path}.fragments/{fragment}.tsv": copy}
-    table.citation = cited = f"{_WHOLE} {fragment}"
-    findings = _findings(draft, copies)
-    uncompared = {row_id.row - 1 for finding in findings for row_id in finding.rows}
-    for finding in [finding for finding in findings if finding.is_error][:1]:
-        guess = say(
-            "`rulec check` reads the sheet otherwise for row {row}. {why}",
-            row=finding.row,
-            why=finding.notes[0],
-        )
-        table.guesses.append(guess)
-    if len(uncompared) == len(table.rows):
-        table.citation = _WHOLE
-        table.guesses.append(say("`rulec check` cannot compare these rows with the sheet."))
-        return {}
-    # A table that takes only part of the sheet's numbers cites it row by row.
-    is_partial = any(not finding.rows for finding in findings)
-    table.citation = _WHOLE if is_partial else cited
-    for index, row in enumerate(table.rows):
-        if index in uncompared:
-            row.citation = "" if is_partial else _WHOLE
-            row.remark = say("not compared with the sheet")
-        elif is_partial:
-            row.citation = cited
-    draft.source = [*draft.source, f"  {fragment} {pin_of(copy)}"]
-    return copies
-
-
-def _findings(draft: Draft, copies: dict[str, bytes]) -> list[Finding]:
-    module = load(rule_lines(draft))
-    file, analysis = module.names.file, analyze(module)
-    if not analysis.rule or any(f.is_error for f in analysis.findings):
-        return []  # the user's own check will say what is wrong
-    texts = {path: copy.decode() for path, copy in copies.items()}
-    return [fault.finding for fault in compare_rows(file, analysis.rule, texts).faults]
+    return Drafted(draft, copies, settled, options)

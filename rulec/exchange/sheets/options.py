@@ -25,6 +25,7 @@ _WORDS = {
 }
 _CHOICES = {
     "decimal": ("point", "comma"),
+    "dates": ("day-first", "month-first"),
     "boundary": ("below", "above"),
     "numbers": ("exact", "up-to", "from"),
     "empty_input": ("any", "above"),
@@ -71,6 +72,7 @@ class Options:
     columns: str | None = None
     currency: str | None = None
     decimal: Literal["point", "comma"] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
     boundary: Literal["below", "above"] | None = None
     numbers: Literal["exact", "up-to", "from"] | None = None
     empty_input: Literal["any", "above"] | None = None

@@ -10,24 +10,41 @@ from rulec.documents.errors import Refused
 from rulec.documents.figures import Figure
 from rulec.documents.headings import Heading
 from rulec.documents.readings import Reading
-from rulec.documents.units import SCALES_OF_MONEY, Units, is_money, narrowed
+from rulec.documents.units import SCALES_OF_MONEY, Measure, Units, is_money, narrowed
+from rulec.exchange.sheets.columns import Column
 from rulec.exchange.sheets.context import Context
 from rulec.report.finding import Prose, say
 
 NO_UNIT = UNITS[""]
+_NAMES = UNITS.keys() - {""}
+
+
+def _heading_of(column: Column) -> Heading:
+    """Either of two ends may give the unit."""
+    heading = column.heading
+    if column.upper and (other := column.upper.heading.measure):
+        if heading.measure and heading.measure != other:
+            raise Refused(f"{column.top} and {column.upper.top} differ in unit")
+        return heading._replace(measure=other)
+    return heading
 
 
 class ColumnUnit:
     def __init__(
         self,
-        heading: Heading,
+        column: Column,
         readings: Mapping[Reading, Cell],
         may_be_money: bool,
         context: Context,
     ) -> None:
         """`readings` are those with numbers, each with the first cell that has it."""
+        heading = _heading_of(column)
+        said = next((UNITS[p.said.type] for p in column.parts if p.said.type in _NAMES), None)
         self.heading, self.counter, self.is_date = heading, "", False
         self.currency = UNITS[code] if (code := context.options.currency) else None
+        if said and said.kind == "money":
+            self.currency = UNITS[said.base]
+        self._said = said
         self.guesses: list[Prose] = []
         self._chosen: dict[Units, Unit] = {}
         self._figures: dict[Reading, list[Figure]] = {}
@@ -38,6 +55,11 @@ class ColumnUnit:
         states_money = any(map(is_money, (*written, heading.measure.units)))
         if states_money or (may_be_money and not written):
             self.heading = heading.with_note(context.note)
+        if said and not (written or said.name in self.heading.measure.units):
+            self.heading = self.heading._replace(
+                measure=Measure((said.name,), self.heading.measure.scale)
+            )
+        may_be_money &= column.said.type not in ("number", "fraction")
         units: dict[Unit, Cell] = {}
         for reading, cell in readings.items():
             self._figures[reading] = self._meant(reading, cell)
@@ -48,11 +70,11 @@ class ColumnUnit:
         headed = self.heading.measure.units
         stated = self._one_of(headed, first) if headed else None
         for unit, cell in units.items():
-            other = stated or next(iter(units))
+            other = said or stated or next(iter(units))
             if unit.base != other.base or unit.zero != other.zero:
                 raise Refused(f"{cell} is in {unit.name}, and its column in {other.name}")
         self._refuse_lone_bare_numbers(readings, units)
-        if not units and self.heading.unread:
+        if not units and self.heading.unread and not column.said.type:
             self._name_what_is_unread(first, may_be_money)
         # That of a number without one.
         self._bare = next(iter(units), self.currency if may_be_money else None) or NO_UNIT
@@ -62,6 +84,10 @@ class ColumnUnit:
             self.unit = min(units, key=lambda unit: unit.size)
         if odd := next((u for u in units if "/" in spell_decimal(u.size / self.unit.size)), None):
             raise Refused(f"{units[odd]}: {odd.name} does not convert exactly to {self.unit.name}")
+
+        self.word = "date" if self.is_date else (stated or self._bare).name or "number"
+        if column.said.type in ("date", "number") and column.said.type != self.word:
+            raise Refused(f"{first} is not a plain {column.said.type}, as its column is said to be")
 
     def _meant(self, reading: Reading, cell: Cell) -> list[Figure]:
         meanings = [self.heading.meanings(figure) for figure in reading.figures_with_units]
@@ -124,6 +150,8 @@ class ColumnUnit:
     def _settled(self, names: Units, cell: Cell) -> Units:
         if len(names) == 1:
             return names
+        if self._said and (told := narrowed(names, (self._said.name,))):
+            return told
         if "lb" in names and not self.heading.is_money:
             return ("lb",)
         if self.currency:

@@ -22,7 +22,7 @@ def run(folder: Path) -> Iterator[Result]:
     book.save(path := folder / "tariff.xlsx")
 
     def has_every_row(output: str) -> bool:
-        return output.count("\n| Zone_") == _ZONES * _BANDS
+        return output.count('\n| "Zone ') == _ZONES * _BANDS
 
     done = repeated(lambda: run_once(rulec("import", "xlsx", path), expect=has_every_row), 3)
     yield Result(f"`rulec import xlsx`, {_ZONES * _BANDS:,} rows", done.seconds, goal=5)
