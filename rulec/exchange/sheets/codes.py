@@ -67,10 +67,14 @@ def read_codes(column: Column, context: Context) -> Tested:
         codes = {text: [_padded(c, width) for c in each] for text, each in codes.items()}
     tests = {text: _tests(each, width) for text, each in codes.items()}
     every = [code for each in codes.values() for code in each]
+    if len(codes) == len(firsts) and all(code.high and not code.is_prefix for code in every):
+        variable.limits = f">={min(c.low for c in every)} <={max(c.high for c in every)}"
+        variable.guesses.append(say("a value outside this range is refused."))
+    context.has_codes = True
+    context.has_nested_codes |= _are_nested(every)
     return Tested(
         variable,
         [tests.get(cell.text, [Test("-")]) for cell in cells],
-        has_nested_codes=_are_nested(every),
         lists_codes=any(not code.high for code in every),
     )
 

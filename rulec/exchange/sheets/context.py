@@ -39,7 +39,6 @@ class Test(NamedTuple):
 class Tested(NamedTuple):
     variable: Variable
     cells: list[list[Test]]  # for each row, tests of which any may hold
-    has_nested_codes: bool = False
     lists_codes: bool = False
 
 
@@ -76,7 +75,8 @@ class Context:
     measured: list[Measured] = field(default_factory=list)
     added: list[Variable] = field(default_factory=list)  # inputs that only a formula reads
     lists_of_codes: list[int] = field(default_factory=list)  # by their places among the inputs
-    has_nested_codes: bool = False
+    has_codes: bool = False
+    has_nested_codes: bool = False  # as 44713 is in `4471*`
 
     def variable(self, words: str, fallback: str, guesses: list[Prose]) -> Variable:
         name = self.spaces.values.name(words.lower() or fallback, fallback)

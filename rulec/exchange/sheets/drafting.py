@@ -61,7 +61,7 @@ def draft_of(
     title = found.title.text if found.title else ""
     inputs = [*table.inputs, *context.added]
     draft = Draft(rule_name(options.name or name), inputs, table.outputs, [table], title)
-    if (platform or context.lists_of_codes) and policy not in ("sum", "graduated"):
+    if (platform or context.has_codes) and policy not in ("sum", "graduated"):
         _answer_none_otherwise(draft, context.lists_of_codes)
     draft.remarks = [say("Not read: {cell}", cell=cell) for cell in found.unread[:_MOST_UNREAD]]
     if (more := len(found.unread) - _MOST_UNREAD) > 0:
@@ -116,7 +116,6 @@ def _table(shape: Shape, context: Context, policy: str, guesses: list[Prose]) ->
     brackets = _brackets(shape, sliced, context) if policy == "graduated" else None
     inputs = [read_input(c, _groups(c, shape.inputs), context, c is brackets) for c in shape.inputs]
     context.lists_of_codes = [at for at, each in enumerate(inputs) if each.lists_codes]
-    context.has_nested_codes = any(each.has_nested_codes for each in inputs)
     base = next((each for each in context.measured if brackets and each.column is brackets), None)
     if brackets and not base:
         raise Refused(f"the column below {brackets.top} has no bands, which brackets need")

@@ -41,7 +41,7 @@ class ColumnUnit:
         heading = _heading_of(column)
         said = next((UNITS[p.said.type] for p in column.parts if p.said.type in _NAMES), None)
         self.heading, self.counter, self.is_date = heading, "", False
-        self.currency = UNITS[code] if (code := context.options.currency) else None
+        self.currency: Unit | None = UNITS[code] if (code := context.options.currency) else None
         if said and said.kind == "money":
             self.currency = UNITS[said.base]
         self._said = said
