@@ -1,7 +1,7 @@
 """`rulec check` as a function: from a rule file's bytes to findings, the core and evidence."""
 
 from rulec.check.files import files_beside, read_limited
-from rulec.check.stages import Checked, check, check_file, read_rule
+from rulec.check.stages import Checked, check, check_file, check_meaning, read_rule
 from rulec.front.resolve import Reader
 from rulec.prove import Evidence
 from rulec.solve import DEFAULT_BUDGET
@@ -13,6 +13,7 @@ __all__ = [
     "Reader",
     "check",
     "check_file",
+    "check_meaning",
     "files_beside",
     "read_limited",
     "read_rule",

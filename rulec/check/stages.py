@@ -88,11 +88,16 @@ def check(
     return _check(load(data, read), _Files(read, budget), show_shadow, is_applied=False)
 
 
+def check_meaning(data: bytes, read: Reader, budget: int = DEFAULT_BUDGET) -> Checked:
+    """All but the sources, which change no answer. For a rule whose document has moved on."""
+    return _check(load(data, read), _Files(read, budget, with_sources=False), is_applied=False)
+
+
 class _Files:
     """Those that one rule reaches. Each is checked once, however often it is reached."""
 
-    def __init__(self, read: Reader, budget: int) -> None:
-        self._read, self.budget = read, budget
+    def __init__(self, read: Reader, budget: int, with_sources: bool = True) -> None:
+        self._read, self.budget, self.with_sources = read, budget, with_sources
         self.checked: dict[Module, Checked] = {}
 
     def beside(self, module: Module) -> Reader:
@@ -170,7 +175,8 @@ def _declare(module: Module, files: _Files) -> _Declared | Checked:
     allowed = budget_for(rule, files.budget)
     contracts = check_contracts(module.names, rule, spans, analysis.findings, read, allowed)
     rule = contracts.rule
-    cited = check_sources(file, None if _has_error(analysis.findings) else rule, read)
+    compared = None if _has_error(analysis.findings) else rule
+    cited = check_sources(file, compared, read) if files.with_sources else Cited()
     contracts.findings += cited.findings
     if too_large := check_overflow(rule, spans):
         # Intervals that large are not worth reasoning about.

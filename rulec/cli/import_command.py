@@ -120,12 +120,37 @@ _sheet_options = common.options(
 )
 
 
-@click.group("import", no_args_is_help=False)
-def command() -> None:
+@click.group("import", no_args_is_help=False, invoke_without_command=True)
+@click.option(
+    "--update",
+    type=common.FILE,
+    metavar="RULE",
+    help="In place of a command: bring RULE up to date with the sheet that it was drafted from.",
+)
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="PLACE=CHOICE",
+    callback=_answers,
+    help="Answer a question of --update. Repeatable.",
+)
+@common.budget_option
+@click.pass_context
+def command(ctx: click.Context, update: Path | None, answers: dict[str, str]) -> None:
     """Draft a rule from a spreadsheet or a DMN model.
 
     Each guess is marked by a comment. What can be read in two ways is asked about, with status 2.
     """
+    if ctx.invoked_subcommand and (update or answers):
+        raise click.UsageError("--update and its --answer take no command.")
+    if update:
+        from rulec.cli import updating
+
+        with refusals_about(update):
+            common.finish(updating.update(update, answers))
+    if not ctx.invoked_subcommand:
+        raise click.UsageError("Missing command.")
 
 
 @command.command("csv")
@@ -139,8 +164,8 @@ def _csv(file: Path, out: Path | None, force: bool, **options: Any) -> None:
 
     with refusals_about(file):
         document = _document(file, out)
-        text, copies, _ = _asked(lambda said: import_csv(document, said), Options(**options))
-        _deliver(file, text, copies, out, force)
+        imported = _asked(lambda said: import_csv(document, said), Options(**options))
+        _deliver(file, imported.rule, _kept(imported, out), out, force)
 
 
 @command.command("xlsx")
@@ -184,13 +209,11 @@ def _xlsx(
     with refusals_about(file):
         merging = Merging(current.find, answers)
         document = _document(file, out)
-        text, copies, _ = _asked(
-            lambda said: import_xlsx(document, said, merging), Options(**options)
-        )
+        imported = _asked(lambda said: import_xlsx(document, said, merging), Options(**options))
         if (rule or answers) and not current.was_sought:
             raise Refused("--rule and --answer are for a whole workbook from `rulec export xlsx`")
         # A merge keeps the edits of the rule that it replaces, so it needs no --force.
-        _deliver(file, text, copies, out, force or current.is_out)
+        _deliver(file, imported.rule, _kept(imported, out), out, force or current.is_out)
     if current.was_sought and current.path is None:
         note = "its rule was not found, so changes since the export were not merged; see `--rule`"
         click.echo(harmless(f"note: {file}: {note}"), err=True)
@@ -239,6 +262,14 @@ def _asked(run: Callable[["Options"], "Imported"], options: "Options") -> "Impor
         if not (words := asking.corrections(record(imported.drafted.options))):
             return imported
         options = with_flags(imported.drafted.given, words)
+
+
+def _kept(imported: "Imported", out: Path | None) -> dict[str, bytes]:
+    """The copy of the sheet, and the draft with which `--update` will compare the next."""
+    from rulec.sources.copies import draft_name
+
+    draft = {draft_name(out): imported.rule} if out and imported.drafted else {}
+    return imported.copies | draft
 
 
 def _document(file: Path, out: Path | None) -> "Document":

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from rulec.documents.errors import Refused
 from rulec.documents.formats import has_sheets
@@ -131,6 +131,11 @@ def table_path(document: str, fragment: str) -> str:
     """`fragment` is without its quotes."""
     name = _NOT_IN_A_FILE_NAME.sub(lambda found: f"%{ord(found[0]):02X}", fragment)
     return f"{document}.fragments/{name}.tsv"
+
+
+def draft_name(rule: PurePath) -> str:
+    """The last draft is kept beside the copies, to tell the sheet's edits from the author's."""
+    return f"{rule.stem}.imported"
 
 
 def _forms(source: CitedSource) -> Prose:

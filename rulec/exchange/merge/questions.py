@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
 
+SIDES = ("workbook", "rule")
 _MOST_SHOWN = 20
 
 

@@ -46,7 +46,7 @@ def merged(
 ) -> bytes:
     """`sheets` are by the names of the exported tables."""
     questions = Questions(answers)
-    is_value = _stands_for_one_value(current.file)
+    is_value = stands_for_one_value(current.file)
     lines = [[Written(line)] for line in current.lines]
     for table, before in exported.tables.items():
         sheet = sheets[table]
@@ -73,7 +73,7 @@ def merged(
     return BOM_UTF8 * current.has_bom + rule.replace(b"\n", current.line_end.encode())
 
 
-def _stands_for_one_value(file: tree.File) -> Callable[[str], bool]:
+def stands_for_one_value(file: tree.File) -> Callable[[str], bool]:
     """A word that the file does not declare may be a group that came with another file's enum."""
     groups = {group.name.text for group in file.groups}
     own = {value.name.text for enum in file.enums for value in enum.values} | {
@@ -99,7 +99,7 @@ def _checked(written: Sequence[Written]) -> bytes:
     rule = "\n".join(line.text for line in written).encode()
     for finding in parse(rule).findings[:1]:
         span = finding.spans[0]
-        text, addresses = written[span.line - 1]
+        text, addresses, _ = written[span.line - 1]
         before = text.encode()[: span.column - 1].decode(errors="ignore")
         candidates = [*addresses[max(len(split_bars(before)) - 2, 0) :], *addresses]
         if address := next(filter(None, candidates), None):

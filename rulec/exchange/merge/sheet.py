@@ -30,6 +30,8 @@ _TRAILING_ZEROS = re.compile(r"(?<=[0-9])(?:\.0+|(\.[0-9]*[1-9])0+)(?![0-9])")
 class EditedTable:
     """Its columns are those of the exported table."""
 
+    first_number = 2
+
     def __init__(self, title: str, grid: tree.Grid, sheet: Sheet, codes: Collection[str]) -> None:
         self.title, self._grid = title, grid
         written = [(at, c) for at in range(len(grid.columns)) for c in grid.distinct_cells(at)]
@@ -47,6 +49,18 @@ class EditedTable:
 
     def address(self, row: int, column: int) -> str:
         return self._cells[row][column].address
+
+    def place(self, row: int, column: int) -> str:
+        return f"{self.title}!{self.address(row, column)}"
+
+    def origin(self, earlier: int) -> str:
+        return f"exported to {self.title}!A{earlier + self.first_number}"
+
+    def ending(self, row: int) -> str:
+        return ""
+
+    def is_annotated(self, notes: str, earlier_notes: str) -> bool:
+        return bool(notes)
 
     def spelled(self, row: int, column: int, was: tree.Cell | None) -> str:
         """A cell as a rule writes it. A bare number takes its unit from what it replaces."""

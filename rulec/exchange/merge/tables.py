@@ -1,20 +1,20 @@
 """One table: what changed in its sheet, applied to the lines that the rule has now."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
 from rulec.exchange.merge.matching import Cells, Matching
-from rulec.exchange.merge.questions import Questions, shell_word
-from rulec.exchange.merge.sheet import EditedTable, comparable_cell
+from rulec.exchange.merge.questions import SIDES, Questions, shell_word
+from rulec.exchange.merge.sheet import comparable_cell
 from rulec.front.syntax import tree
 from rulec.front.syntax.lines import split_bars, split_comment
+from rulec.report.display import display_width
 
-_SIDES = ("workbook", "rule")
 _DELETED = "deleted"
 _ORDER_MATTERS = {
     "first": "the first row that matches wins",
@@ -36,6 +36,12 @@ class Version(NamedTuple):
     def columns(self) -> list[str]:
         return [each.name.text for each in self.table.grid.columns]
 
+    def is_tested(self, column: int) -> bool:
+        return column < len(self.table.grid.inputs)
+
+    def distinct(self, column: int) -> set[str]:
+        return set(map(comparable_cell, self.table.grid.distinct_cells(column))) - {"-"}
+
     def text(self, row: int) -> tuple[list[str], str]:
         """The row's line as `split_bars` splits it, and its comment."""
         code, comment = split_comment(self.lines[self.rows[row].line.number - 1])
@@ -56,12 +62,39 @@ class Version(NamedTuple):
         return rows
 
 
+class Sheet(Protocol):
+    """The side whose changes are taken: an edited export, or a new draft. Rows count from 0."""
+
+    title: str
+    rows: list[Cells]
+    numbers: list[int]  # by which a question names each row
+    first_number: int  # that of the first row of the earlier version
+
+    def address(self, row: int, column: int) -> str:
+        """The cell, in an `--answer`."""
+
+    def place(self, row: int, column: int) -> str:
+        """The cell, in a message."""
+
+    def origin(self, earlier: int) -> str:
+        """Where a row of the earlier version went, or came from."""
+
+    def spelled(self, row: int, column: int, was: tree.Cell | None) -> str: ...
+
+    def ending(self, row: int) -> str:
+        """What follows the last bar, if the row is new."""
+
+    def is_annotated(self, notes: str, earlier_notes: str) -> bool:
+        """Whether a row has a label, citation or comment that only the rule could give it."""
+
+
 class Written(NamedTuple):
     text: str
     addresses: Sequence[str] = ()  # of the sheet's cells that it holds, for a message
+    replaces: int = 0  # the number of a row's line in the rule
 
 
-def is_edited(exported: Version, sheet: EditedTable) -> bool:
+def is_edited(exported: Version, sheet: Sheet) -> bool:
     return _values(sheet.rows) != _values(exported.cells(range(len(exported.columns)), 0))
 
 
@@ -86,35 +119,41 @@ class TableMerge:
     def __init__(
         self,
         exported: Version,
-        sheet: EditedTable,
+        sheet: Sheet,
         rule: Version,
         is_value: Callable[[str], bool],
         questions: Questions,
     ) -> None:
         self._exported, self._sheet, self._rule = exported, sheet, rule
         self._is_value, self._questions = is_value, questions
-        self._columns = _columns_in(rule.columns, exported.columns)
+        self._columns = columns_in(rule, exported)
         tested = len(exported.table.grid.inputs)
         self._old = exported.cells(range(len(self._columns)), tested)
+        self._heading = split_bars(rule.table.grid.header.text)
         self._now = rule.cells(self._columns, tested)
+        self.tally: Counter[str] = Counter()  # of rows: changed, added, removed, and own
 
     def lines(self) -> list[Written]:
         """Those from the one below the heading to the last row."""
         if _values(self._sheet.rows) == _values(self._now):  # imported before
             return list(self._written([_Row(None, None, at) for at in range(len(self._now))]))
         rows = list(self._kept(*self._matched()))
+        self.tally["removed"] = len(self._now) - sum(row.rule is not None for row in rows)
+        self.tally["own"] = len(self._sheet.rows) - sum(row.sheet is not None for row in rows)
+        self.tally["own"] += sum(row.sheet is None for row in rows)
         return list(self._written(self._ordered(rows)))
 
     def _name(self, row: int) -> str:
-        return f"{self._sheet.title}:{self._old[row].label or f'row.{row + 2}'}"
+        number = row + self._sheet.first_number
+        return f"{self._sheet.title}:{self._old[row].label or f'row.{number}'}"
 
     def _place(self, in_sheet: int, column: int = 0) -> str:
-        return f"{self._sheet.title}!{self._sheet.address(in_sheet, column)}"
+        return self._sheet.place(in_sheet, column)
 
     def _described(self, row: int) -> str:
         was = self._exported.rows[row]
         cells = quoted(f"{self._old[row].label} | {' | '.join(was.written())} |".strip())
-        return f"the row {cells}, exported to {self._sheet.title}!A{row + 2},"
+        return f"the row {cells}, {self._sheet.origin(row)},"
 
     def _matched(self) -> tuple[dict[int, int], dict[int, int]]:
         """Where each exported row is in the sheet and in the rule. Asks where a guess matters."""
@@ -128,7 +167,9 @@ class TableMerge:
         in_sheet = self._matching(self._sheet.rows, self._sheet.numbers, "", unmoved)
         in_rule = self._matching(self._now, lines, ".line", {})
         for o in range(len(self._old)):
-            is_at_stake = in_rule.has_changed(o) or self._rule.notes(in_rule.pairs[o])
+            is_at_stake = in_rule.has_changed(o) or self._sheet.is_annotated(
+                self._rule.notes(in_rule.pairs[o]), self._exported.notes(o)
+            )
             if is_at_stake and (rows := in_sheet.candidates(o)):
                 cells = " or ".join(map(self._place, rows))
                 self._questions.ask(
@@ -176,10 +217,10 @@ class TableMerge:
     def _survives_deletion(self, o: int, row: _Row) -> bool:
         """Only if the other side changed it, and the user says so."""
         if row.sheet is not None and self._sheet.rows[row.sheet].values != self._old[o].values:
-            changer, deleter = _SIDES
+            changer, deleter = SIDES
             address = f"{self._place(row.sheet)}: "
         elif row.rule is not None and self._has_changed_in_rule(o, row.rule):
-            deleter, changer = _SIDES
+            deleter, changer = SIDES
             address = ""
         else:
             return False
@@ -187,7 +228,7 @@ class TableMerge:
             f"{address}{self._described(o)} was changed in the {changer} and deleted in the "
             f"{deleter}. Which holds?"
         )
-        return self._questions.ask(f"{self._name(o)}.keep", question, _SIDES) == changer
+        return self._questions.ask(f"{self._name(o)}.keep", question, SIDES) == changer
 
     def _has_changed_in_rule(self, o: int, now: int) -> bool:
         cells = zip(self._columns, self._old[o].values, self._now[now].values, strict=True)
@@ -222,7 +263,7 @@ class TableMerge:
     def _ask_order(self, why: str) -> str | None:
         title = self._sheet.title
         question = f"the sheet {quoted(title)}: {why}. Whose order holds, with its new rows first?"
-        return self._questions.ask(f"{title}:rows.order", question, _SIDES)
+        return self._questions.ask(f"{title}:rows.order", question, SIDES)
 
     def _without_a_position(self, sheet: _Runs, rule: _Runs) -> _Row | None:
         """A row of the sheet beside which the two sides disagree about what comes next."""
@@ -269,19 +310,38 @@ class TableMerge:
             (label, *_, citation), comment = self._exported.text(row.exported)
             pieces = [label, *addresses, citation]
         else:
-            pieces, comment = ["", *addresses, ""], ""
+            assert row.sheet is not None
+            pieces, comment = ["", *addresses, self._sheet.ending(row.sheet)], ""
+        if row.rule is None:  # it is laid out like the heading
+            pieces[0] = _padded(pieces[0], self._heading[0])
         if row.sheet is not None:
             for column, at in enumerate(self._columns):
                 if self._takes_cell(row, row.sheet, column) and at is not None:
-                    pieces[at + 1] = f" {self._spelled(row, row.sheet, column)} "
+                    cell = f" {self._spelled(row, row.sheet, column)} "
+                    pieces[at + 1] = _padded(cell, pieces[at + 1] or self._heading[at + 1])
                     addresses[at] = self._place(row.sheet, column)
+            self._count(row, row.sheet, addresses)
             if "" in pieces[1:-1]:
                 missing = self._rule.columns[pieces.index("", 1) - 1]
                 raise Refused(
                     f"{self._place(row.sheet)}: this row has no "
                     f"cell for the rule's new column {quoted(missing)}. Add the row to the rule"
                 )
-        return Written("|".join(pieces) + comment, addresses)
+        replaces = 0 if row.rule is None else self._rule.rows[row.rule].line.number
+        return Written("|".join(pieces) + comment, addresses, replaces)
+
+    def _count(self, row: _Row, in_sheet: int, taken: Sequence[str]) -> None:
+        if row.rule is None:
+            self.tally["added"] += 1
+            return
+        cells = zip(
+            self._columns,
+            self._sheet.rows[in_sheet].values,
+            self._now[row.rule].values,
+            strict=True,
+        )
+        self.tally["changed"] += any(taken)
+        self.tally["own"] += any(at is not None and a != b and not taken[at] for at, a, b in cells)
 
     def _spelled(self, row: _Row, in_sheet: int, column: int) -> str:
         was = None if row.exported is None else self._exported.rows[row.exported].cells[column]
@@ -304,21 +364,34 @@ class TableMerge:
         else:
             other = self._rule.rows[row.rule]
             problem = f"line {other.line.number} of the rule now has {quoted(other.written()[at])}"
-            choices = list(_SIDES)
+            choices = list(SIDES)
+        for_all = self._questions.answer_to(f"{title}:cells.all")
+        if for_all in choices and not self._questions.answer_to(f"{title}:{address}"):
+            return for_all == "workbook"
         shown = quoted(self._spelled(row, in_sheet, column))
-        question = f"{title}!{address} is {shown}, and {problem}. Which holds?"
+        question = f"{self._place(in_sheet, column)} is {shown}, and {problem}. Which holds?"
         return self._questions.ask(f"{title}:{address}", question, choices) == "workbook"
 
 
-def _columns_in(now: Sequence[str], exported: Sequence[str]) -> list[int | None]:
-    """Where each exported column is now: under its name, or renamed in its place."""
-    free = dict(enumerate(now))
+def _padded(piece: str, like: str) -> str:
+    return piece + " " * (display_width(like) - display_width(piece))
+
+
+def columns_in(now: Version, exported: Version) -> list[int | None]:
+    """Where each exported column is now: by its name, else by its cells, else by its place."""
+    free = dict(enumerate(now.columns))
     found: list[int | None] = []
-    for name in exported:
+    for name in exported.columns:
         found.append(at := next((at for at, each in free.items() if each == name), None))
         if at is not None:
             del free[at]
-    is_renamed = len(now) == len(exported)
+    for was in [was for was, at in enumerate(found) if at is None]:
+        cells = exported.distinct(was)
+        alike = [at for at in free if 2 * len(cells & now.distinct(at)) > len(cells)]
+        if len(alike) == 1 and now.is_tested(alike[0]) == exported.is_tested(was):
+            found[was] = alike[0]
+            del free[alike[0]]
+    is_renamed = len(now.columns) == len(exported.columns)
     return [
         was if at is None and is_renamed and was in free else at for was, at in enumerate(found)
     ]

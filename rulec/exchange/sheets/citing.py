@@ -10,6 +10,7 @@ from rulec.front.resolve import load
 from rulec.front.syntax.pins import pin_of
 from rulec.report.finding import Finding, say
 from rulec.sources.comparison import compare_rows
+from rulec.sources.copies import sheet_fragment, table_path
 
 SOURCE = "sheet"
 WHOLE = f"@{SOURCE}"
@@ -18,8 +19,9 @@ _TRIAL_ROWS = 2_000
 
 def cite(draft: Draft, path: str, number: int, title: str, grid: Grid) -> dict[str, bytes]:
     """Gives the copy, if any row cites it. A CSV file has no `title`."""
-    (table,), fragment, copy = draft.tables, f"table{number}", copy_of(number, grid)
-    copy_path = f"{path}.fragments/{fragment}.tsv"
+    (table,), copy, by_title = draft.tables, copy_of(number, grid), sheet_fragment(title)
+    fragment = by_title or f"table{number}"
+    copy_path = table_path(path, title if by_title else fragment)
     table.citation = cited = f"{WHOLE} {fragment}"
     for row in (row for row in table.rows if row.line < 0):
         row.citation = WHOLE
@@ -48,6 +50,8 @@ def cite(draft: Draft, path: str, number: int, title: str, grid: Grid) -> dict[s
             row.remark = say("not compared with the sheet")
         elif is_partial:
             row.citation = cited
+    if by_title:  # without the workbook's digest, its other sheets are free to change
+        draft.source = [f'source {SOURCE} = file "{path}"']
     draft.source = [*draft.source, f"  {fragment} {pin_of(copy)}"]
     return {copy_path: copy}
 

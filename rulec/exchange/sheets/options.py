@@ -137,9 +137,13 @@ def record(options: Options) -> list[str]:
     return [f"{_MARK} {shlex.join(words)}" for words in (others, *columns) if words]
 
 
+def is_record(line: str) -> bool:
+    return line.lstrip().startswith(_MARK)
+
+
 def recorded(rule: str) -> Options | None:
     """What `record` wrote into this text of a rule, if anything."""
-    lines = [line.strip() for line in rule.split("\n") if line.lstrip().startswith(_MARK)]
+    lines = [line.strip() for line in rule.split("\n") if is_record(line)]
     try:
         words = [word for line in lines for word in shlex.split(line.removeprefix(_MARK))]
     except ValueError:
