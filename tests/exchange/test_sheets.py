@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 import tomllib
 from datetime import date
 from itertools import pairwise
@@ -12,6 +13,9 @@ import pytest
 from openpyxl.styles import Font
 
 from rulec.check import check_file
+from rulec.exchange.draft import rule_text
+from rulec.exchange.sheets.files import Document, draft_sheet
+from rulec.exchange.sheets.options import recorded
 from tests.exchange.support import answerer, codes, draft_text, imported, refusal, rows
 from tests.sources.support import edit, write
 
@@ -28,8 +32,21 @@ def test_a_sheet_gives_its_rows_or_a_question(rulec, case):
         assert case["asks"] in refusal(rulec, "sheet.csv", *flags)
         return
     checked = imported(rulec, "sheet.csv", *flags)
-    assert (rows(checked), codes(checked)) == (case["rows"], case.get("findings", []))
+    assert (written_rows(), codes(checked)) == (case["rows"], case.get("findings", []))
     assert [part for part in case.get("says", []) if part not in draft_text()] == []
+    text = Path("draft.rule").read_text("utf-8")
+    again = draft_sheet(Document(Path("sheet.csv").read_bytes(), "sheet.csv"), recorded(text))
+    assert code_of(rule_text(again.draft).decode()) == code_of(text)
+
+
+def written_rows():
+    lines = [line for line in Path("draft.rule").read_text("utf-8").splitlines() if line[:1] == "|"]
+    return [" ".join(line[1 : line.rindex("|")].split()) for line in lines[1:]]
+
+
+def code_of(rule):
+    """With the record of how the sheet was read, and without other comments."""
+    return [line.split() for line in rule.splitlines() if not re.match(" *#(?! import:)", line)]
 
 
 @pytest.mark.parametrize(

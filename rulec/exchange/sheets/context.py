@@ -137,6 +137,7 @@ class Context:
 def _parts(text: str) -> Sequence[str]:
     parts = [part.strip() for part in _COMMA.split(text)]
     is_list = all(0 < len(part.split()) <= _MOST_WORDS_IN_A_LISTED_VALUE for part in parts)
+    is_list &= not text.endswith((" of", ", The"))  # as in "Korea, Republic of"
     if ";" in text:
         parts, is_list = [part.strip() for part in text.split(";") if part.strip()] or [text], True
     return parts if is_list and "(" not in text else [text]

@@ -127,9 +127,12 @@ def _table(shape: Shape, context: Context, policy: str, guesses: list[Prose]) ->
     ]
     defined = [variable for variable, _ in outputs]
     rows, breadths = _rows(inputs, [cells for _, cells in outputs], shape)
+    tested = [each.variable for each in inputs]
+    bands = [at for at, it in enumerate(tested) if not (it.values or it.type in ("string", "bool"))]
+    bands = [at for at in bands if at not in context.lists_of_codes]
     if not policy:
         can_add = all(each.rounding and not each.is_optional for each in defined)
-        policy = guessed_policy(rows, context.has_nested_codes, can_add, guesses)
+        policy = guessed_policy(rows, bands, context.has_nested_codes, can_add, guesses)
         if _may_be_marginal(defined, context):
             marginal = say(
                 "this gives the rate of the band. If each slice is charged at its own rate, "
@@ -137,11 +140,11 @@ def _table(shape: Shape, context: Context, policy: str, guesses: list[Prose]) ->
             )
             guesses.append(marginal)
     name = Namespace().word(defined[0].name.text if len(defined) == 1 else "cases", "cases")
-    table = Table(name, [each.variable for each in inputs], defined, rows, guesses=guesses)
+    table = Table(name, tested, defined, rows, guesses=guesses)
     if base:
         table.policy = f"graduated {base.variable.name.text}"
     elif policy == "specific":
-        if context.has_nested_codes or next(overlaps(rows), None):
+        if context.has_nested_codes or next(overlaps(rows, bands), None):
             table.rows = [rows[at] for at in sorted(range(len(rows)), key=breadths.__getitem__)]
             table.policy = "first"
             guesses.append(say("the most specific row wins, so the rows are sorted by that."))

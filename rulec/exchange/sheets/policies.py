@@ -1,7 +1,7 @@
 """What a table means by rows that match the same call, and by a call that no row matches."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations_with_replacement
 from pathlib import Path
@@ -15,13 +15,16 @@ _MOST_PATTERNS = 40
 _MOST_ROWS_TO_PROVE = 300
 
 
-def overlaps(rows: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
-    """Some pairs, in order, that answer differently and agree wherever neither has `-`."""
+def overlaps(rows: Sequence[Row], bands: Collection[int] = ()) -> Iterator[tuple[Row, Row]]:
+    """Some pairs, in order, that answer differently and agree wherever neither has `-`.
+
+    In the columns `bands`, a row with `-` elsewhere may overlap another without agreeing with it.
+    """
     by_pattern: dict[tuple[int, ...], list[Row]] = defaultdict(list)
     for row in rows:
         by_pattern[_tested(row)].append(row)
     for one, other in combinations_with_replacement(list(by_pattern)[:_MOST_PATTERNS], 2):
-        shared = [at for at in one if at in other]
+        shared = [at for at in one if at in other and (one == other or at not in bands)]
         seen: dict[tuple[str, ...], Row] = {}
         for row in by_pattern[one]:
             seen.setdefault(tuple(row.inputs[at] for at in shared), row)
@@ -35,12 +38,23 @@ def _tested(row: Row) -> tuple[int, ...]:
     return tuple(at for at, cell in enumerate(row.inputs) if cell != "-")
 
 
+def _falls_back(earlier: Row, later: Row) -> bool:
+    return set(_tested(later)) < set(_tested(earlier))
+
+
 def guessed_policy(
-    rows: Sequence[Row], has_nested_codes: bool, can_add: bool, guesses: list[Prose]
+    rows: Sequence[Row],
+    bands: Collection[int],
+    has_nested_codes: bool,
+    can_add: bool,
+    guesses: list[Prose],
 ) -> str:
     policy = "specific" if has_nested_codes else "unique"
+    loose = list(overlaps(rows, bands))
+    if loose and not has_nested_codes and all(_falls_back(*pair) for pair in loose):
+        policy = "first"
     for earlier, later in overlaps(rows):
-        if set(_tested(later)) < set(_tested(earlier)):
+        if _falls_back(earlier, later):
             policy = "specific" if has_nested_codes else "first"
             continue
         is_repeat = _tested(later) == _tested(earlier)

@@ -14,6 +14,9 @@ from rulec.report.finding import Prose, say
 LIMITS = re.compile(r"(?i)limit|threshold|ceiling|bracket|cut-?off|break|grenze|限度")
 _MAY_BE_TESTED = re.compile(r"(?i)amount|total|income|salary|wage|value|betrag|金額|価格")
 _IDENTIFIER = re.compile(r"(?i)id|#|no\.?|nr\.?|code|row|line|ref(?:erence)?|key")
+_KEY = re.compile(r"(?i)(?<![a-z])(?:code|iso\d?|id|sku)(?![a-z])")
+_DESCRIBES = re.compile(r"(?i)name|city|county|town|description")
+_NAMES_A_PART = re.compile(r"(?i)(?:tax|levy|component|(?:sur)?charge|fee)(?:[ _]?(?:name|type))?")
 _NAMES_A_BAND = re.compile(r"(?i)band|bracket|slab|stufe|tranche")
 _WITHOUT_A_NUMBER = ("empty", "dash", "no_amount")
 
@@ -108,10 +111,12 @@ def _is_a_price(column: Column, read: CellReader) -> bool:
 class _Guesser:
     def __init__(self, context: Context, guesses: list[Prose]) -> None:
         self._options, self._read, self._guesses = context.options, context.read, guesses
+        self._said: list[Column] = []  # the inputs that were not guessed
 
     def guess(self, columns: list[Column]) -> list[Column]:
         """Gives the outputs that are to come before the others."""
         options, read = self._options, self._read
+        self._said = _inputs(columns)
         is_placed = bool(options.columns or options.outputs)
         if not is_placed and (self._side_by_side(columns) or self._answers_first(columns)):
             return []
@@ -126,6 +131,7 @@ class _Guesser:
         _give(answers, "output", is_grid)
         if not is_placed:
             self._drop_descriptions(tested)
+            self._ask_about_parts(tested, answers)
         _give(tested, "input")
         for column in after:
             is_plain = all(r.kind == "words" and not r.among for r in column.readings(read))
@@ -153,7 +159,10 @@ class _Guesser:
         ends = {*pairs, *pairs.values()}
         if not banded or answers.said.role or answers.end or "band" in answers.kinds(read):
             return False
-        if not all(c in ends or self._is_of_bands(c) for c in banded):
+        is_ladder = (
+            len(banded) == 1 and LIMITS.search(banded[0].top.text) and _is_a_price(answers, read)
+        )
+        if not (is_ladder or all(c in ends or self._is_of_bands(c) for c in banded)):
             return False
         _give([answers], "output")
         self._guesses.append(say("{cell} heads the answers; see `--column`.", cell=answers.top))
@@ -236,6 +245,18 @@ class _Guesser:
         kinds = {(c.heading.measure, frozenset(c.dimensions(self._read))) for c in amounts}
         return len(kinds) == 1 and not any(column.heading.is_an_answer for column in amounts)
 
+    def _ask_about_parts(self, tested: Sequence[Column], answers: Sequence[Column]) -> None:
+        """A province may have a row for each of its taxes."""
+        for column in (column for column in tested if _NAMES_A_PART.fullmatch(column.top.text)):
+            others = [each for each in tested if each is not column and each.said.role != "skip"]
+            is_open = others and column not in self._said and not self._options.policy
+            if is_open and not tell_rows_apart(others) and _is_a_price(answers[0], self._read):
+                raise Question(
+                    f"some rows differ only below {column.top}. Do they add up, or is it tested?",
+                    [*column.flag("skip"), "--policy", "sum"],
+                    column.flag("input"),
+                )
+
     def _drop_descriptions(self, tested: Sequence[Column]) -> None:
         """ "Basic rate" beside "£12,571 to £50,270" names the band. No caller passes both."""
         read = self._read
@@ -243,6 +264,16 @@ class _Guesser:
         if is_identifier and tell_rows_apart(tested[:1]) and tell_rows_apart(tested[1:]):
             _leave_out(tested[:1], self._guesses)
             tested = tested[1:]
+        for column in tested:
+            others = [each for each in tested if each is not column and each.said.role != "skip"]
+            keys = [c for c in others if is_of_codes(c) or _KEY.search(c.top.text)]
+            is_unique = len(column.cells) > 2 and tell_rows_apart([column])
+            is_a_name = _DESCRIBES.search(column.top.text) or (
+                is_unique and not any(map(is_of_codes, keys))
+            )
+            is_spare = is_a_name and column.kinds(read) == {"words"} and not is_of_codes(column)
+            if is_spare and not _KEY.search(column.top.text) and tell_rows_apart(keys):
+                _leave_out([column], self._guesses)
         uppers = pairs_among(tested, read).values()
         tested = [column for column in tested if column not in uppers]
         if len(tested) != 2 or len(tested[0].cells) < 3:

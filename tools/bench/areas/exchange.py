@@ -5,9 +5,9 @@ from pathlib import Path
 
 from openpyxl import Workbook
 
-from tools.bench.measure import Result, repeated, rulec, run_once
+from tools.bench.measure import Result, repeated, rulec, run_once, scaled
 
-_ZONES, _BANDS = 100, 100
+_ZONES, _BANDS = 500, 100
 
 
 def run(folder: Path) -> Iterator[Result]:
@@ -25,4 +25,6 @@ def run(folder: Path) -> Iterator[Result]:
         return output.count('\n| "Zone ') == _ZONES * _BANDS
 
     done = repeated(lambda: run_once(rulec("import", "xlsx", path), expect=has_every_row), 3)
-    yield Result(f"`rulec import xlsx`, {_ZONES * _BANDS:,} rows", done.seconds, goal=5)
+    work = f"`rulec import xlsx`, {_ZONES * _BANDS:,} rows"
+    yield Result(work, done.seconds, goal=scaled(8))
+    yield Result(f"{work}: memory", done.megabytes, "MB", goal=300)
