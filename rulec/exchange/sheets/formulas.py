@@ -27,11 +27,13 @@ _TERM = re.compile(
     rf"|(?P<times>{_NAME}) ?[×*] ?%){_OVER}|(?P<flat>¤)(?: ?\((?:上限|max(?:imum)?|cap)\))?"
 )
 _JOINT = re.compile(r" ?(\+|\bplus\b|[-−]|\bminus\b|\bless\b) ?")
+_LONGEST = 200
 _ANY_AMOUNT = {"amount", "value", "total", "excess"}
 
 
 def is_a_formula(cell: Cell, context: Context) -> bool:
-    return bool(context.read(cell).among) and _terms(cell, context) is not None
+    is_short = len(cell.text) <= _LONGEST
+    return is_short and bool(context.read(cell).among) and _terms(cell, context) is not None
 
 
 def _terms(cell: Cell, context: Context) -> list[tuple[str, re.Match[str]]] | None:

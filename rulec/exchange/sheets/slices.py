@@ -10,6 +10,7 @@ from rulec.documents.wording import OVER, UP_TO
 from rulec.exchange.sheets.columns import Column
 from rulec.report.finding import Prose, say
 
+_LONGEST = 200
 _SLICE = re.compile(r"(?i)(?:(?:on|for) )?(?:the )?(first|next) (.*)")
 _PORTION = re.compile(r"(?i)(?:the )?(?:next|remaining)\b[^()]*\((.*)\)")
 _THE_REST = re.compile(
@@ -26,7 +27,8 @@ def restate_slices(column: Column, read: CellReader, guesses: list[Prose]) -> No
         return
     before: Figure | None = None  # where the band above ends
     for at, cell in enumerate(column.cells):
-        if read(cell).kind == "words" and (band := _band(cell, before, read, guesses)):
+        is_a_phrase = read(cell).kind == "words" and len(cell.text) <= _LONGEST
+        if is_a_phrase and (band := _band(cell, before, read, guesses)):
             column.is_sliced |= "next" in cell.text.casefold()
             column.cells[at] = cell = read.restated(cell, band)
         before = next((f for f, wording in read(cell).limits if wording.end == "upper"), None)
