@@ -135,20 +135,24 @@ _sheet_options = common.options(
     callback=_answers,
     help="Answer a question of --update. Repeatable.",
 )
+@_sheet_options
 @common.budget_option
 @click.pass_context
-def command(ctx: click.Context, update: Path | None, answers: dict[str, str]) -> None:
+def command(
+    ctx: click.Context, update: Path | None, answers: dict[str, str], **options: Any
+) -> None:
     """Draft a rule from a spreadsheet or a DMN model.
 
     Each guess is marked by a comment. What can be read in two ways is asked about, with status 2.
     """
-    if ctx.invoked_subcommand and (update or answers):
-        raise click.UsageError("--update and its --answer take no command.")
+    if ctx.invoked_subcommand and (update or answers or any(options.values())):
+        raise click.UsageError("--update takes no command, and a command's flags go after it.")
     if update:
         from rulec.cli import updating
+        from rulec.exchange.sheets.options import Options
 
         with refusals_about(update):
-            common.finish(updating.update(update, answers))
+            common.finish(updating.update(update, Options(**options), answers))
     if not ctx.invoked_subcommand:
         raise click.UsageError("Missing command.")
 

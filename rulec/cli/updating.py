@@ -9,9 +9,10 @@ from pathlib import Path
 import click
 
 from rulec.check import Checked, check, check_meaning, files_beside, read_limited
-from rulec.cli import common, comparing
+from rulec.cli import asking, common, comparing
 from rulec.diff import diff
 from rulec.diff.wording import describe
+from rulec.exchange.sheets.options import Options
 from rulec.exchange.update.updating import Updated, updated
 from rulec.front.syntax.formatter import Unformattable, format_rule
 from rulec.report.display import harmless
@@ -24,10 +25,15 @@ from rulec.writing import write_all
 _ABOUT_EXAMPLES = ("E019", "E107")
 
 
-def update(path: Path, answers: Mapping[str, str]) -> int:
+def update(path: Path, options: Options, answers: Mapping[str, str]) -> int:
     """Gives the exit status, which is that of a check of the new rule."""
     data, read = read_limited(path), files_beside(path)
-    found = updated(path, data, read, answers, common.language())
+    typed = ["rulec", "import", "--update", str(path)]
+    typed += (word for each in answers.items() for word in ("--answer", "=".join(each)))
+    lang = common.language()
+    found = asking.answered(
+        lambda said: updated(path, data, read, said, answers, lang), options, typed
+    )
     _write(path, data, found)
     for line in _summary(path, data, found):
         _print(line)

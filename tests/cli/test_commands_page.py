@@ -22,7 +22,7 @@ def commands(group, prefix=""):
         command = group.get_command(ctx, name)
         if isinstance(command, click.Group):
             yield from commands(command, f"{name} ")
-        elif name != "help":
+        if name != "help" and getattr(command, "invoke_without_command", True):
             flags = {flag for each in command.params for flag in each.opts if flag[:2] == "--"}
             yield prefix + name, flags - EVERYWHERE
 

@@ -2,6 +2,7 @@
 
 import random
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -267,9 +268,28 @@ def test_a_range_with_a_last_row_does_not_hide_an_inserted_one(update, rulec):
     assert rulec("import", "xlsx", "post.xlsx", *flags).status == 0
     assert update([*RISEN, total]).status == 0
     assert "`--range A1:C5` does not follow" in update([*RISEN, *WORLD, total]).err
-    edit(RULE, "A1:C5", "A1:C7")
-    assert "added 2" in update(None).out
+    assert "added 2" in rulec("import", "--update", RULE, "--range", "A1:C7").out
+    assert "--range A1:C7" in read(RULE)
     assert codes(RULE) == []
+
+
+def test_a_grid_gains_and_loses_a_column(rulec):
+    grid = "Weight \\ Zone,Home,Europe\nup to 2 kg,£4.90,£9.50\nup to 5 kg,£6.90,£14.50\n"
+    write("post.csv", grid)
+    assert rulec("import", "csv", "post.csv", "--out", RULE).status == 0
+    before = read(RULE)
+    write("post.csv", grid.replace("pe\n", "pe,World\n").replace("50\n", "50,£30\n"))
+    asked = rulec("import", "--update", RULE)
+    assert (asked.status, read(RULE)) == (2, before)
+    assert rulec(*shlex.split(asked.err.partition("run: rulec")[2])).status == 0
+    assert "enum zone = Home | Europe | World\n" in read(RULE)
+    assert (len(rows_of()), codes(RULE)) == (6, [])
+    assert "rows changed 0" in rulec("import", "--update", RULE).out
+    write("post.csv", grid)
+    assert "no column `World`" in rulec("import", "--update", RULE).err
+    substitute("# import: --column World.*\n", "")
+    assert rulec("import", "--update", RULE).status == 0
+    assert read(RULE) == before
 
 
 def test_a_csv_file_in_another_folder(rulec):

@@ -1,7 +1,7 @@
 """From a rule and its sheet as they are now, to the files to write. Nothing is written here."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 from typing import NamedTuple
@@ -13,10 +13,11 @@ from rulec.documents.formats import has_sheets
 from rulec.exchange.draft import rule_text
 from rulec.exchange.merge.questions import Questions
 from rulec.exchange.merge.rules import Rule, read_rule
-from rulec.exchange.merge.tables import Version
+from rulec.exchange.merge.tables import Version, Written
 from rulec.exchange.sheets.files import Document, draft_sheet
-from rulec.exchange.sheets.options import Options, is_record, recorded
+from rulec.exchange.sheets.options import Options, flags, is_record, record, recorded, with_flags
 from rulec.exchange.update.merging import Citing, Merge, imported_table, only_table
+from rulec.exchange.update.text import Editor
 from rulec.front.resolve import Reader
 from rulec.front.syntax.pins import PinEditor, pin_of
 from rulec.report.finding import Prose, abridged, say
@@ -38,18 +39,23 @@ class Updated(NamedTuple):
 
 
 def updated(
-    path: PurePath, data: bytes, read: Reader, answers: Mapping[str, str], lang: str
+    path: PurePath, data: bytes, read: Reader, said: Options, answers: Mapping[str, str], lang: str
 ) -> Updated:
+    """What is `said` adds to the reading that the rule records, and is recorded in turn."""
     rule = read_rule(data, "it cannot be read")
     source = _imported_source(rule)
     document = within_limit(source.locator, read(source.locator))
     earlier = _stored_draft(f"{source.folder}/{draft_name(path)}", read)
     records = (recorded("\n".join(each.lines)) for each in (rule, earlier) if each)
-    options = next(filter(None, records), None) or _as_cited(source)
+    words = [word for flag in flags(said) for word in flag]
+    options = with_flags(next(filter(None, records), None) or _as_cited(source), words)
     try:
         drafted = draft_sheet(Document(document, source.locator, lang, True), options)
-    except Question as question:
-        raise Refused(f"{question}, on an `# import:` line below its `source`") from None
+    except Question:
+        raise
+    except Refused as refusal:
+        advice = "the sheet is read as the `# import:` lines say; change any that no longer fits"
+        raise Refused(*(f"{source.locator}: {why}" for why in refusal.args), advice) from None
     draft = rule_text(drafted.draft, lang)
     new = read_rule(draft, "the sheet does not make a rule")
     tables = cited_tables(source, document).copies if source.copies else {}
@@ -61,12 +67,11 @@ def updated(
             "`# import:` lines name"
         )
     questions = Questions(answers)
-    if _may_have_left_its_range(
-        options, earlier, new, copy and (copy.path, tables[copy.path]), read
-    ):
+    new_copy = (copy.path, tables[copy.path]) if copy else None
+    if not said.range and _may_have_left_its_range(options, earlier, new, new_copy, read):
         question = (
             f"rows of the sheet may have moved, and `--range {options.range}` does not follow "
-            "them. Correct it on the `# import:` line, or say that it is still right."
+            "them. Give the new `--range`, or say that it is still right."
         )
         questions.ask(f"{table.table.name.text}:cells.range", question, ["rule"])
         questions.raise_open()
@@ -84,6 +89,8 @@ def updated(
     notes = [*merged.notes, *_new_remarks(earlier, new)]
     if pinned != merged.rule:
         notes += _not_updated(source, copy, table, is_same=merged.rule == data)
+    if words:
+        pinned = _with_record(pinned, source.name, record(drafted.options))
     name, is_edited = table.table.name.text, merged.rule != data
     return Updated(pinned, source.locator, stored, is_edited, name, merged.tally, notes)
 
@@ -211,6 +218,21 @@ def _pinned(
             editor.set(pin_of(tables[own.path]), pin.digest, pin.fragment)
         if not own.pins:
             editor.add_line(f"  {own.fragment.text} {pin_of(tables[own.path])}", written.locator)
+    return editor.data()
+
+
+def _with_record(data: bytes, name: str, lines: Sequence[str]) -> bytes:
+    """In place of the rule's `# import:` lines, or else below its source."""
+    rule = read_rule(data, "")
+    editor = Editor(rule)
+    source = next(each for each in rule.file.sources if each.name.text == name)
+    old = [number for number, line in enumerate(rule.lines, 1) if is_record(line)]
+    for number in reversed(old):
+        editor.replace_lines(number - 1, number, [])
+    above = (
+        old[0] - 1 if old else (source.pins[-1].digest if source.pins else source.name).span.line
+    )
+    editor.replace_lines(above, above, map(Written, lines))
     return editor.data()
 
 
