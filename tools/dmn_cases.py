@@ -10,34 +10,43 @@ result differs, if a model is refused, or if there is no result to compare.
 
 import sys
 from collections.abc import Iterator, Mapping
-from datetime import date
 from fractions import Fraction
 from pathlib import Path
+from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
 import click
 from defusedxml import ElementTree
 
 from rulec.check import Checked, check, files_beside
+from rulec.core.types import MINUTES_IN_A_DAY
 from rulec.documents.errors import Refused
 from rulec.evaluate import Evaluator, Refusal
 from rulec.evaluate.wire import outputs_object, read_call
-from rulec.exchange.dmn.drafting import import_dmn
-from rulec.exchange.dmn.feel import Constant
-from rulec.exchange.dmn.reading import read_decisions
-from rulec.exchange.dmn.values import Value, values_of
-from rulec.exchange.draft import rule_text
+from rulec.exchange.dmn.declaring import Options
+from rulec.exchange.dmn.drafting import Imported, import_dmn
+from rulec.exchange.dmn.expressions import Constant
+from rulec.exchange.dmn.outline import output_step
+from rulec.exchange.dmn.temporal import read_temporal
+from rulec.exchange.dmn.values import Value
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _NUMBERS = ("decimal", "double", "integer", "int", "long")
+_TEMPORAL = ("date", "dateTime", "time", "duration")
+
+Datum: TypeAlias = "Constant | list[Datum]"
 
 
-def _constants(node: Element, path: str) -> Iterator[tuple[str, Constant]]:
-    """A structure gives one for each field, named as in `Approval.Rate`."""
+def _constants(node: Element, path: str) -> Iterator[tuple[str, Datum]]:
+    """A structure gives one for each field, named as in `Approval.Rate`, and so does a list of
+    structures.
+    """
     for component in node.iterfind("{*}component"):
         yield from _constants(component, f"{path}.{component.attrib['name']}")
-    if node.find("{*}list") is not None:
-        raise Refused(f"`{path}` is a list")
+    if (listed := node.find("{*}list")) is not None:
+        items = [dict(_constants(item, path)) for item in listed.iterfind("{*}item")]
+        for name in items[0] if items else [path]:
+            yield name, [item[name] for item in items]
     if (value := node.find("{*}value")) is not None:
         yield path, _constant(value)
 
@@ -50,51 +59,73 @@ def _constant(value: Element) -> Constant:
         return Fraction(text)
     if kind == "boolean":
         return text.strip() in ("true", "1")
-    return date.fromisoformat(text.strip()) if kind == "date" else text
+    return read_temporal(text.strip()).value if kind in _TEMPORAL else text
 
 
-def wire_form(value: Value, constant: Constant) -> object:
+def _wire_form(value: Value, datum: Datum, step: Fraction | None) -> object:
     """As a call or an answer has it in JSON. A number between two steps stays a fraction."""
-    if isinstance(constant, Fraction):
-        steps = constant * value.counted.scale
+    if isinstance(datum, list):
+        return [_wire_form(value, each, step) for each in datum]
+    if isinstance(datum, Fraction) and step:
+        steps = datum / step
         return steps.numerator if steps.denominator == 1 else steps
-    if isinstance(constant, str) and value.variable.values:
-        has_other = len(value.variable.values) > len(value.words)
-        return value.words.get(constant, value.variable.values[-1] if has_other else "")
-    return constant.isoformat() if isinstance(constant, date) else constant
+    if isinstance(datum, Fraction):
+        return value.sort.literal(datum)
+    enum = value.sort.enum
+    return enum.words.get(datum, datum) if enum and isinstance(datum, str) else datum
 
 
-class _Decision:
-    def __init__(self, model: Path, name: str) -> None:
-        def checked(text: bytes) -> Checked:
-            return check(text, files_beside(model))
+def _on_the_wire(values: Mapping[str, Value], data: Mapping[str, Datum]) -> dict[str, object]:
+    wire = {}
+    for name, value in values.items():
+        datum = data.get(name)
+        if value.clock:
+            minutes = datum % 1 * MINUTES_IN_A_DAY if isinstance(datum, Fraction) else None
+            wire[value.clock.name.text] = _wire_form(value.clock, minutes, None)
+            datum = datum - datum % 1 if isinstance(datum, Fraction) else None
+        wire[value.name.text] = _wire_form(value, datum, value.step or output_step(value))
+    return wire
 
-        plain, whole = (import_dmn(model.read_bytes(), "case", name, on) for on in (False, True))
-        self.has_gap = any(f.code == "E101" for f in checked(rule_text(plain)).findings)
-        proved = checked(rule_text(whole))
+
+class Drafted:
+    """A draft that has been proved, with its values under the model's names."""
+
+    def __init__(self, imported: Imported) -> None:
+        proved = _checked(imported)
         if not (proved.ok and proved.rule):
             codes = sorted({finding.code for finding in proved.findings if finding.is_error})
             raise Refused(f"the draft fails `rulec check` with {', '.join(codes)}")
-        self._values = values_of(read_decisions(model.read_bytes(), name))
         self._evaluator = Evaluator(proved.rule, proved.verdicts)
+        values, outline = imported.values.items(), imported.outline
+        self.inputs = {str(key): value for key, value in values if not key.decision}
+        self.outputs = {str(key): value for key, value in values if value in outline.outputs}
 
-    def fault(self, inputs: Mapping[str, Constant], expected: Mapping[str, Constant]) -> str:
+    def fault(self, inputs: Mapping[str, Datum], expected: Mapping[str, Datum]) -> str:
+        """An answer that the draft rounds, and the model does not, is compared as it rounds it."""
         rule = self._evaluator.rule
-        call = self._on_the_wire(
-            {name: inputs.get(name) for name, value in self._values.items() if value.is_input}
-        )
-        answer = outputs_object(rule, self._evaluator.run(read_call(rule, call)).outputs)
-        if list(expected.values()) == [None]:  # a whole structure may be null
-            wanted: Mapping[str, object] = dict.fromkeys(answer)
-        else:
-            wanted = self._on_the_wire(expected)
+        call = read_call(rule, _on_the_wire(self.inputs, inputs))
+        answer = outputs_object(rule, self._evaluator.run(call).outputs)
+        if list(expected.values()) in ([None], [[]]):  # so may a whole structure be
+            expected = dict.fromkeys(self.outputs, *expected.values())
+        if expected.keys() != self.outputs.keys():
+            raise Refused(f"the draft gives {sorted(self.outputs)}, and not {sorted(expected)}")
+        wanted = _on_the_wire(self.outputs, expected)
+        for value in self.outputs.values():
+            if value.places is None and isinstance(steps := wanted[value.name.text], Fraction):
+                wanted[value.name.text] = round(steps)
         return "" if answer == wanted else f"expected {wanted}, got {answer}"
 
-    def _on_the_wire(self, constants: Mapping[str, Constant]) -> dict[str, object]:
-        if unknown := constants.keys() - self._values.keys():
-            raise Refused(f"the draft has no `{min(unknown)}`")
-        values = ((self._values[name], constant) for name, constant in constants.items())
-        return {value.variable.name.text: wire_form(value, constant) for value, constant in values}
+
+def _checked(imported: Imported) -> Checked:
+    return check(imported.text(), files_beside(Path("case.rule")))
+
+
+class _Decision(Drafted):
+    def __init__(self, model: Path, name: str) -> None:
+        data = model.read_bytes()
+        plain, whole = (import_dmn(data, "case", Options(name, on)) for on in (False, True))
+        self.has_gap = any(finding.code == "E101" for finding in _checked(plain).findings)
+        super().__init__(whole)
 
 
 def _run(cases: Path) -> tuple[int, int]:

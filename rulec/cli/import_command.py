@@ -1,9 +1,11 @@
 """Defines the `rulec import` command."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -229,10 +231,30 @@ for _format in ("xls", "ods"):
     )
 
 
+def _steps(
+    _ctx: click.Context, _parameter: click.Parameter, given: tuple[str, ...]
+) -> dict[str, Fraction]:
+    steps = {}
+    for each in given:
+        name, _, step = each.rpartition("=")
+        if not (re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,12})?", step) and Fraction(step)):
+            raise click.BadParameter(f"{each!r} is not a step such as 0.01, or NAME=STEP.")
+        steps[name] = Fraction(step)
+    return steps
+
+
 @command.command("dmn")
 @_draft_options
 @click.option("--decision", metavar="NAME", help="Only this one, and those that it requires.")
 @click.option("--no-answer", is_flag=True, help="Answer `none` where no rule of a table matches.")
+@click.option(
+    "--step",
+    "steps",
+    metavar="[NAME=]STEP",
+    multiple=True,
+    callback=_steps,
+    help="The step of this input, or of each that is a decimal. 1 makes it a whole number.",
+)
 def _dmn(
     file: Path,
     name: str | None,
@@ -240,14 +262,18 @@ def _dmn(
     force: bool,
     decision: str | None,
     no_answer: bool,
+    steps: dict[str, Fraction],
 ) -> None:
-    """Print a draft of the decision tables in a DMN model."""
+    """Print a draft of the decisions in a DMN model."""
+    from rulec.exchange.dmn.declaring import Options
     from rulec.exchange.dmn.drafting import import_dmn
-    from rulec.exchange.draft import rule_text
+    from rulec.report.wording import word
 
     with refusals_about(file):
-        draft = import_dmn(_contents(file), name or file.stem, decision, no_answer)
-        _deliver(file, rule_text(draft, common.language()), {}, out, force)
+        draft = import_dmn(_contents(file), name or file.stem, Options(decision, no_answer, steps))
+        _deliver(file, draft.text(common.language()), {}, out, force)
+    for note in draft.notes:
+        click.echo(harmless(f"note: {file}: {word(note, common.language())}"), err=True)
 
 
 def _asked(run: Callable[["Options"], "Imported"], options: "Options") -> "Imported":

@@ -1,19 +1,18 @@
 """A rule that an import has worked out, and its text. Cells and types are already spelled."""
 
 import re
-import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
 
 from rulec.documents.errors import Refused
+from rulec.exchange.comments import comment_lines, guess_lines, one_line
 from rulec.exchange.names import Name
 from rulec.front.syntax.formatter import Unformattable, format_rule
 from rulec.report.display import harmless
-from rulec.report.finding import Finding, Prose, say
+from rulec.report.finding import Finding, Prose
 from rulec.report.wording import word
 
-_WIDTH = 100
 _LISTED = re.compile(r'"[^"]*"|[^\s,]+')
 _T = TypeVar("_T")
 _End: TypeAlias = tuple[_T, bool] | tuple[_T, bool, bool] | None
@@ -45,7 +44,6 @@ class Table:
     inputs: Sequence[Variable]
     outputs: Sequence[Variable]
     rows: list[Row]
-    is_first_match: bool = False
     citation: str = ""
     guesses: list[Prose] = field(default_factory=list)
     policy: str = ""  # as it is written after `policy`
@@ -95,7 +93,7 @@ class _Writer:
 
     def lines(self) -> Iterator[str]:
         draft = self._draft
-        yield from self._comments(draft.remarks)
+        yield from comment_lines(draft.remarks, self._lang)
         yield f"rule {draft.name.declared} v1"
         if draft.description:
             yield 'description "{}"'.format(_one_line(draft.description).replace('"', "'"))
@@ -103,11 +101,11 @@ class _Writer:
         if draft.inputs:
             yield "inputs"
         for given in draft.inputs:
-            yield from self._guesses(given.guesses, "  ")
+            yield from guess_lines(given.guesses, self._lang, "  ")
             yield _declaration(given) + f" range {given.limits}" * bool(given.limits)
         yield from ("", "outputs")
         for output in draft.outputs:
-            yield from self._guesses(output.guesses, "  ")
+            yield from guess_lines(output.guesses, self._lang, "  ")
             yield _declaration(output) + f" round {output.rounding}" * bool(output.rounding)
         for table in draft.tables:
             yield from ("", *self._table(table))
@@ -126,33 +124,18 @@ class _Writer:
 
     def _table(self, table: Table) -> Iterator[str]:
         between = [output for output in table.outputs if output not in self._draft.outputs]
-        yield from self._guesses([*(g for v in between for g in v.guesses), *table.guesses])
+        yield from guess_lines(
+            [*(g for v in between for g in v.guesses), *table.guesses], self._lang
+        )
         yield f"table {table.name} {table.citation}"
-        if table.policy or table.is_first_match:
-            yield f"policy {table.policy or 'first'}"
+        if table.policy:
+            yield f"policy {table.policy}"
         tested = "".join(f"| {given.name.text} " for given in table.inputs)
         defined = (_declaration(v) if v in between else v.name.text for v in table.outputs)
         yield f"{tested}| -> {' | '.join(defined)} |"
         for row in table.rows:
-            remark = f" # {self._words(row.remark)}" if row.remark else ""
+            remark = f" # {one_line(row.remark, self._lang)}" if row.remark else ""
             yield f"| {' | '.join([*row.inputs, *row.outputs])} | {row.citation}{remark}"
-
-    def _guesses(self, guesses: Iterable[Prose], margin: str = "") -> Iterator[str]:
-        return self._comments((say("guess: {what}", what=guess) for guess in guesses), margin)
-
-    def _comments(self, comments: Iterable[Prose], margin: str = "") -> Iterator[str]:
-        for text in dict.fromkeys(map(self._words, comments)):
-            yield from textwrap.wrap(
-                text,
-                _WIDTH,
-                initial_indent=f"{margin}# ",
-                subsequent_indent=f"{margin}#   ",
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
-
-    def _words(self, prose: Prose) -> str:
-        return _one_line(word(prose, self._lang))
 
 
 def _declaration(variable: Variable) -> str:

@@ -2,9 +2,11 @@
 
 import math
 import operator
-from datetime import date, time
+from calendar import monthrange
+from datetime import date, time, timedelta
 from decimal import ROUND_HALF_EVEN, Decimal, localcontext
 from functools import cache
+from typing import NamedTuple
 
 from defusedxml import ElementTree
 from lark import Lark
@@ -45,10 +47,29 @@ _FUNCTIONS = {
     "ceiling": lambda n: Decimal(math.ceil(n)),
     "decimal": lambda n, places: n.quantize(Decimal(10) ** -places, ROUND_HALF_EVEN),
     "modulo": lambda n, k: n - k * math.floor(n / k),
-    "date": date.fromisoformat,
+    "date": lambda *parts: date(*map(int, parts)) if parts[1:] else date.fromisoformat(*parts),
+    "duration": lambda text: _Span(Decimal(text[1:-1]), text[-1]),
     "time": time.fromisoformat,
 }
 _AGGREGATES = {"SUM": sum, "MIN": min, "MAX": max}
+
+
+class _Span(NamedTuple):
+    count: Decimal
+    unit: str
+
+    def __mul__(self, times):
+        return _Span(self.count * times, self.unit)
+
+    def __rsub__(self, day):
+        return day + self * -1
+
+    def __radd__(self, day):
+        assert self.count % 1 == 0
+        if self.unit == "D":
+            return day + timedelta(int(self.count))
+        year, month = divmod(day.year * 12 + day.month - 1 + int(self.count), 12)
+        return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 @cache
@@ -76,7 +97,7 @@ def _value(node, scope):
             return ({"true": True, "false": False, "null": None} | scope)[first]
         case "empty":
             return []
-        case "part" if isinstance(whole := at(0), date):
+        case "part" if isinstance(whole := at(0), date | time | timedelta):
             part = node.children[1]
             return Decimal(whole.isoweekday() if part == "weekday" else getattr(whole, part))
         case "part":
@@ -114,15 +135,18 @@ def _texts(element, path):
     return [each.text for each in element.findall(f"{{*}}{path}/{{*}}text")]
 
 
-def _table(table, scope):
-    tested = [
-        _value(_parsed(it, "choice"), scope) for it in _texts(table, "input/{*}inputExpression")
-    ]
+def evaluate(text, scope, start="choice"):
+    """Of an expression or, from `tests`, of a cell on the value named `?`."""
+    return _value(_parsed(text, start), scope)
+
+
+def _table(table, scope, evaluate):
+    tested = [evaluate(it, scope) for it in _texts(table, "input/{*}inputExpression")]
     names, hits = [output.get("name") for output in table.findall("{*}output")], []
     for rule in table.findall("{*}rule"):
         tests = zip(_texts(rule, "inputEntry"), tested, strict=True)
-        if all(_value(_parsed(text, "tests"), scope | {"?": it}) for text, it in tests):
-            given = [_value(_parsed(it, "choice"), scope) for it in _texts(rule, "outputEntry")]
+        if all(evaluate(text, scope | {"?": it}, "tests") for text, it in tests):
+            given = [evaluate(it, scope) for it in _texts(rule, "outputEntry")]
             hits.append(dict(zip(names, given, strict=True)) if names[1:] else given[0])
     if not hits:
         return None
@@ -132,7 +156,7 @@ def _table(table, scope):
     return hits if table.get("hitPolicy") == "RULE ORDER" else hits[0]
 
 
-def decide(model, inputs):
+def decide(model, inputs, evaluate=evaluate):
     """The value of each decision and of each column. A decision sees only what it requires."""
     root, values = ElementTree.fromstring(model), dict(inputs)
     names = {f"#{each.get('id')}": each.get("name") for each in root}
@@ -141,8 +165,8 @@ def decide(model, inputs):
             required = decision.findall("{*}informationRequirement/*")
             scope = {name: values[name] for name in (names[each.get("href")] for each in required)}
             if (table := decision.find("{*}decisionTable")) is not None:
-                value = _table(table, scope)
+                value = _table(table, scope, evaluate)
             else:
-                value = _value(_parsed(*_texts(decision, "literalExpression"), "choice"), scope)
+                value = evaluate(*_texts(decision, "literalExpression"), scope)
             values |= {decision.get("name"): value} | (value if isinstance(value, dict) else {})
     return values

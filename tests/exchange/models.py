@@ -29,12 +29,27 @@ def decision(inputs, outputs, rules, policy="UNIQUE", name="Fee", requires=()):
         + "</rule>"
         for rule in rules
     )
+    hit, _, aggregator = policy.partition(":")
+    aggregation = f'aggregation="{aggregator}"' * bool(aggregator)
+    columns = "".join([*inputs, *outputs])
+    table = f'<decisionTable hitPolicy="{hit}" {aggregation}>{columns}{entries}</decisionTable>'
+    return with_logic(name, table, requires)
+
+
+def with_logic(name, logic, requires=()):
     required = "".join(
         f'<informationRequirement><requiredDecision href="#id_{each}"/></informationRequirement>'
         for each in requires
     )
-    table = f'<decisionTable hitPolicy="{policy}">{"".join([*inputs, *outputs])}{entries}'
-    return f'<decision id="id_{name}" name="{name}">{required}{table}</decisionTable></decision>'
+    return f'<decision id="id_{name}" name="{name}">{required}{logic}</decision>'
+
+
+def formula(name, content, requires=()):
+    return with_logic(name, text("literalExpression", content), requires)
+
+
+def given(name, type_):
+    return f'<inputData name="{name}"><variable name="{name}" typeRef="{type_}"/></inputData>'
 
 
 def model(*parts):

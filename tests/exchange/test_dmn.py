@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
-from tests.exchange.models import NAMESPACE, decision, gives, model, reads
+from tests.exchange.models import NAMESPACE, decision, formula, gives, model, reads
 from tests.exchange.support import answerer, codes, draft_text, imported, refusal, rows
 from tests.sources.support import write
 from tools import dmn_cases
@@ -18,9 +18,9 @@ def by_age(rules=AGES, policy="UNIQUE", output=None, expression="Age", type_="nu
     return model(decision([reads(expression, type_)], [output or gives("fee")], rules, policy))
 
 
-def drafted(rulec, text, *flags):
+def drafted(rulec, text, *flags, step="1"):
     write("model.dmn", text)
-    return imported(rulec, "model.dmn", *flags)
+    return imported(rulec, "model.dmn", *flags, *["--step", step] * bool(step))
 
 
 def test_a_gap_is_found_unless_an_option_gives_it_no_answer(rulec):
@@ -31,6 +31,7 @@ def test_a_gap_is_found_unless_an_option_gives_it_no_answer(rulec):
 
 
 CAMUNDA = "http://camunda.org/schema/1.0/dmn"
+TOWNS = '"New York", "new york", "a\\"b, c"'
 UNDEFINED = "&lt;Undefined&gt;"
 
 
@@ -71,18 +72,18 @@ def test_a_default_that_is_never_needed_leaves_the_table_unique(rulec):
     assert "policy" not in draft_text()
 
 
-def test_decimals_dates_and_texts_are_respelled_and_marked(rulec):
-    inputs = [reads("Net weight"), reads("day", "date"), reads("to", "string")]
+def test_decimals_dates_and_texts_are_kept_as_written(rulec):
+    inputs = [reads("Net weight"), reads("day", "date"), reads("to", "string", TOWNS)]
     rules = [
         ("]0..2.5]", '< date("2031-04-01")', '"New York", "a\\"b, c"', "0.75"),
         ("-", '>= @"2031-04-01"', 'not("New York")', "2"),
     ]
-    checked = drafted(rulec, model(decision(inputs, [gives("fee")], rules)))
+    checked = drafted(rulec, model(decision(inputs, [gives("fee")], rules)), step="")
     assert rows(checked) == [
-        ">0 <=25 | <2031-04-01 | New_York, a_b_c | 75",
-        "- | >=2031-04-01 | not: New_York | 200",
+        '>0 <=2.5 | <2031-04-01 | "New York", a_b_c | 0.75',
+        '- | >=2031-04-01 | not: "New York" | 2',
     ]
-    for part in ("Net_weight_x10", "fee_x100", '"New York" = New_York', "`other` stands for"):
+    for part in ("Net_weight : number[step 0.01]", "fee : number[step 0.01]", 'c" = a_b_c'):
         assert part in draft_text()
 
 
@@ -113,27 +114,34 @@ def test_a_decision_reads_another(rulec, name):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        *(
-            (by_age(policy=p), f"hit policy `{p}`")
-            for p in ("COLLECT", "RULE ORDER", "OUTPUT ORDER")
-        ),
+        (by_age(policy="LAST"), "hit policy `LAST`"),
+        (by_age([("-", '"a"')], "COLLECT:SUM"), "used as a number and as a string"),
+        (by_age(AGES[:1], "COLLECT", gives("fee", default="0")), "a default for a list"),
         (by_age(policy="PRIORITY"), "PRIORITY needs an output that lists its values"),
         (by_age([("<=18", "5"), (">=18", "9")], "ANY"), "rules 1 and 2 can match together and"),
         (by_age([("<=5", "5"), ("5", "5")], output=gives("f", default="0")), "rules 1 and 2 can"),
-        (by_age([("< limit", "5")]), "decision `Fee`: rule 1: `< limit` is not supported"),
+        (by_age([("< f(1)", "5")]), "decision `Fee`: rule 1: `f()` is not supported"),
         (by_age([("1,", "5")]), "`1,` is not supported"),
-        (by_age([("[5..1]", "5")]), "`[5..1]` is empty"),
-        (by_age([("-", "Age * 2")]), "`Age * 2` is not supported"),
+        (by_age([("[5..1]", "5")]), "none of its rules can match"),
+        (by_age([("-", "Age ** Age")]), "a power must be a whole literal"),
+        (by_age([("-", "for n in [1] return n")]), "at `for n in [1] return n`"),
+        (by_age([("-", '"a" + "b"')]), "`+` of a string and a string"),
+        (by_age([("-", "1 / 0")]), "it divides by zero"),
+        (by_age([("-", "(" * 999 + "1" + ")" * 999)]), "nested too deeply"),
+        (by_age([("-", "floor(" * 20 + "Age" + ")" * 20)]), "too long"),
+        (by_age([("-", 'date("2031-02-30")')]), "`2031-02-30` is not a date"),
+        (by_age([("-", '@"2031-02-03T10:00:00"')]), "only in a comparison"),
+        (by_age([('[@"10:00:00Z"..@"11:00:00+01:00"]', "1")], type_="time"), "two zones"),
         (by_age([("-",)]), "rule 1: it does not have one entry for each column"),
         (by_age([('"old"', "5")]), "used as a number and as a string"),
         (by_age(output=gives("fee", "5, 7")), "`9`, which is not an allowed value"),
-        (by_age(expression="Age + 1"), "input expression `Age + 1`"),
-        (by_age(expression="a and b"), "input expression `a and b`"),
-        (by_age(type_="dateTime"), "the type `dateTime`"),
-        (by_age(expression="Fee"), "`Fee` depends on itself"),
-        (by_age().replace("<inputEntry", '<inputEntry expressionLanguage="juel"'), "`juel`"),
+        (by_age(expression="a and b"), "used as a boolean and as a number"),
+        (by_age(expression="a.size()"), "`a.size()` is not supported"),
+        (by_age(type_="tLost"), "the type `tLost`"),
+        (model(formula("Fee", "1", requires=["Fee"])), "`Fee` depends on itself"),
+        (by_age().replace("<inputEntry", '<inputEntry expressionLanguage="groovy"'), "`groovy`"),
         (by_age([]), "no rules"),
-        (model('<decision name="Sum"><literalExpression/></decision>'), "`literalExpression`"),
+        (model('<decision name="Sum"><invocation/></decision>'), "`invocation`"),
         (model(), "it has no decision"),
         ("<!DOCTYPE a []>" + by_age(), "DOCTYPE"),
         ("<html/>", "not a DMN model"),
@@ -179,7 +187,7 @@ def test_an_exported_model_keeps_precedence_and_the_order_of_tables(rulec):
     write("fee.rule", RULE)
     assert rulec("export", "dmn", "fee.rule", "--out", "fee.dmn").status == 0
     assert rulec("export", "dmn", "fee.rule").out == Path("fee.dmn").read_text("utf-8")
-    again = imported(rulec, "fee.dmn")
+    again = imported(rulec, "fee.dmn", "--step", "1")
     assert again.ok
     assert "range >=1 <=2000" in draft_text()
     calls = [{"to": to, "weight": w} for to in ("near", "far", "isles", None) for w in (1000, 1001)]

@@ -3,6 +3,7 @@ models, and for each rule of the corpus that fits.
 """
 
 import random
+import re
 from collections import Counter
 from datetime import date
 from fractions import Fraction
@@ -10,20 +11,16 @@ from itertools import product
 
 import pytest
 
-from rulec.check import check_file, files_beside, read_rule
-from rulec.core.expressions import Ref
-from rulec.core.tables import Bounds, Members
-from rulec.core.types import day_text
+from rulec.core.tables import Verdicts
 from rulec.documents.errors import Refused
 from rulec.evaluate import Call, Evaluator
+from rulec.exchange.dmn.declaring import Options
 from rulec.exchange.dmn.drafting import import_dmn
-from rulec.exchange.dmn.reading import read_decisions
-from rulec.exchange.dmn.values import values_of
 from rulec.exchange.dmn.writing import model_of
-from rulec.exchange.draft import rule_text
 from tests.exchange.models import decision, gives, model, reads
 from tests.exchange.support import RULES, answerer, checked_text, codes
-from tools.dmn_cases import wire_form
+from tests.exchange.test_formulas import drawn, typed
+from tools.dmn_cases import Drafted
 
 pytestmark = pytest.mark.campaign
 
@@ -88,14 +85,13 @@ def try_a_model(rng):
     }
     is_faulty = None in expected.values()
     try:
-        draft = import_dmn(
-            model(decision(inputs, outputs, texts, policy)).encode(), "m", None, True
-        )
+        text = model(decision(inputs, outputs, texts, policy))
+        draft = import_dmn(text.encode(), "m", Options(None, True, {"": Fraction(1)}))
     except Refused as refusal:
         is_empty = not any(n[1] and w[1] for n, w, _ in rules)
         assert (is_faulty and "forbids" in str(refusal)) or is_empty
         return policy, "refused"
-    checked = checked_text(rule_text(draft))
+    checked = checked_text(draft.text())
     assert ("E105" in codes(checked)) == is_faulty
     if is_faulty:
         return policy, "refused"
@@ -111,71 +107,73 @@ def test_random_models_keep_their_answers():
     assert all(outcomes[p, "refused"] > 10 for p in ("UNIQUE", "ANY"))
 
 
-def fits(path):
-    """Whether it is exported as tables of literals, which are all that the import reads."""
-    rule = read_rule(path.read_bytes(), files_beside(path)).rule
-    try:
-        exported = model_of(rule)
-    except Refused:
-        return False
-    is_plain = not any(table.as_read for table in rule.origin.tables.values())
-    cells = (cell for group in rule.sets() for _, row in group.tried() for cell in row.outputs)
-    kinds = {type_.kind for type_ in rule.types().values()}
-    has_formulas = b"literalExpression" in exported or Ref in map(type, cells)
-    return is_plain and not has_formulas and kinds.isdisjoint(("time", "digits"))
+AGGREGATORS = {"SUM": sum, "MIN": min, "MAX": max, "COUNT": len}
 
 
-def values_to_try(rule, given):
-    if given.type.kind in ("enum", "bool"):
-        values = rule.enum_of(given.type).names if given.type.enum else [True, False]
-    elif given.type.kind == "string":
-        values = ["", "any text"]
-    else:
-        edges = {given.range.low, given.range.high}
-        for table, row in (each for group in rule.sets() for each in group.tried()):
-            for name, cell in zip(table.inputs, row.cells, strict=True):
-                if name == given.name and isinstance(cell, Bounds | Members):
-                    ends = cell.bounds if isinstance(cell, Bounds) else cell.members
-                    edges |= {end.value for end in ends} - {None}
-        near = {edge + step * given.type.wire_step for edge in edges for step in (-1, 0, 1)}
-        values = sorted(value for value in near if given.range.low <= value <= given.range.high)
-    return [*values, *[None] * given.type.optional]
+def try_several_rules_firing(rng):
+    how = rng.choice(["", *AGGREGATORS])
+    default = rng.choice([None, 7]) if how else None
+    rules = [
+        (entry(rng, number_test, NUMBERS), entry(rng, word_test, WORDS), rng.randint(-3, 3))
+        for _ in range(rng.randint(1, 4))
+    ]
+    if not all(n[1] and w[1] for n, w, _ in rules):
+        return None
+    inputs = [reads("n", "integer", "[-1..7]"), reads("w", "string", '"a","b","c"')]
+    texts = [(n[0], w[0], f"n * {factor}") for n, w, factor in rules]
+    table = decision(inputs, [gives("x", None, default and "7")], texts, f"COLLECT:{how}")
+    draft = import_dmn(model(table).encode(), "m", Options(no_answer=True))
+    checked = checked_text(draft.text())
+    assert {code for code in codes(checked) if code[0] == "E"} <= {"E102"}
+    answer = answerer(checked)
+    for n, w in product(NUMBERS, WORDS):
+        hits = [n * factor for x, y, factor in rules if n in x[1] and w in y[1]]
+        nothing = default or {"": [], "COUNT": 0}.get(how)
+        assert answer({"n": n, "w": w}) == {
+            "x": AGGREGATORS.get(how, list)(hits) if hits else nothing
+        }
+    return how
 
 
-def in_feel(value, type_):
-    is_day = type_.kind == "date" and isinstance(value, Fraction)
-    return date.fromisoformat(day_text(int(value))) if is_day else value
+def test_random_models_in_which_several_rules_fire_keep_their_answers():
+    outcomes = Counter(try_several_rules_firing(random.Random(seed)) for seed in range(100))
+    assert all(outcomes[how] > 5 for how in ("", *AGGREGATORS))
 
 
-@pytest.mark.process
+def as_constant(value, type_):
+    """The core counts days from 1970."""
+    return (
+        value + date(1970, 1, 1).toordinal()
+        if value is not None and type_.kind == "date"
+        else value
+    )
+
+
 def test_the_corpus_keeps_its_answers_through_dmn():
-    paths = list(filter(fits, sorted(RULES.rglob("*.rule"))))
-    assert len(paths) >= 9
-    rng = random.Random(1)
-    for path in paths:
-        checked = check_file(path)
-        rule, evaluator = checked.rule, Evaluator(checked.rule, checked.verdicts)
-        choices = {given.name: values_to_try(rule, given) for given in rule.inputs}
-        for group in rule.sets():
-            name = group.outputs[0].name if len(group.outputs) == 1 else group.name
-            name += "_table" * (len(group.outputs) > 1 and name in rule.types())
-            draft = import_dmn(model_of(rule), "again", name, no_answer=False)
-            values = values_of(read_decisions(model_of(rule), name))
-            again = checked_text(rule_text(draft))
-            assert again.ok, (path, codes(again))
-            compared = 0
-            for _ in range(60):
-                call = {given: rng.choice(each) for given, each in choices.items()}
-                outcome = evaluator.run(Call(call)).values
-                wire = {
-                    key: wire_form(value, in_feel(outcome[short], rule.types()[short]))
-                    for key, value in values.items()
-                    for short in [key.rpartition(".")[2]]
-                }
-                sent = {v.variable.name.text: wire[key] for key, v in values.items()}
-                # DMN has no steps, so a draft's are only as fine as the model's own numbers.
-                if not any(isinstance(each, Fraction) for each in sent.values()):
-                    answer = answerer(again)(sent)
-                    assert answer == {name: sent[name] for name in answer}, path
-                    compared += 1
-            assert compared >= 10, path
+    rng, compared = random.Random(1), Counter()
+    for path in sorted(RULES.rglob("*.rule")):
+        data = path.read_bytes()
+        if b"\napply " in data or b"\nimport " in data or not data.count(b"\ntable "):
+            continue
+        rule = typed(data.decode())
+        try:
+            exported = model_of(rule)
+        except Refused:
+            continue
+        if b"literalExpression" in exported or "digits" in {t.kind for t in rule.types().values()}:
+            continue
+        evaluator = Evaluator(rule, Verdicts())
+        steps = {it.name: it.type.wire_step for it in rule.inputs if it.type.is_numeric}
+        for output in rule.outputs:
+            if not re.search(f'<decision [^>]* name="{output.name}"', exported.decode()):
+                continue
+            names = {str(key) for key in import_dmn(exported, "m", Options(output.name)).values}
+            options = Options(output.name, False, {n: steps[n] for n in steps.keys() & names})
+            drafted = Drafted(import_dmn(exported, "again", options))
+            for _ in range(20):
+                call = {given.name: drawn(rng, rule, given) for given in rule.inputs}
+                inputs = {it.name: as_constant(call[it.name], it.type) for it in rule.inputs}
+                ours = as_constant(evaluator.run(Call(call)).outputs[output.name], output.type)
+                assert drafted.fault(inputs, {output.name: ours}) == "", path
+                compared[path] += 1
+    assert len(compared) >= 9

@@ -29,6 +29,7 @@ from tests.exchange.support import RULES
 
 TEXT = Path(__file__).with_name("mixed.rule").read_bytes()
 RULE = TEXT.decode()
+BILL = Path(__file__).with_name("bill.rule").read_text("utf-8")
 HEAD = RULE.partition("outputs")[0]
 
 
@@ -62,7 +63,7 @@ def in_feel(value, type_):
     return read(as_text(int(value), type_))
 
 
-def disagreements(rule, model, count):
+def disagreements(rule, model, count, decide=decide):
     rng, evaluator = random.Random(1), Evaluator(rule, Verdicts())
     for _ in range(count):
         call = {given.name: drawn(rng, rule, given) for given in rule.inputs}
@@ -71,8 +72,9 @@ def disagreements(rule, model, count):
         yield from (o.name for o in rule.outputs if theirs[o.name] != in_feel(ours[o.name], o.type))
 
 
-def test_the_model_gives_the_rules_answers():
-    rule = typed(RULE)
+@pytest.mark.parametrize("text", [RULE, BILL], ids=["mixed", "bill"])
+def test_the_model_gives_the_rules_answers(text):
+    rule = typed(text)
     assert list(disagreements(rule, model_of(rule), 300)) == []
 
 
@@ -115,11 +117,8 @@ def test_each_rounding_of_a_quotient_with_any_sign(mode):
         ("result fee = basket / 3 + 1EUR", "a division that is not rounded at once"),
         ("result fee = minutes * 7EUR/h + basket", "a division that is not rounded at once"),
         ("result fee = isqrt(abs(pieces)) * 1EUR", "`isqrt`, in `result`"),
-        ("define d : date = sent + 1d\nresult fee = 1EUR", "a date or a time, in `define d`"),
-        ("result fee = years_between(sent, sent, up) * 1EUR", "`years_between`"),
         ("constraint pieces * 2 < 5\nresult fee = 1EUR", "`constraint pieces * 2 < 5`"),
         ("table t\n| start | -> fee |\n| <24:00 | 1EUR |", "`24:00`"),
-        ("table t\npolicy graduated traffic\n| traffic | -> fee |\n| - | 1EUR/GB |", "graduated"),
         ("define floor : number = 1\nresult fee = down(basket, 1EUR)", "the name `floor`"),
     ],
 )

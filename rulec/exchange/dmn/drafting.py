@@ -1,174 +1,110 @@
-"""`rulec import dmn`: a model's decision tables → a draft rule that gives the same answers.
+"""`rulec import dmn`: a model's decisions → a draft rule that gives the same answers."""
 
-A rule has the policies `unique` and `first`. ANY, PRIORITY and a default become `first`, which
-would hide an overlap that the model forbids, so such an overlap is refused here.
-"""
-
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import product
-from math import prod
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
-from rulec.exchange.dmn.reading import Decision, Entry, about, read_decisions
-from rulec.exchange.dmn.values import Value, values_of
-from rulec.exchange.draft import Draft, Row, Table, reason_of, rule_text
-from rulec.exchange.names import Name, Namespace, rule_name
-from rulec.front.driver import analyze
-from rulec.front.resolve import load
-from rulec.front.syntax.limits import MAX_ROWS
-from rulec.intsets import positions
-from rulec.prove import Reacher, Space, Subject, cover
-from rulec.report.finding import say
-from rulec.solve import OverBudget
+from rulec.exchange.dmn.declaring import Declarations, Options
+from rulec.exchange.dmn.expressions import Key
+from rulec.exchange.dmn.model import Formula, LeftOut, about, within
+from rulec.exchange.dmn.outline import Item, Outline
+from rulec.exchange.dmn.ranges import limit_inputs
+from rulec.exchange.dmn.reading import Model
+from rulec.exchange.dmn.tables import TableDrafter
+from rulec.exchange.dmn.translating import Translator, ungrouped
+from rulec.exchange.dmn.values import Value
+from rulec.exchange.draft import formatted, reason_of
+from rulec.exchange.names import rule_name
+from rulec.report.finding import Prose, say
 
-_TOO_HARD = "its table is too tangled to be examined"
-
-
-def import_dmn(data: bytes, name: str, wanted: str | None, no_answer: bool) -> Draft:
-    decisions = read_decisions(data, wanted)
-    values = values_of(decisions)
-    table_names = Namespace()
-    tables: list[Table] = []
-    for decision in decisions:
-        with about(f"decision {quoted(decision.name)}"):
-            table_name = table_names.word(decision.name, "decision")
-            tables.append(_table(decision, table_name, values, no_answer, tables))
-    read = {variable for table in tables for variable in table.inputs}
-    inputs = [value.variable for value in values.values() if value.is_input]
-    outputs = [output for table in tables for output in table.outputs if output not in read]
-    remarks = [say("Drafted from a DMN model. Confirm each guess, then delete it.")]
-    return Draft(rule_name(name), inputs, outputs, tables, remarks=remarks)
+_FOUND_BY_PROOF = ("E101", "E102", "E105", "E108", "E109", "E128", "E132")
 
 
-class _Geometry:
-    """What the prover finds in a drafted table. Rows count from 0, and the topmost match wins."""
+class Imported(NamedTuple):
+    outline: Outline
+    values: Mapping[Key, Value]
+    notes: list[Prose]  # what the user must hear at once
 
-    def __init__(self, table: Table, earlier: Sequence[Table]) -> None:
-        tables, inputs = [table], dict.fromkeys(table.inputs)
-        for other in reversed(earlier):
-            if any(output in inputs for output in other.outputs):
-                tables.insert(0, other)
-                inputs = dict.fromkeys(
-                    v for v in (*inputs, *other.inputs) if v not in other.outputs
-                )
-        ordered = [replace(each, is_first_match=True) for each in tables]
-        text = rule_text(Draft(Name("part"), list(inputs), table.outputs, ordered))
-        analysis = analyze(load(text))
-        if not (rule := analysis.rule):
-            error = next(finding for finding in analysis.findings if finding.is_error)
-            raise Refused(f"it does not make a rule: {reason_of(error)}")
-        self._rows = table.rows
-        self._subject = Subject(Space(rule), rule.sets()[-1])
-        self._reacher = Reacher(self._subject)
+    def text(self, lang: str = "en") -> bytes:
+        return formatted(self.outline.text(lang))
 
-    def overlaps(self, must_disagree: bool = False) -> Iterator[tuple[int, int]]:
-        alike: dict[tuple[str, ...], int] = defaultdict(int)
-        for at, row in enumerate(self._rows if must_disagree else ()):
-            alike[tuple(row.outputs)] |= 1 << at
-        for upper, row in enumerate(self._rows):
-            for lower in positions(self._subject.meeting_below(upper) & ~alike[tuple(row.outputs)]):
-                yield upper, lower
 
-    def has_gap(self) -> bool:
-        covered = cover(self._subject, undecided=None)
-        if covered.over_budget and not covered.gaps:
-            raise Refused(_TOO_HARD)
-        return bool(covered.gaps)
-
-    def can_fire(self, row: int) -> bool:
+def import_dmn(data: bytes, name: str, options: Options) -> Imported:
+    """A decision that cannot be imported is left out, with those that read it."""
+    model = Model(data, options.decision)
+    guarded: set[str] = set()
+    while model.decisions and model.wanted not in model.left_out:
         try:
-            return self._reacher.reach(row).dead is None
-        except OverBudget:
-            raise Refused(_TOO_HARD) from None
+            drafter = _Drafter(model, name, options, guarded)
+            if not (divisors := drafter.divisors_of_zero() - guarded):
+                return drafter.imported
+            guarded |= divisors
+        except LeftOut as refusal:
+            model.leave_out(refusal)
+    raise Refused(*(f"decision {quoted(name)}: {why}" for name, why in model.left_out.items()))
 
 
-def _table(
-    decision: Decision,
-    name: str,
-    values: Mapping[str, Value],
-    no_answer: bool,
-    earlier: Sequence[Table],
-) -> Table:
-    inputs = [values[column.value] for column in decision.inputs]
-    outputs = [values[column.value] for column in decision.outputs]
-    table = Table(name, [v.variable for v in inputs], [v.variable for v in outputs], [])
-    entries = _by_priority(decision, table) if decision.policy == "PRIORITY" else decision.entries
-    numbers = _add_rows(table, entries, inputs, outputs)
-    defaults = [column.default for column in decision.outputs]
-    has_default = any(default is not None for default in defaults)
-    if decision.policy == "UNIQUE" and not (has_default or no_answer):
-        return table
-    geometry = _Geometry(table, earlier)
-    falls_back = (has_default or no_answer) and geometry.has_gap()
-    if decision.policy == "UNIQUE" and not falls_back:
-        return table
-    if decision.policy in ("UNIQUE", "ANY"):
-        _refuse_overlap(decision.policy, geometry, numbers)
-    table.is_first_match = falls_back or any(geometry.overlaps())
-    if decision.policy in ("ANY", "PRIORITY") and table.is_first_match:
-        _drop_dead_rows(table, geometry, numbers)
-    if falls_back:
-        for output, default in zip(outputs, defaults, strict=True):
-            output.variable.is_optional |= default is None
-        answers = [output.literal(each) for output, each in zip(outputs, defaults, strict=True)]
-        remark = say("the default") if has_default else say("no answer")
-        table.rows.append(Row(["-"] * len(inputs), answers, remark=remark))
-    return table
+class _Drafter:
+    def __init__(self, model: Model, name: str, options: Options, guarded: Collection[str]) -> None:
+        decisions = list(model.decisions.values())
+        declared = Declarations(decisions, options)
+        _refuse_unknown_steps(options, declared)
+        given = declared.inputs.values()
+        whole = Outline(rule_name(name), [v for each in given for v in (each, each.clock) if v])
+        translator = Translator(declared, whole, guarded)
+        self._owners: dict[Item | Value | None, str] = {}
+        read = {key for each in decisions for key in each.reads() if key.decision != each.name}
+        outputs: list[Value] = []
+        for decision in decisions:
+            first = len(whole.items)
+            with within(decision.name):
+                for step in decision.steps:
+                    if isinstance(step, Formula):
+                        _add_formula(step, translator)
+                    else:
+                        TableDrafter(step, translator).add()
+                results = [translator.values[key] for key in decision.results if key not in read]
+                outputs += (v for each in results for v in (each, each.clock) if v)
+            for item in whole.items[first:]:
+                self._owners |= dict.fromkeys([item, *item.outputs], decision.name)
+        outline = whole.needed_for(outputs)
+        limit_inputs(outline)
+        left_out = [
+            say("the decision {name} is left out: {reason}", name=quoted(name), reason=reason)
+            for name, reason in model.left_out.items()
+        ]
+        outline.remarks = [
+            say("Drafted from a DMN model. Confirm each guess, then delete it."),
+            *left_out,
+        ]
+        self.imported = Imported(outline, translator.values, [*left_out, *declared.notes])
+
+    def divisors_of_zero(self) -> set[str]:
+        """Their texts. A decision whose draft is malformed is left out."""
+        outline = self.imported.outline
+        lines = list(outline.lines())
+        errors = outline.errors()
+        for error in errors:
+            if error.code not in _FOUND_BY_PROOF:
+                reason = f"it does not make a rule: {reason_of(error)}"
+                if owner := self._owners.get(lines[error.spans[0].line - 1][1]):
+                    raise LeftOut(owner, reason)
+                raise Refused(reason)
+        labels = (error.spans[0].label for error in errors if error.code == "E132")
+        return {ungrouped(str(label.values["divisor"])) for label in labels if label}
 
 
-def _add_rows(
-    table: Table, entries: Sequence[Entry], inputs: Sequence[Value], outputs: Sequence[Value]
-) -> list[int]:
-    """Gives the number of the model's rule for each row."""
-    numbers: list[int] = []
-    for entry in entries:
-        choices = [value.cells(test) for value, test in zip(inputs, entry.tests, strict=True)]
-        if len(numbers) + prod(map(len, choices)) > MAX_ROWS:
-            raise Refused(f"its table would have over {MAX_ROWS:,} rows")
-        if not all(choices):
-            table.guesses.append(say("rule {rule} matches nothing.", rule=entry.number))
-        answers = [value.literal(each) for value, each in zip(outputs, entry.answers, strict=True)]
-        remark = say("rule {rule}{note}", rule=entry.number, note=entry.note and f": {entry.note}")
-        table.rows += (Row(cells, answers, remark=remark) for cells in product(*choices))
-        numbers += [entry.number] * (len(table.rows) - len(numbers))
-    if not table.rows:
-        raise Refused("none of its rules can match")
-    return numbers
+def _add_formula(step: Formula, translator: Translator) -> None:
+    with about(quoted(str(step.key))):
+        value = translator.declared.value(step.key.path[-1], translator.kinds.of(step.key))
+        translator.values[step.key] = translator.define(value, translator.term(step.expression))
 
 
-def _by_priority(decision: Decision, table: Table) -> list[Entry]:
-    """By the order of each output's listed values, from the left."""
-    ranks = {
-        at: {value: rank for rank, value in enumerate(column.allowed[0].values)}
-        for at, column in enumerate(decision.outputs)
-        if column.allowed and not (column.allowed[0].intervals or column.allowed[0].is_negated)
-    }
-    if not ranks:
-        raise Refused("the hit policy PRIORITY needs an output that lists its values")
-
-    def priority(entry: Entry) -> tuple[int, ...]:
-        return tuple(rank.get(entry.answers[at], len(rank)) for at, rank in ranks.items())
-
-    entries = decision.entries
-    if len(set(map(priority, entries))) < len({tuple(entry.answers) for entry in entries}):
-        table.guesses.append(say("of two rules with the same priority, the earlier wins."))
-    return sorted(entries, key=priority)
-
-
-def _refuse_overlap(policy: str, geometry: _Geometry, numbers: Sequence[int]) -> None:
-    for upper, lower in geometry.overlaps(must_disagree=policy == "ANY"):
-        fault = "match together and answer differently" if policy == "ANY" else "match together"
+def _refuse_unknown_steps(options: Options, declared: Declarations) -> None:
+    numbers = {str(k): v.name.text for k, v in declared.inputs.items() if v.sort.kind == "number"}
+    if unknown := options.steps.keys() - {"", *numbers, *numbers.values()}:
+        known = ", ".join(map(quoted, numbers.values())) or "none"
         raise Refused(
-            f"rules {numbers[upper]} and {numbers[lower]} can {fault}, which the hit policy "
-            f"{policy} forbids. Mend the model"
+            f"`--step` names {quoted(min(unknown))}; the inputs that are numbers: {known}"
         )
-
-
-def _drop_dead_rows(table: Table, geometry: _Geometry, numbers: Sequence[int]) -> None:
-    live = [at for at in range(len(table.rows)) if geometry.can_fire(at)]
-    for number in sorted(set(numbers) - {numbers[at] for at in live}):
-        table.guesses.append(say("rule {rule} never decides, and is left out.", rule=number))
-    table.rows = [table.rows[at] for at in live]

@@ -7,13 +7,14 @@ off until a rounding takes it, and is refused if none does.
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 from rulec.core.expressions import Mode, Ref
 from rulec.core.rule import Rounding
 from rulec.core.spelling import spell_decimal
 from rulec.core.types import MINUTES_IN_A_DAY, Type, Value, as_text
-from rulec.core.units import find_unit
+from rulec.core.units import UNITS, find_unit
+from rulec.exchange.dmn import calendar
 from rulec.origin.formulas import Figure, Formula, Operation
 from rulec.origin.unexpanded import Unexpanded
 
@@ -26,7 +27,24 @@ _WHOLE = {
     "half_up": "floor({} + 0.5)",
     "half_down": "ceiling({} - 0.5)",
 }
-CALLED = ("min", "max", "floor", "ceiling", "decimal", "date", "time", *_FUNCTIONS.values())
+_OF_THE_CALENDAR: dict[str, tuple[Callable[..., str], Literal["date", "number"]]] = {
+    "month_start": (calendar.month_start, "date"),
+    "month_end": (calendar.month_end, "date"),
+    "add_months": (calendar.add_months, "date"),
+    "months_between": (calendar.months_between, "number"),
+    "years_between": (calendar.years_between, "number"),
+}
+CALLED = (
+    "min",
+    "max",
+    "floor",
+    "ceiling",
+    "decimal",
+    "date",
+    "time",
+    "duration",
+    *_FUNCTIONS.values(),
+)
 """A value with one of these names would hide FEEL's function."""
 
 
@@ -160,6 +178,22 @@ class Feel:
         """Of the value that a cell tests, which FEEL calls `?`."""
         return _operation(op, [self._typed(Code("?"), type_), self._term(formula)]).code.text
 
+    def band(
+        self, sliced: str, ends: tuple[Fraction, Fraction | None], price: Term, total: Type
+    ) -> str:
+        """The price times the part of a value that is between the ends."""
+        inside, (lower, upper) = self._term(Ref(sliced)), ends
+        if upper is not None:
+            inside = inside._replace(code=Code(f"min({inside.code.text}, {_number(upper).text})"))
+        if lower:
+            inside = inside._replace(code=_infix(inside.code, "-", _number(lower), _SUM))
+        return _exact(_in_unit(_operation("*", [inside, price]), self._typed(Code(""), total))).text
+
+    def price(self, cell: Formula | Fraction, type_: Type) -> Term:
+        if not isinstance(cell, Fraction):
+            return self._term(cell)
+        return self._typed(Code(literal(cell, type_), _ATOM if cell >= 0 else _SUM), type_)
+
     def _typed(self, code: Code, type_: Type) -> Term:
         unit = find_unit(type_.unit, self._units)
         names = self._enums[type_.enum].names if type_.enum else ()
@@ -175,6 +209,10 @@ class Feel:
                 if isinstance(value, Fraction) and type_.is_numeric:
                     return term._replace(code=_number(value), constant=value)
                 return term
+            case Operation(op, operands, mode) if op in _OF_THE_CALENDAR:
+                given = (_exact(self._term(each)).within(_ATOM) for each in operands)
+                function, kind = _OF_THE_CALENDAR[op]
+                return Term(_not_too_long(function(*given, *filter(None, [mode]))), Type(kind))
             case Operation(op, operands):
                 return _operation(op, [self._term(operand) for operand in operands])
 
@@ -200,7 +238,7 @@ def _operation(op: str, terms: list[Term]) -> Term:
             text = f"if {first.code.within(_OR)} then {then.within(_OR)} else {otherwise.text}"
             return like._replace(code=Code(text, _CHOICE))
         case "+" | "-" if not all(term.type.is_numeric for term in terms):
-            raise Unfit("arithmetic on a date or a time")
+            return _on_the_calendar(op, *terms)
         case "+" | "-":
             (left, right), like = _in_one_unit(*terms)
             return like._replace(code=_infix(left, op, right, _SUM))
@@ -224,6 +262,30 @@ def _operation(op: str, terms: list[Term]) -> Term:
     grid = terms[1]
     assert grid.constant
     return _rounded(_in_unit(first, grid), op, grid.constant)
+
+
+def _not_too_long(atom: str) -> Code:
+    if len(atom) > _LONGEST:
+        raise Unfit("too many functions of dates inside each other")
+    return Code(atom)
+
+
+def _on_the_calendar(op: str, left: Term, right: Term) -> Term:
+    if left.type.is_numeric:
+        left, right = right, left
+    days = Term(Code(""), Type("number"), UNITS["d"].size)
+    if right.type.kind == "time":
+        start, end = (Code(calendar.minutes_of(each.code.within(_ATOM))) for each in (left, right))
+        return Term(_infix(start, op, end, _SUM), Type("number"), UNITS["min"].size)
+    if right.type.kind == "date":
+        return days._replace(code=Code(f"({_infix(left.code, op, right.code, _SUM).text}).days"))
+    count = _in_unit(right, days)
+    if count.constant is not None and count.constant >= 0:
+        span = Code(f'duration("P{count.constant}D")')
+    else:  # it is proved to be whole, so its division ends
+        whole = _infix(count.code, "/", count.divisor, _PRODUCT) if count.divisor else count.code
+        span = _infix(Code(calendar.DAY), "*", whole, _PRODUCT)
+    return Term(_infix(left.code, op, span, _SUM), left.type)
 
 
 def _divided(dividend: Term, divisor: Term) -> Term:

@@ -1,90 +1,126 @@
-"""A model's XML → its decision tables, each after those that it reads."""
+"""A model's XML → its decisions, each after those that it requires."""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
 from rulec.documents.safe_xml import parsed_xml
-from rulec.exchange.dmn.feel import ANYTHING, Constant, Test, read_constant, read_test
-from rulec.front.syntax.limits import MAX_COLUMNS
+from rulec.exchange.dmn import model
+from rulec.exchange.dmn.expressions import Expression, Figure, Key, Ref, call
+from rulec.exchange.dmn.feel import Lexer, Parser, from_juel
+from rulec.exchange.dmn.item_types import ItemTypes, listed_values, name_of, text_of, type_of
+from rulec.exchange.dmn.model import Column, Decision, Entry, Formula, LeftOut, Output, about
 
 CAMUNDA = "http://camunda.org/schema/1.0/dmn"
-_INPUT_VARIABLE = f"{{{CAMUNDA}}}inputVariable"  # names a column whose expression is empty
-_POLICIES = ("UNIQUE", "FIRST", "ANY", "PRIORITY")
-_UNTYPED = ("", "any", "<undefined>")  # the last is what KIE's editor writes
-_KINDS = {
-    **dict.fromkeys(("number", "integer", "int", "long", "double", "decimal"), "number"),
-    "string": "string",
-    "boolean": "boolean",
-    "date": "date",
-    **dict.fromkeys(_UNTYPED, ""),
-}
-_OTHER_LOGIC = (
-    "literalExpression|context|invocation|relation|list|functionDefinition|conditional|filter|for"
-    "|every|some"
+_INPUT_VARIABLE = f"{{{CAMUNDA}}}inputVariable"  # Camunda 7's name for the value that a cell tests
+_NAMESPACES = re.compile(rb"""(?:xmlns:\w+|namespace)=["']([^"']*)""")
+_LOGIC = re.compile(
+    "decisionTable|literalExpression|context|invocation|relation|list|functionDefinition"
+    "|conditional|filter|for|every|some"
 )
-_WORD = r"(?!(?:and|or|not|if|in|between|instance|true|false|null)\b)[^\W\d]\w*"
-_PATH = re.compile(rf"{_WORD}(?:[ .]{_WORD}| \d+)*")
+_THE_SAME_IN_ANY_LANGUAGE = re.compile(r'-?\d+(\.\d+)?|"[^"\\$]*"|[^\W\d]\w*(\.[^\W\d]\w*)*|')
+
+_Path = tuple[str, ...]
+_Scope = dict[_Path, Key]
 
 
-class Column(NamedTuple):
-    value: str  # the same for every column that reads or gives one value
-    label: str
-    kind: str  # number, string, boolean or date; empty if the model does not say
-    allowed: tuple[Test, ...]  # the table's own list comes first
-    default: Constant = None
+class Model:
+    """`decisions` are those that could be read, and `left_out` says why each other one was not."""
+
+    def __init__(self, data: bytes, wanted: str | None) -> None:
+        self.root = root = _root(data)
+        namespaces = b" ".join(_NAMESPACES.findall(data.replace(b"\0", b"")))  # also in UTF-16
+        self.is_camunda, self.is_kie = b"camunda" in namespaces, b"drools" in namespaces
+        self.is_kie |= b"kie." in namespaces
+        self.types = ItemTypes(root)
+        self.lexer = Lexer(name_of(each) for each in root.iter() if each.get("name"))
+        self.inputs = {name_of(each): each for each in root.iterfind("inputData")}
+        self._elements = _decisions_by_name(root)
+        self._by_id = {f"#{each.get('id')}": name for name, each in self._elements.items()}
+        if wanted is not None and wanted not in self._elements:
+            if f"#{wanted}" not in self._by_id:
+                known = ", ".join(map(quoted, self._elements))
+                raise Refused(f"it has no decision {quoted(wanted)}; it has {known}")
+            wanted = self._by_id[f"#{wanted}"]
+        self.wanted = wanted
+        self.decisions: dict[str, Decision] = {}
+        self.left_out: dict[str, str] = {}
+        self._by_output: dict[str, _Scope] = {}
+        for name in self._in_order():
+            try:
+                with model.within(name):
+                    self.decisions[name] = self._decision(name)
+            except LeftOut as refusal:
+                self.left_out[name] = refusal.reason
+
+    def leave_out(self, refusal: LeftOut) -> None:
+        """And each decision that reads it."""
+        self.left_out[refusal.decision] = refusal.reason
+        del self.decisions[refusal.decision]
+        for name, decision in list(self.decisions.items()):
+            if lost := [key.decision for key in decision.reads() if key.decision in self.left_out]:
+                self.left_out[name] = _needs(lost[0])
+                del self.decisions[name]
+
+    def _references(self, name: str) -> list[str]:
+        found = self._elements[name].iterfind("informationRequirement/requiredDecision")
+        return [each.get("href", "").removeprefix(self.root.get("namespace", "")) for each in found]
+
+    def _in_order(self) -> list[str]:
+        required: dict[str, list[str]] = {}
+        waiting = list(self._elements) if self.wanted is None else [self.wanted]
+        for name in waiting:
+            if name not in required:
+                required[name] = [
+                    self._by_id[r] for r in self._references(name) if r in self._by_id
+                ]
+                waiting += required[name]
+        try:
+            return list(TopologicalSorter(required).static_order())
+        except CycleError as cycle:
+            raise Refused(f"the decision {quoted(cycle.args[1][0])} depends on itself") from None
+
+    def _decision(self, name: str) -> Decision:
+        """DMN reads a required decision by its name, Camunda 8 by its id, and Camunda 7 by the
+        name of an output, even through other decisions.
+        """
+        scope: _Scope = {}
+        by_output: _Scope = {}
+        for reference in self._references(name):
+            if not (other := self._by_id.get(reference)):
+                raise Refused(f"it requires {quoted(reference)}, which is not in this file")
+            if other in self.left_out:
+                raise Refused(_needs(other))
+            by_output |= self._by_output[other]
+            for path, key in self._paths(other):
+                scope |= {(head, *path): key for head in (other, reference[1:])}
+        declared = {(n,) for n, each in self.inputs.items() if each.find("variable") is not None}
+        visible = {path: key for path, key in by_output.items() if path not in declared}
+        element = self._elements[name]
+        reader = _Reader(self, name)
+        reader.decision.results = reader.logic(element, (name,), visible | scope, type_of(element))
+        self.decisions[name] = reader.decision
+        own = {path: key for path, key in self._paths(name) if path}
+        if (variable := element.find("variable")) is not None:
+            own |= {(name_of(variable), *path): key for path, key in self._paths(name)}
+        self._by_output[name] = (by_output if self.is_camunda else {}) | own
+        return reader.decision
+
+    def _paths(self, name: str) -> Iterator[tuple[_Path, Key]]:
+        """Within a decision's value. A lone output may also be read as a field."""
+        results = self.decisions[name].results
+        yield from ((key.path[1:], key) for key in results)
+        outputs = self._elements[name].findall("decisionTable/output")
+        if len(outputs) == 1 and outputs[0].get("name"):
+            yield (name_of(outputs[0]),), results[0]
 
 
-class Entry(NamedTuple):
-    """What DMN calls a rule."""
-
-    number: int
-    tests: Sequence[Test]
-    answers: Sequence[Constant]
-    note: str
-
-
-class Decision(NamedTuple):
-    name: str
-    policy: str
-    inputs: Sequence[Column]
-    outputs: Sequence[Column]
-    entries: Sequence[Entry]
-
-
-@contextmanager
-def about(location: str) -> Iterator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        raise Refused(f"{location}: {refusal}") from None
-
-
-def read_decisions(data: bytes, wanted: str | None) -> list[Decision]:
-    root = _root(data)
-    model = _Model(root)
-    if wanted is not None and wanted not in model.decisions:
-        known = ", ".join(map(quoted, model.decisions))
-        raise Refused(f"it has no decision {quoted(wanted)}; it has {known}")
-    decisions: dict[str, Decision] = {}
-    required: dict[str, list[str]] = {}
-    waiting = list(model.decisions) if wanted is None else [wanted]
-    for name in waiting:
-        if name not in decisions:
-            with about(f"decision {quoted(name)}"):
-                decisions[name] = model.decision(name)
-            read = (model.givers.get(column.value) for column in decisions[name].inputs)
-            required[name] = [giver for giver in read if giver]
-            waiting += required[name]
-    try:
-        return [decisions[name] for name in TopologicalSorter(required).static_order()]
-    except CycleError as cycle:
-        raise Refused(f"the decision {quoted(cycle.args[1][0])} depends on itself") from None
+def _needs(other: str) -> str:
+    return f"it needs {quoted(other)}, which is left out"
 
 
 def _root(data: bytes) -> Element:
@@ -97,157 +133,209 @@ def _root(data: bytes) -> Element:
     return root
 
 
-def _name(element: Element) -> str:
-    return " ".join((element.get("name") or element.get("id") or "").split())
+def _decisions_by_name(root: Element) -> dict[str, Element]:
+    """Camunda lets several have one name. Those go by their ids."""
+    elements = root.findall("decision")
+    names = [name_of(each) for each in elements]
+    found = {
+        name if names.count(name) == 1 else each.get("id", ""): each
+        for name, each in zip(names, elements, strict=True)
+    }
+    if not found:
+        raise Refused("it has no decision")
+    if len(found) < len(elements) or "" in found:
+        raise Refused("each of its decisions needs a name or an id of its own")
+    return found
 
 
-def _text(element: Element | None) -> str:
-    return "" if element is None else element.findtext("text", "").strip()
+class _Reader:
+    """Of one decision."""
 
+    def __init__(self, whole: Model, name: str) -> None:
+        self._model, self.decision = whole, Decision(name)
 
-def _refuse_other_languages(*elements: Element) -> None:
-    for element in elements:
-        if "feel" not in (language := element.get("expressionLanguage", "FEEL")).lower():
+    def logic(self, owner: Element, path: _Path, scope: _Scope, type_: str) -> list[Key]:
+        """Adds the steps of a decision or a context's entry, and gives the keys of its value."""
+        element = next((each for each in owner if _LOGIC.fullmatch(each.tag)), None)
+        if element is None:
+            raise Refused("it has no table, expression or context")
+        match element.tag:
+            case "decisionTable":
+                keys = self._table(element, path, scope)
+            case "literalExpression":
+                keys = self._literal(element, path, scope)
+            case "context":
+                keys = self._context(element, path, scope)
+            case _:
+                raise Refused(f"its `{element.tag}` is not supported")
+        for key in keys:
+            self._declare(Ref(key), type_, key.path[len(path) :])
+        return keys
+
+    def _declare(
+        self, value: Expression, type_: str, fields: _Path = (), is_column: bool = False
+    ) -> None:
+        """Camunda's editor calls each new value a string, so its entries count for more."""
+        is_result = isinstance(value, Ref) and bool(value.key.decision)
+        declared, _ = self._model.types.declared(type_, fields, may_be_list=is_result)
+        if declared.kind == "string" and (is_column or self._model.is_camunda):
+            declared = declared._replace(kind="")
+        self.decision.types.append((value, declared))
+
+    def _key(self, path: _Path) -> Key:
+        return Key(self.decision.name, path)
+
+    def _literal(self, element: Element, path: _Path, scope: _Scope) -> list[Key]:
+        scope = dict(scope)
+        parser = self._parser(element, scope)
+        if not text_of(element).startswith("{"):
+            self.decision.steps.append(Formula(self._key(path), parser.expression()))
+            return [self._key(path)]
+        keys: list[Key] = []
+        for name, expression in parser.entries():
+            if (key := self._key((*path, name))) in keys:
+                raise Refused(f"it has two entries named {quoted(name)}")
+            self.decision.steps.append(Formula(key, expression))
+            keys.append(key)
+            scope[name,] = key
+        return keys
+
+    def _context(self, element: Element, path: _Path, scope: _Scope) -> list[Key]:
+        keys: list[Key] = []
+        entries = element.findall("contextEntry")
+        for entry in entries:
+            if (variable := entry.find("variable")) is None or not name_of(variable):
+                if entry is not entries[-1]:
+                    raise Refused("only the last entry of a context may have no name")
+                given = self.logic(entry, path, scope, "")
+                if twice := set(given) & set(keys):
+                    raise Refused(f"{quoted(str(min(twice)))} is both an entry and a result")
+                return given
+            with about(f"entry {quoted(name := name_of(variable))}"):
+                if any(key.path[len(path)] == name for key in keys):
+                    raise Refused("another entry has this name")
+                given = self.logic(entry, (*path, name), scope, type_of(entry))
+            scope = {at: key for at, key in scope.items() if at[0] != name}
+            scope |= {key.path[len(path) :]: key for key in given}
+            keys += given
+        if not keys:
+            raise Refused("its context is empty")
+        return keys
+
+    def _parser(
+        self, element: Element, scope: _Scope, tested: Expression | None = None, alias: str = ""
+    ) -> Parser:
+        text = text_of(element)
+        language = element.get("expressionLanguage") or self._model.root.get("expressionLanguage")
+        if "juel" in (language := language or "FEEL").lower():
+            text = from_juel(text)
+        elif "feel" not in language.lower() and not _THE_SAME_IN_ANY_LANGUAGE.fullmatch(text):
             raise Refused(f"the expression language {quoted(language)} is not supported")
 
+        def resolve(path: _Path) -> Expression:
+            if tested and path[0] == alias:
+                return _with_properties(tested, path[1:])
+            return self._resolve(path, scope)
 
-class _Model:
-    def __init__(self, root: Element) -> None:
-        self._root = root
-        self._types = {_name(each): each for each in root.iterfind("itemDefinition")}
-        self._inputs = {_name(each): each for each in root.iterfind("inputData")}
-        self.decisions = {_name(each): each for each in root.iterfind("decision")}
-        if not self.decisions:
-            raise Refused("it has no decision")
-        if len(self.decisions) < len(root.findall("decision")):
-            raise Refused("two of its decisions have the same name")
-        self._by_reference = {f"#{each.get('id')}": name for name, each in self.decisions.items()}
-        self.givers = {value: name for name in self.decisions for value in self._given_by(name)}
+        return Parser(text, self._model.lexer, resolve, tested)
 
-    def _given_by(self, name: str) -> list[str]:
-        outputs = self.decisions[name].findall("decisionTable/output")
-        return [f"{name}.{_name(each)}" for each in outputs] if len(outputs) > 1 else [name]
+    def _resolve(self, path: _Path, scope: _Scope) -> Expression:
+        for length in range(len(path), 0, -1):
+            if key := scope.get(path[:length]):
+                return _with_properties(Ref(key), path[length:])
+        if any(known[0] == path[0] for known in scope):
+            raise Refused(f"{quoted('.'.join(path))} is not one value of {quoted(path[0])}")
+        if (given := self._model.inputs.get(path[0])) is None:
+            return Ref(Key("", path))
+        with about(f"input {quoted('.'.join(path))}"):
+            declared, properties = self._model.types.declared(type_of(given), path[1:])
+        value = Ref(Key("", path[: len(path) - len(properties)]))
+        self.decision.types.append((value, declared))
+        return _with_properties(value, properties)
 
-    def decision(self, name: str) -> Decision:
-        element = self.decisions[name]
-        if (table := element.find("decisionTable")) is None:
-            logic = next((e.tag for e in element if re.fullmatch(_OTHER_LOGIC, e.tag)), None)
-            found = f"its `{logic}` is not supported" if logic else "it has no decision table"
-            raise Refused(f"{found}. Only tables are read; `--decision` chooses one")
-        if (policy := table.get("hitPolicy", "UNIQUE")) not in _POLICIES:
-            raise Refused(
-                f"the hit policy {quoted(policy)} is not supported; {', '.join(_POLICIES)} are"
-            )
-        _refuse_other_languages(self._root, *table.iter())
-        known = self._required_values(element)
-        inputs = [self._input(each, known) for each in table.iterfind("input")]
-        outputs = list(self._outputs(name, table))
-        if not outputs or len(inputs) + len(outputs) > MAX_COLUMNS:
-            raise Refused(f"a table needs an output, and may have at most {MAX_COLUMNS} columns")
-        entries = [
-            _entry(number, each, inputs, outputs)
-            for number, each in enumerate(table.iterfind("rule"), 1)
+    def _table(self, element: Element, path: _Path, scope: _Scope) -> list[Key]:
+        policy = element.get("hitPolicy", "UNIQUE")
+        if policy == "COLLECT":
+            policy = element.get("aggregation") or policy
+        if policy not in (*model.ONE_RULE_DECIDES, *model.LISTS, *model.AGGREGATORS):
+            raise Refused(f"the hit policy {quoted(policy)} is not supported")
+        rules, heads = element.findall("rule"), element.findall("input")
+        outputs = list(self._outputs(element.findall("output"), path, scope, policy))
+        if not (rules and outputs):
+            raise Refused(f"its table has no {'output' if rules else 'rules'}")
+        cells = [(rule.findall("inputEntry"), rule.findall("outputEntry")) for rule in rules]
+        for number, (tests, answers) in enumerate(cells, 1):
+            if (len(tests), len(answers)) != (len(heads), len(outputs)):
+                raise Refused(f"rule {number}: it does not have one entry for each column")
+        used = [n for n in range(len(heads)) if any(text_of(c[n]) not in "-" for c, _ in cells)]
+        inputs = [self._input(heads[at], scope) for at in used]
+        for idle in (head for at, head in enumerate(heads) if at not in used):
+            with suppress(Refused):  # all that counts of it is the type that it declares
+                self._input(idle, scope)
+        tests_of = [
+            self._tests(heads[at], column, scope, [tests[at] for tests, _ in cells])
+            for at, column in zip(used, inputs, strict=True)
         ]
-        if not entries:
-            raise Refused("its table has no rules")
-        return Decision(name, policy, inputs, outputs, entries)
+        entries = []
+        for number, (rule, (_, answers)) in enumerate(zip(rules, cells, strict=True), 1):
+            with about(f"rule {number}"):
+                conditions = [next(each) for each in tests_of]
+                given = [self._parser(each, scope).expression() for each in answers]
+            notes = [rule.findtext("description", ""), *map(text_of, rule.iter("annotationEntry"))]
+            entries.append(Entry(number, conditions, given, "; ".join(filter(str.strip, notes))))
+        table = model.Table(path[-1], policy, inputs, outputs, entries, self._model.is_kie)
+        self.decision.steps.append(table)
+        return [output.key for output in outputs]
 
-    def _required_values(self, decision: Element) -> dict[str, str]:
-        """Some tools read them by an output's name or a decision's id."""
-        known = {}
-        for requirement in decision.iterfind("informationRequirement/requiredDecision"):
-            reference = requirement.get("href", "").removeprefix(self._root.get("namespace", ""))
-            if not (name := self._by_reference.get(reference)):
-                raise Refused(f"it requires {quoted(reference)}, which is not in this file")
-            outputs = self.decisions[name].iterfind("decisionTable/output")
-            known[reference[1:]] = name
-            for output, value in zip(outputs, self._given_by(name), strict=False):
-                known[_name(output)] = known[f"{reference[1:]}.{_name(output)}"] = value
-        return known
-
-    def _input(self, element: Element, required: dict[str, str]) -> Column:
-        expression = element.find("inputExpression")
-        text = " ".join((_text(expression) or element.get(_INPUT_VARIABLE, "")).split())
-        if text not in self._inputs and text not in self.givers:
-            text = required.get(text, text)
-        head, *fields = [text] if text in self._inputs else text.split(".")
-        if text not in self.givers and (head in self.decisions and head not in self._inputs):
-            raise Refused(f"{quoted(text)} is not an output of the table {quoted(head)}")
-        if not (text in self._inputs or text in self.givers or _PATH.fullmatch(text)):
-            raise Refused(
-                f"the input expression {quoted(text)} is not supported: it may only be a name"
+    def _input(self, head: Element, scope: _Scope) -> Column:
+        element, label = head.find("inputExpression"), head.get("label", "")
+        if element is not None and text_of(element):
+            value = self._parser(element, scope).expression()
+        elif alias := head.get(_INPUT_VARIABLE):
+            value = self._resolve(tuple(alias.split(".")), scope)
+        else:
+            return Column(None, label)
+        with about(f"input {quoted(text_of(element) or label)}"):
+            self._declare(
+                value, "" if element is None else element.get("typeRef", ""), is_column=True
             )
-        with about(f"input {quoted(text)}"):
-            kind, allowed = self._type("" if expression is None else expression.get("typeRef", ""))
-            if head in self._inputs:
-                declared, more = self._type(_type_of(self._inputs[head]), fields)
-                kind, allowed = kind or declared, allowed + more
-            return Column(text, text, kind, _listed(element.find("inputValues")) + allowed)
+            allowed = listed_values(head.find("inputValues"))
+        self.decision.types.append((value, model.Declared(allowed=allowed)))
+        return Column(value, label or text_of(element))
 
-    def _outputs(self, name: str, table: Element) -> Iterator[Column]:
-        values = self._given_by(name)
-        if len(set(values)) < len(values):
+    def _tests(
+        self, head: Element, column: Column, scope: _Scope, cells: Sequence[Element]
+    ) -> Iterator[Expression | None]:
+        """Cells with one text share one condition."""
+        alias, read = head.get(_INPUT_VARIABLE, "cellInput"), {}
+        for cell in cells:
+            if (written := (text_of(cell), cell.get("expressionLanguage"))) not in read:
+                read[written] = self._parser(cell, scope, column.expression, alias).tests()
+            yield read[written]
+
+    def _outputs(
+        self, elements: Sequence[Element], path: _Path, scope: _Scope, policy: str
+    ) -> Iterator[Output]:
+        if len({name_of(each) for each in elements}) < len(elements):
             raise Refused("each of its outputs needs a name of its own")
-        for element, value in zip(table.iterfind("output"), values, strict=False):
-            label = element.get("name") or name
+        if policy in model.AGGREGATORS and elements[1:]:
+            raise Refused(f"COLLECT with {policy} may have only one output")
+        for element in elements:
+            key = self._key((*path, name_of(element)) if elements[1:] else path)
+            label = element.get("name") or key.path[-1]
             with about(f"output {quoted(label)}"):
-                kind, allowed = self._type(element.get("typeRef", ""))
-                fields = [label] * (len(values) > 1)
-                declared, more = self._type(_type_of(self.decisions[name]), fields)
-                listed = _listed(element.find("outputValues"))
-                default = read_constant(_text(element.find("defaultOutputEntry")))
-            yield Column(value, label, kind or declared, listed + allowed + more, default)
-
-    def _type(self, name: str, fields: Sequence[str] = ()) -> tuple[str, tuple[Test, ...]]:
-        """The kind of a type or of one of its fields, and each list of allowed values."""
-        allowed: tuple[Test, ...] = ()
-        item = self._named_type(name)
-        passed: set[tuple[Element, int]] = set()
-        while item is not None:
-            if item.get("isCollection") == "true" or (item, len(fields)) in passed:
-                raise Refused(f"the list or circular type {quoted(_name(item))} is not supported")
-            passed.add((item, len(fields)))
-            if parts := {_name(part): part for part in item.iterfind("itemComponent")}:
-                if not fields:
-                    raise Refused(f"the structure {quoted(_name(item))} is not supported here")
-                item, fields, name = parts.get(fields[0]), fields[1:], ""
-                continue
-            allowed += _listed(item.find("allowedValues")) + _listed(item.find("typeConstraint"))
-            item = self._named_type(name := item.findtext("typeRef", "").strip())
-        if fields:
-            if name.rpartition(":")[2].lower() in (*_UNTYPED, "context"):
-                return "", ()
-            raise Refused(f"{quoted(fields[0])} of a {quoted(name)} is not supported")
-        if (kind := _KINDS.get(name.rpartition(":")[2].lower())) is None:
-            raise Refused(f"the type {quoted(name)} is not supported")
-        return kind, allowed
-
-    def _named_type(self, name: str) -> Element | None:
-        """DMN 1.1 puts a prefix on it."""
-        return self._types.get(name if name in self._types else name.rpartition(":")[2])
+                allowed = listed_values(element.find("outputValues"))
+                if policy != "COUNT":
+                    self._declare(Ref(key), element.get("typeRef", ""), is_column=True)
+                if policy not in ("COUNT", "SUM"):
+                    self.decision.types.append((Ref(key), model.Declared(allowed=allowed)))
+                entry = element.find("defaultOutputEntry")
+                default = None if entry is None else self._parser(entry, scope).expression()
+            is_null = isinstance(default, Figure) and default.value is None
+            yield Output(key, label, next(iter(allowed), None), None if is_null else default)
 
 
-def _type_of(element: Element) -> str:
-    variable = element.find("variable")
-    return "" if variable is None else variable.get("typeRef", "")
-
-
-def _listed(element: Element | None) -> tuple[Test, ...]:
-    test = read_test(_text(element))
-    return () if test == ANYTHING else (test,)
-
-
-def _entry(
-    number: int, element: Element, inputs: Sequence[Column], outputs: Sequence[Column]
-) -> Entry:
-    tests, answers = element.findall("inputEntry"), element.findall("outputEntry")
-    notes = [element.findtext("description", ""), *map(_text, element.iterfind("annotationEntry"))]
-    with about(f"rule {number}"):
-        if (len(tests), len(answers)) != (len(inputs), len(outputs)):
-            raise Refused("it does not have one entry for each column")
-        return Entry(
-            number,
-            [read_test(_text(each)) for each in tests],
-            [read_constant(_text(each)) for each in answers],
-            "; ".join(note for note in notes if note.strip()),
-        )
+def _with_properties(value: Expression, properties: Sequence[str]) -> Expression:
+    for name in properties:
+        value = call(f".{name}", value)
+    return value

@@ -1,135 +1,149 @@
-"""A value that a model's tables read or give → its declaration, and its cells in a rule."""
+"""A value of the draft: its type, its literals, and the cells that test it."""
 
-from collections.abc import Iterable, Sequence
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from fractions import Fraction
 
+from rulec.core.names import RESERVED_IN_ENUMS
 from rulec.core.spelling import spell_decimal
-from rulec.core.units import UNITS
+from rulec.core.types import MINUTES_IN_A_DAY
 from rulec.documents.cells import quoted
 from rulec.documents.errors import Refused
-from rulec.exchange import names
-from rulec.exchange.dmn.feel import ANYTHING, Constant, Test, shared_span
-from rulec.exchange.dmn.reading import Column, Decision, about
-from rulec.exchange.draft import Variable, comparisons
-from rulec.exchange.numbers import counting
-from rulec.report.finding import say
+from rulec.exchange.dmn.cells import ANYTHING, Interval, Test
+from rulec.exchange.dmn.expressions import Constant, Kind
+from rulec.exchange.dmn.temporal import SECOND
+from rulec.exchange.draft import comparisons
+from rulec.exchange.names import Name, Namespace, as_word
+from rulec.report.finding import Prose
 
-_KINDS = {Fraction: "number", str: "string", bool: "boolean", date: "date"}
-
-
-@dataclass
-class _Uses:
-    """All that the model says about one value."""
-
-    label: str
-    kinds: set[str] = field(default_factory=set)
-    allowed: dict[Test, None] = field(default_factory=dict)
-    tests: dict[Test, None] = field(default_factory=dict)
-    answers: dict[Constant, None] = field(default_factory=dict)
-    meets_a_default: bool = False
-
-    def add(self, column: Column, constants: Iterable[Constant]) -> None:
-        listed = [constant for test in column.allowed for constant in test.constants]
-        self.kinds |= {_KINDS[type(each)] for each in (*constants, *listed) if each is not None}
-        self.kinds |= {column.kind} - {""}
-        self.allowed |= dict.fromkeys(column.allowed)
+_TYPES = {"boolean": "bool", "duration": "duration[d]", "months": "number"}
+_DURATIONS = {"d": Fraction(1), "h": 3600 * SECOND, "min": 60 * SECOND, "s": SECOND}
+_UNSPELLABLE = re.compile(r'["\0-\x1f\x7f-\x9f\u2028\u2029]')
+_MOST_PLACES = 30
 
 
-def values_of(decisions: Sequence[Decision]) -> dict[str, "Value"]:
-    uses: dict[str, _Uses] = {}
-    for decision in decisions:
-        has_default = any(column.default is not None for column in decision.outputs)
-        for at, column in enumerate(decision.inputs):
-            tests = [entry.tests[at] for entry in decision.entries]
-            used = uses.setdefault(column.value, _Uses(column.label))
-            used.add(column, (constant for test in tests for constant in test.constants))
-            used.tests |= dict.fromkeys(tests)
-            used.meets_a_default |= has_default
-        for at, column in enumerate(decision.outputs):
-            answers = [entry.answers[at] for entry in decision.entries]
-            answers += [column.default] * (column.default is not None)
-            used = uses.setdefault(column.value, _Uses(column.label))
-            used.add(column, answers)
-            used.answers |= dict.fromkeys(answers)
-    spaces = names.Namespaces()
-    values = {}
-    for value, used in uses.items():
-        with about(quoted(value)):
-            values[value] = Value(used, spaces)
-    return values
+def places_of(numbers: Iterable[Fraction]) -> int | None:
+    """How many decimals they need. None if one does not end."""
+    denominators = {number.denominator for number in numbers}
+    enough = (n for n in range(_MOST_PLACES + 1) if not any(10**n % d for d in denominators))
+    return next(enough, None)
 
 
-class Value:
-    def __init__(self, uses: _Uses, spaces: names.Namespaces) -> None:
-        if len(uses.kinds) > 1:
-            raise Refused(f"it is used as a {' and as a '.join(sorted(uses.kinds))}")
-        self._uses, self._kind = uses, next(iter(uses.kinds), "string")
-        self.is_input = not uses.answers
-        tested = [constant for test in uses.tests for constant in test.constants]
-        listed = [constant for test in uses.allowed for constant in test.constants]
-        constants = list(dict.fromkeys([*listed, *uses.answers, *tested]))
-        self.counted = counting([c for c in constants if isinstance(c, Fraction)], UNITS[""])
-        self.words: dict[str, str] = {}
-        fallback = "input" if self.is_input else "answer"
-        name = spaces.values.name(uses.label + self.counted.name_suffix, fallback)
-        self.variable = Variable(name, "bool" if self._kind == "boolean" else self._kind)
-        self.variable.is_optional = None in (constants if self.is_input else uses.answers)
-        if name.alias.startswith(fallback):
-            self.variable.guesses.append(names.alias_guess(name))
-        self._refuse_unlisted()
-        if self._kind == "string":
-            self._declare_words([c for c in constants if isinstance(c, str)], spaces)
-        elif self._kind != "boolean":
-            self._declare_ordered()
+class Enum:
+    """Its values are the model's texts, but for those that a rule cannot write."""
 
-    def _allows(self, constant: Constant) -> bool:
-        return constant is None or all(test.accepts(constant) for test in self._uses.allowed)
+    def __init__(self, name: str, texts: Collection[str]) -> None:
+        self.name = name
+        self.words = {text: text for text in texts}
+        spare = Namespace({*texts, *RESERVED_IN_ENUMS})
+        for text in texts:
+            is_normal = unicodedata.is_normalized("NFC", text)
+            if not text or _UNSPELLABLE.search(text) or not is_normal:
+                self.words[text] = spare.word(text, "blank")
 
-    def _refuse_unlisted(self) -> None:
-        named = (value for test in self._uses.tests for value in test.values)
-        for constant in (*self._uses.answers, *named):
-            if not self._allows(constant):
-                shown = spell_decimal(constant) if isinstance(constant, Fraction) else constant
-                raise Refused(f"a table has {quoted(str(shown))}, which is not an allowed value")
+    def declaration(self, named: Collection[str]) -> str:
+        """Values that differ only in case or signs get aliases, for generated code."""
+        values: list[str] = []
+        stems = set()
+        for word in self.words.values():
+            alias, stem = "", re.sub(r"[\W_]", "", word).casefold()
+            if stem in stems or not stem:
+                alias = f"({as_word(word, 'value').rstrip('_')}_{len(values) + 1})"
+                alias = alias if alias.isascii() else f"(value_{len(values) + 1})"
+            stems.add(stem)
+            values.append(bare(word) + alias + " default" * (word not in named))
+        return f"enum {self.name} = {' | '.join(values)}"
 
-    def _declare_words(self, texts: Sequence[str], spaces: names.Namespaces) -> None:
-        uses, variable, words = self._uses, self.variable, names.enum_values()
-        if not texts:
-            return
-        self.words = words.words(filter(self._allows, texts), variable.name.text)
-        variable.type = spaces.enum_name(variable.name.text)
-        variable.values = list(self.words.values())
-        variable.guesses += names.respellings(self.words)
-        if not self.is_input or any(not test.is_negated for test in uses.allowed):
-            return
-        if uses.meets_a_default or any(test.is_negated for test in uses.tests):
-            other = words.word("other", "other")
-            variable.values = [*variable.values, other]
-            variable.guesses.append(names.other_guess(other))
-        else:
-            variable.guesses.append(say("a text that the model does not name is refused."))
 
-    def _declare_ordered(self) -> None:
-        variable = self.variable
-        if self.counted.scale > 1:
-            variable.guesses.append(self.counted.scale_guess())
-        elif self.is_input and self._kind == "number":
-            variable.guesses.append(say("callers pass a whole number."))
-        if self.is_input:
-            variable.limits = comparisons(*shared_span(self._uses.allowed), self.literal)
-            if any(len(test.spans()) > 1 for test in self._uses.allowed):
-                variable.guesses.append(say("the model allows only some values of this range."))
-        elif self._kind == "number":
-            variable.rounding = "half_up(1)"
+def bare(word: str) -> str:
+    is_plain = re.fullmatch(r"[A-Za-z]\w*", word, re.ASCII) and word not in RESERVED_IN_ENUMS
+    return word if is_plain else f'"{word}"'
+
+
+@dataclass(frozen=True, eq=False)
+class Sort:
+    """What the values of one family have in common."""
+
+    kind: Kind
+    enum: Enum | None = None
+
+    @property
+    def type(self) -> str:
+        return self.enum.name if self.enum else _TYPES.get(self.kind, self.kind)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in ("number", "duration", "months")
+
+    @property
+    def stand_in(self) -> str:
+        """Any literal, for the place of a value that is absent."""
+        if self.kind == "string":
+            return self.literal(next(iter(self.enum.words)) if self.enum else "")
+        if self.kind == "date":
+            return "2000-01-01"
+        return self.literal(False if self.kind == "boolean" else Fraction(0))
 
     def literal(self, constant: Constant) -> str:
-        if isinstance(constant, Fraction):
-            return self.counted.literal(constant)
+        """A text is in quotes, so that it is never taken for a name."""
         if isinstance(constant, str):
-            return self.words[constant]
-        return str(constant).lower()  # true, false, none or a date
+            if not self.enum and _UNSPELLABLE.search(constant):
+                raise Refused(f"a rule cannot write the text {quoted(constant)}")
+            return f'"{self.enum.words[constant] if self.enum else constant}"'
+        if not isinstance(constant, Fraction):
+            return str(constant).lower()
+        if self.kind == "duration":
+            unit = next(unit for unit, days in _DURATIONS.items() if not constant % days)
+            return f"{constant / _DURATIONS[unit]}{unit}"
+        if self.is_numeric:
+            return spell_decimal(constant)
+        if constant.denominator > 1:
+            what = "a time of day in a date" if self.kind == "date" else "a time with seconds"
+            raise Refused(f"{what} is supported only in a comparison")
+        if self.kind == "time":
+            return "{:02}:{:02}".format(*divmod(int(constant), 60))
+        return date.fromordinal(min(int(constant), date.max.toordinal())).isoformat()
+
+    def listed(self, constant: Constant) -> str:
+        """As an input cell has it."""
+        if self.enum and isinstance(constant, str):
+            return bare(self.enum.words[constant])
+        return self.literal(constant)
+
+
+@dataclass(eq=False)
+class Value:
+    name: Name
+    sort: Sort
+    is_optional: bool = False
+    is_list: bool = False
+    step: Fraction | None = None  # of an input that is a number or a duration
+    places: int | None = 0  # the decimals that it may have, if they end
+    clock: "Value | None" = None  # the time of day that goes with a date
+    limits: Interval = Interval(None, None)  # noqa: RUF009
+    guesses: list[Prose] = field(default_factory=list)
+
+    @property
+    def grid(self) -> Fraction | None:
+        return Fraction(1) if self.sort.kind in ("date", "time") else self.step
+
+    def declaration(self, step: Fraction | None = None) -> str:
+        type_ = self.sort.type
+        if step and step != 1:
+            is_duration = self.sort.kind == "duration"
+            type_ = "duration[s]" if is_duration else f"number[step {spell_decimal(step)}]"
+        return f"{self.name.declared} : {type_}{'?' * self.is_optional}{'[]' * self.is_list}"
+
+    def bounds(self, span: Interval) -> str | None:
+        """Empty if it has none, and None if no value is within them."""
+        inside = span.on_grid(self.grid) if self.grid else span
+        start = inside.lower.value if inside and inside.lower else 0
+        if self.sort.kind == "time" and start >= MINUTES_IN_A_DAY:
+            return None
+        return comparisons(*inside, self.sort.literal) if inside else None
 
     def cells(self, test: Test) -> list[str]:
         """More than one if a cell cannot say it, as for `<5, >9`. They never overlap."""
@@ -138,11 +152,15 @@ class Value:
         # In FEEL a comparison with null is neither true nor false, so its negation fails too.
         takes_null = None in test.values and not test.is_negated
         if test.intervals:
-            present = "not: none" if self.variable.is_optional else "-"
-            spans = [comparisons(*span, self.literal) or present for span in test.spans()]
-            return spans + ["none"] * (takes_null and self.variable.is_optional)
-        values = [v for v in test.values if v is not None or self.variable.is_optional]
-        listed = ", ".join(dict.fromkeys(map(self.literal, values)))
+            present = "not: none" if self.is_optional else "-"
+            spans = [each or present for each in map(self.bounds, test.spans()) if each is not None]
+            return spans + ["none"] * (takes_null and self.is_optional)
+        listed = ", ".join(dict.fromkeys(map(self.sort.listed, filter(self._may_be, test.values))))
         if test.is_negated:
             return [f"not: {listed}" if listed else "-"]
         return [listed] if listed else []
+
+    def _may_be(self, constant: Constant) -> bool:
+        if isinstance(constant, Fraction) and self.grid:
+            return not constant % self.grid
+        return constant is not None or self.is_optional

@@ -6,6 +6,7 @@ What DMN cannot say with the same meaning is refused by name.
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from msgspec.structs import replace
@@ -66,8 +67,6 @@ def _unfit_parts(written: Unexpanded) -> Iterator[str]:
             yield f"a `range` that refuses a call unless `{spell_formula(condition)}`"
     for group in written.sets:
         policy = origin.tables[group.name].policy
-        if policy == "graduated":
-            yield "`policy graduated`"
         if policy in ("min", "max") and not all(each.type.is_numeric for each in group.outputs):
             yield f"`policy {policy}` on what is no number"
         cells = (cell for _, row in group.tried() for cell in row.cells)
@@ -209,6 +208,8 @@ class _Writer:
     def _needs_rounding(self, group: tables.DefinitionSet, at: int) -> bool:
         if not (rounding := self._rounding(group.outputs[at].name)):
             return False
+        if self._written.origin.tables[group.name].graduated:
+            return True
         cells = group.column(at)
         figures = (cell.value for cell in cells if isinstance(cell, Number))
         return Ref in map(type, cells) or any(figure % rounding.grid for figure in figures)
@@ -226,6 +227,9 @@ class _Writer:
     ) -> None:
         """`names` are those of the output columns to write, by their positions."""
         written, outputs = self._written, {at: group.outputs[at] for at in names}
+        if sliced := written.origin.tables[group.name].graduated:  # its columns hold prices
+            outputs = {at: replace(it, type=self._types[it.name]) for at, it in outputs.items()}
+            bands = _bands(group.tables[0], sliced)
         first, *others = names
         name = names[first]
         if others:
@@ -261,9 +265,18 @@ class _Writer:
             tests = {
                 key: self._test(cell, it, text, self._types[key[0]]) for key, cell, it in cells
             }
-            answers = [
-                self._answer(row.outputs[at], text, it.type, rounding) for at, it in outputs.items()
-            ]
+            if sliced:
+                ends, cell = bands[row.number], row.outputs[first]
+                tests[sliced, 0] = f"> {literal(ends[0], self._types[sliced])}" if ends[0] else "-"
+                amount = cell.value if isinstance(cell, Number) else answer_formula(text, cell)
+                assert amount is not None
+                price = self._feel.price(amount, group.outputs[first].type)
+                answers = [self._feel.band(sliced, ends, price, outputs[first].type)]
+            else:
+                answers = [
+                    self._answer(row.outputs[at], text, it.type, rounding)
+                    for at, it in outputs.items()
+                ]
             add_rule(text.rows[row.number].label, [tests.get(key, "-") for key in columns], answers)
         if policy == "sum":
             add_rule("With no match, the sum would be null.", ["-"] * len(columns), ["0"])
@@ -304,10 +317,31 @@ class _Writer:
 def _hit_policy(group: tables.DefinitionSet, policy: str) -> dict[str, str]:
     if policy in ("sum", "min", "max"):
         return {"hitPolicy": "COLLECT", "aggregation": policy.upper()}
+    if policy == "graduated":
+        return {"hitPolicy": "COLLECT", "aggregation": "SUM"}
     if policy == "collect":  # COLLECT leaves the order of its list open
         return {"hitPolicy": "RULE ORDER"}
     is_unique = all(each.policy == "unique" and not each.overrides for each in group.tables)
     return {"hitPolicy": "UNIQUE" if is_unique else "FIRST"}
+
+
+def _bands(table: tables.Table, sliced: str) -> dict[int, tuple[Fraction, Fraction | None]]:
+    """For each row, the upper limit of the band below it, or 0, and its own."""
+    at, starts, uppers = table.inputs.index(sliced), {}, {}
+    for row in table.rows:
+        cell = row.cells[at]
+        bounds = [(b.op, b.value) for b in cell.bounds] if isinstance(cell, tables.Bounds) else []
+        if isinstance(cell, tables.Members):
+            values = [it.value for it in cell.members if isinstance(it.value, Fraction)]
+            bounds = [(">=", min(values)), ("<=", max(values))]
+        above = ((value, op == ">") for op, value in bounds if op[0] == ">")
+        starts[row.number] = max(above, default=(Fraction(0), False))
+        uppers[row.number] = min((value for op, value in bounds if op == "<="), default=None)
+    limits = {limit for limit in uppers.values() if limit is not None}
+    return {
+        number: (max([Fraction(0), *(it for it in limits if (it, True) <= start)]), uppers[number])
+        for number, start in starts.items()
+    }
 
 
 def _numbered(names: Sequence[str]) -> list[tuple[str, int]]:
