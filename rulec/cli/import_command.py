@@ -227,7 +227,9 @@ def _xlsx(
 
 for _format in ("xls", "ods"):
     command.add_command(
-        click.Command(_format, None, _xlsx.callback, _xlsx.params, "The same as `xlsx`.")
+        click.Command(
+            _format, None, _xlsx.callback, _xlsx.params, "The same as `xlsx`.", hidden=True
+        )
     )
 
 

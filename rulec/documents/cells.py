@@ -21,6 +21,7 @@ class Cell(NamedTuple):
     column: int
     is_number: bool = False  # stored as one, so its spelling is not in doubt
     is_borrowed: bool = False
+    written: str = ""  # before it was normalised
 
     @property
     def address(self) -> str:
@@ -59,7 +60,10 @@ def cells_of(grid: Sequence[Sequence[str]]) -> list[list[Cell]]:
     width = max(map(len, grid), default=0)
     tidy = {text: normalised(text) for text in {"", *(text for row in grid for text in row)}}
     return [
-        [Cell(tidy[text], r, c) for c, text in enumerate([*row, *[""] * (width - len(row))])]
+        [
+            Cell(tidy[text], r, c, False, False, text)
+            for c, text in enumerate([*row, *[""] * (width - len(row))])
+        ]
         for r, row in enumerate(grid)
     ]
 

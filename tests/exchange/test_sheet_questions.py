@@ -80,9 +80,9 @@ def test_a_column_that_came_or_went_is_not_guessed_at(rulec):
 
 
 def test_the_record_holds_any_heading(rulec):
-    write("sheet.csv", 'B,"it\'s a=b, # ""c"""\nx,€1')
+    write("sheet.csv", 'B,"it\'s a=b, # ""why"""\nx,€1')
     imported(rulec, "sheet.csv")
     text = Path("draft.rule").read_text("utf-8")
     options = recorded(text)
-    assert [each.key for each in options.column] == ["A", 'it\'s a=b, # "c"']
+    assert [each.key for each in options.column] == ["A", 'it\'s a=b, # "why"']
     assert "\n".join(record(options)) in text

@@ -1,6 +1,7 @@
 """What the columns of one table share while they are read, and the variables that they become."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -110,12 +111,15 @@ class Context:
             for part in parts[text]:
                 if (first := known.setdefault(part.casefold(), part)) != part:
                     guesses.append(say("{cell} is the same as `{first}`.", cell=cell, first=first))
-        words = {label: names.quoted_value(label) for label in known.values()}
+        written = {text: _as_written(cell) for text, cell in firsts.items()}
+        words = {label: names.quoted_value(written.get(label, label)) for label in known.values()}
         if len(set(words.values())) < len(words):
             raise Refused(
                 f"two labels of {variable.name.text} differ only in their quotation marks"
             )
-        guesses += names.respellings({k: v for k, v in words.items() if v.strip('"') != k})
+        guesses += names.respellings(
+            {k: v for k, v in words.items() if v.strip('"') != written.get(k, k)}
+        )
         spelled = {
             text: ", ".join(dict.fromkeys(words[known[part.casefold()]] for part in each))
             for text, each in parts.items()
@@ -132,6 +136,12 @@ class Context:
         variable.values = list(words.values())
         variable.type = self.spaces.enum_name(variable.name.text)
         return spelled
+
+
+def _as_written(cell: Cell) -> str:
+    """With its full-width letters and signs, unless only a part of it is the label."""
+    written = unicodedata.normalize("NFC", " ".join(cell.written.split()))
+    return written if unicodedata.normalize("NFKC", written) == cell.text else cell.text
 
 
 def _parts(text: str) -> Sequence[str]:

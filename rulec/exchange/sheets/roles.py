@@ -77,7 +77,11 @@ def _around_outputs(columns: Sequence[Column], read: CellReader, guesses: list[P
     """The others are tested, but for those that the rows can be told apart without."""
     first = next(at for at, column in enumerate(columns) if column.said.role == "output")
     for at, column in enumerate(columns):
-        is_a_test = _states_a_band(column, read) or not tell_rows_apart(_inputs(columns))
+        is_a_test = (
+            is_of_codes(column)
+            or _states_a_band(column, read)
+            or not tell_rows_apart(_inputs(columns))
+        )
         if is_a_test or (at < first and not _is_a_price(column, read)):
             _give([column], "input")
         _leave_out([column], guesses)
@@ -200,7 +204,7 @@ class _Guesser:
         _give(pairs_among(after, read).keys() | pairs_among(after, read).values(), "input")
         for column in after:
             tested = [*columns[: prices[0]], *_inputs(after)]
-            if _states_a_band(column, read) or not tell_rows_apart(tested):
+            if is_of_codes(column) or _states_a_band(column, read) or not tell_rows_apart(tested):
                 _give([column], "input")
         return [column for column in after if not column.said.role]
 
