@@ -121,6 +121,16 @@ def test_a_count_of_equal_answers_is_a_guess_and_is_refused_for_kie(rulec):
     assert "KIE counts distinct answers" in refusal(rulec, "model.dmn")
 
 
+@pytest.mark.parametrize(("policy", "found"), [("COLLECT", []), ("UNIQUE", ["E105"])])
+def test_only_a_rule_that_cannot_match_is_left_out(rulec, policy, found):
+    above = decision([reads("a")], [gives("x")], [("< 1", "1"), (">= 1", "2")], name="X")
+    rules = [("<= 2", "1"), ("2", "2"), ("3", "3")]
+    write("model.dmn", model(above, decision([reads("X")], [gives("y")], rules, policy, "Y", "X")))
+    assert [code for code in codes(imported(rulec, "model.dmn")) if code != "E102"] == found
+    assert "rule 3 never decides" in draft_text()
+    assert "# rule 2" in draft_text().partition("table Y")[2]
+
+
 def test_a_decision_is_left_out_with_those_that_read_it(rulec):
     parts = formula("A", 'upper case("a")'), formula("B", "A", ["A"]), formula("C", "1 + 1")
     write("model.dmn", model(*parts))

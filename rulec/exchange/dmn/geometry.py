@@ -67,6 +67,11 @@ class Geometry:
             raise Refused(_TOO_HARD)
         return bool(covered.gaps)
 
+    def can_match(self, row: int) -> bool:
+        """Whatever the rows above it do."""
+        alone = replace(self._table, rows=[self._table.rows[row]])
+        return self.can_fire(row) or Geometry(alone, self._above).can_fire(0)
+
     def can_fire(self, row: int) -> bool:
         try:
             return self._reacher.reach(row).dead is None

@@ -4,7 +4,7 @@ ANY, PRIORITY and a default become `first`, which would hide an overlap that the
 such an overlap is refused here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
 
@@ -124,6 +124,9 @@ class TableDrafter:
         grid.rows = [
             Row([cells.get(c, "-") for c in columns], given, why) for cells, given, why in found
         ]
+        if any(each not in self._outline.inputs for each in grid.inputs):
+            # A rule may wait for an answer that the decision above never gives.
+            self._keep_rows(Geometry(grid, self._outline).can_match)
 
     def _cells(self, at: int, condition: Expression | None, rule: int) -> list[_Cells]:
         """Several if one row cannot say it. They never overlap."""
@@ -189,7 +192,7 @@ class TableDrafter:
                 self._refuse_overlap(geometry)
             if falls_back or (policy != "UNIQUE" and any(geometry.may_overlap())):
                 grid.policy = "first"
-                self._drop_dead_rows(geometry)
+                self._keep_rows(geometry.can_fire)
             if falls_back:
                 answers = self._answers([each.default for each in self._table.outputs], "default")
                 remark = say("the default") if self._table.has_default else say("no answer")
@@ -205,13 +208,13 @@ class TableDrafter:
                 f"{policy} forbids. Mend the model"
             )
 
-    def _drop_dead_rows(self, geometry: Geometry) -> None:
+    def _keep_rows(self, is_live: Callable[[int], bool]) -> None:
         grid, numbers = self._grid, self._numbers
-        if not (live := [at for at in range(len(grid.rows)) if geometry.can_fire(at)]):
+        if not (live := list(filter(is_live, range(len(grid.rows))))):
             raise Refused("none of its rules can match")
         for number in sorted(set(numbers) - {numbers[at] for at in live}):
             grid.guesses.append(say("rule {rule} never decides, and is left out.", rule=number))
-        grid.rows = [grid.rows[at] for at in live]
+        grid.rows, self._numbers = [grid.rows[at] for at in live], [numbers[at] for at in live]
 
     def _refuse_nulls(self) -> None:
         if any(output.is_optional for output in self._outputs):
