@@ -141,7 +141,7 @@ _sheet_options = common.options(
 @common.budget_option
 @click.pass_context
 def command(
-    ctx: click.Context, update: Path | None, answers: dict[str, str], **options: Any
+    ctx: click.Context, /, update: Path | None, answers: dict[str, str], **options: Any
 ) -> None:
     """Draft a rule from a spreadsheet or a DMN model.
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from rulec.core.names import RESERVED_IN_ENUMS, is_word
+from rulec.core.names import is_word
 from rulec.core.units import KINDS_WITH_UNITS
 from rulec.descriptors import BUILTINS, KEYWORDS, MODULES
 from rulec.documents.labels import spelled_out
@@ -106,7 +106,3 @@ def quoted_value(text: str) -> str:
     """A label as an enum's value. A rule's strings have no escapes, so `"` becomes `'`."""
     plain = "".join(c for c in text.replace('"', "'") if c.isprintable())
     return plain if is_word(plain) else f'"{plain}"'
-
-
-def enum_values() -> Namespace:
-    return Namespace(RESERVED_IN_ENUMS)

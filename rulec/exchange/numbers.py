@@ -1,4 +1,4 @@
-"""The type that holds a column's numbers exactly. A rule counts in whole units."""
+"""The type that holds a column's numbers exactly."""
 
 from collections.abc import Collection
 from fractions import Fraction
@@ -12,7 +12,6 @@ from rulec.core.spelling import spell_decimal, spell_value
 from rulec.core.types import Type
 from rulec.core.units import UNITS, Unit
 from rulec.front.context.literals import type_of_unit
-from rulec.report.finding import Prose, say
 
 _FINER = {
     coarse: fine
@@ -30,11 +29,8 @@ class Counting(NamedTuple):
 
     type: Type
     written: Unit
-    scale: int = 1  # where no unit is fine enough, a `number` counts in 1/scale
 
     def literal(self, number: Fraction) -> str:
-        if self.scale > 1:
-            return spell_decimal(number * self.scale)
         has_cents = self.written.kind == "money" and number.denominator > 1
         return with_places(number, 2 * has_cents) + self.written.name
 
@@ -42,15 +38,6 @@ class Counting(NamedTuple):
     def least(self) -> str:
         """The least positive value."""
         return spell_value(self.type.step or Fraction(1), self.type)
-
-    @property
-    def name_suffix(self) -> str:
-        unit = f"_{self.written.name}" if self.written.name.isalpha() else ""
-        return f"{unit}_x{self.scale}" if self.scale > 1 else ""
-
-    def scale_guess(self) -> Prose:
-        step = spell_decimal(Fraction(1, self.scale)) + self.written.name
-        return say("a rule holds whole numbers, so this counts in steps of {step}.", step=step)
 
 
 def with_places(number: Fraction, places: int) -> str:
@@ -65,18 +52,13 @@ def finer(unit: Unit) -> Unit | None:
     return UNITS.get(name) if name else None
 
 
-def stepped(numbers: Collection[Fraction], written: Unit, is_continuous: bool = False) -> Counting:
-    counted = counting(numbers, written, is_continuous)
-    return in_steps(Fraction(1, counted.scale), written) if counted.scale > 1 else counted
-
-
 def in_steps(step: Fraction, written: Unit) -> Counting:
     return Counting(replace(type_of_unit(written), step=step), written)
 
 
 def counting(numbers: Collection[Fraction], written: Unit, is_continuous: bool = False) -> Counting:
-    """In the largest unit in which all are whole. A continuous value starts one unit lower, so
-    that a caller need not round a weight to kilograms or a price to euros.
+    """In the largest unit in which all are whole, or else in steps. A continuous value starts one
+    unit lower, so that a caller need not round a weight to kilograms or a price to euros.
     """
     denominator = lcm(*{number.denominator for number in numbers})
     scale = next(10**places for places in range(100) if 10**places % denominator == 0)
@@ -90,4 +72,4 @@ def counting(numbers: Collection[Fraction], written: Unit, is_continuous: bool =
         if (written.size / unit.size) % denominator == 0:
             return Counting(type_of_unit(unit), written)
         unit = finer(unit)
-    return Counting(Type("number"), written, scale)
+    return in_steps(Fraction(1, scale), written)

@@ -27,7 +27,7 @@ from rulec.documents.formats.workbook_parts import Package, Style, is_true, styl
 # XlsxWriter and openpyxl write this id. They keep no value from an earlier calculation.
 _LIBRARIES_CALCULATION_ID = "124519"
 _SHEET_ASKS = re.compile(rb"""<(?:\w+:)?sheetCalcPr\s+fullCalcOnLoad=["'](?:1|true)""")
-_FORMULA, _VALUE, _INLINE = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("f", "v", "is"))
+_FORMULA, _VALUE, _INLINE, _TEXT = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("f", "v", "is", "t"))
 
 
 class Sheet(NamedTuple):
@@ -186,8 +186,14 @@ class _Parser(WorkSheetParser):
         self._array_formulas: list[CellRange] = []
 
     def parse_cell(self, element: Any) -> Any:
+        inline = element.find(_INLINE)
+        is_plain = inline is not None and len(inline) == 1 and inline[0].tag == _TEXT
+        if is_plain:
+            element.remove(inline)  # openpyxl would build several objects to read it
         cell = super().parse_cell(element)
-        if (inline := element.find(_INLINE)) is not None and inline.find("{*}r") is not None:
+        if is_plain:
+            cell["value"] = inline[0].text
+        elif inline is not None and inline.find("{*}r") is not None:
             cell["value"] = CellRichText.from_tree(inline)
         formula = element.find(_FORMULA)
         if formula is not None and formula.get("t") == "array" and ":" in formula.get("ref", ""):

@@ -20,12 +20,14 @@ ANYTHING = ("empty", "dash", "any")
 class Column:
     top: Cell
     heading: Heading
-    cells: list[Cell]
+    cells: list[Cell]  # replaced, and never changed in place
     said: ColumnOptions = field(default_factory=ColumnOptions)
     upper: "Column | None" = None  # beside a "From" column, the "To" one
     is_across: bool = False  # its cells are the headings of a grid
     origins: Sequence["Column"] = ()  # the sheet's columns whose cells it has gathered
     is_sliced: bool = False  # its bands count on from each other, as in "the next £5"
+    _read_cells: list[Cell] | None = None
+    _readings: dict[Reading, Cell] = field(default_factory=dict)
 
     @property
     def parts(self) -> list["Column"]:
@@ -38,10 +40,11 @@ class Column:
 
     def readings(self, read: CellReader) -> dict[Reading, Cell]:
         """Each with the first cell that has it."""
-        found: dict[Reading, Cell] = {}
-        for cell in self.cells:
-            found.setdefault(read(cell), cell)
-        return found
+        if self._read_cells is not self.cells:
+            self._read_cells, self._readings = self.cells, {}
+            for cell in self.cells:
+                self._readings.setdefault(read(cell), cell)
+        return self._readings
 
     def kinds(self, read: CellReader) -> set[str]:
         return {reading.kind for reading in self.readings(read)}

@@ -13,7 +13,7 @@ from rulec.documents.figures import Figure
 from rulec.documents.readings import Reading
 from rulec.documents.units import NO_EXTRAS, is_money
 from rulec.exchange.draft import Variable
-from rulec.exchange.numbers import stepped
+from rulec.exchange.numbers import counting
 from rulec.exchange.sheets.columns import Column
 from rulec.exchange.sheets.context import Context, Measured
 from rulec.exchange.sheets.units import ColumnUnit
@@ -85,7 +85,7 @@ def read_formulas(column: Column, context: Context) -> tuple[Variable, list[str]
 
 
 def _new_input(currency: Unit, context: Context) -> Measured:
-    counted = stepped([], currency, is_continuous=True)
+    counted = counting([], currency, is_continuous=True)
     guesses = [say("the amount that the percentages are taken of.")]
     variable = context.counted("amount", "amount", guesses, counted)
     context.added.append(variable)
@@ -133,7 +133,7 @@ def _formula(cell: Cell, base: Measured, currency: Unit, context: Context) -> st
 
 
 def _total(column: Column, currency: Unit, context: Context, name: str = "") -> Variable:
-    counted = stepped([], currency, is_continuous=True)
+    counted = counting([], currency, is_continuous=True)
     variable = context.variable(column.said.name or name or column.heading.words, "total", [])
     variable.type, variable.rounding = spell_type(counted.type), f"half_up({counted.least})"
     variable.guesses.append(say("the rounding, which the sheet does not give."))

@@ -14,7 +14,7 @@ from rulec.documents.errors import Question, Refused
 from rulec.documents.readings import Reading
 from rulec.exchange.draft import Variable, comparisons
 from rulec.exchange.names import other_guess
-from rulec.exchange.numbers import Counting, in_steps, stepped
+from rulec.exchange.numbers import Counting, counting, in_steps
 from rulec.exchange.sheets.codes import is_of_codes, read_codes
 from rulec.exchange.sheets.columns import ANYTHING, Column
 from rulec.exchange.sheets.context import Context, Measured, Test, Tested
@@ -239,7 +239,7 @@ class _Measure:
         is_said = column.said.type or is_open or unit.is_date
         if not (is_said or (is_run and unit.unit.kind != "money")):
             return _labels(column, self._context, self._guesses)
-        variable, literal = self._declare(numbers, stepped(numbers, unit.unit))
+        variable, literal = self._declare(numbers, counting(numbers, unit.unit))
         if not is_open:
             self._limit(variable, literal, Edge(min(numbers)), Edge(max(numbers)))
         spelled = {reading: ", ".join(map(literal, each)) for reading, each in by_reading.items()}
@@ -302,7 +302,7 @@ class _Measure:
     ) -> Counting:
         """`0-0.5 kg` and `0.51-1 kg` meet if weights are taken to two decimals."""
         unit = self._unit.unit
-        counted, plain = stepped(numbers, unit, is_continuous), stepped(numbers, NO_UNIT)
+        counted, plain = counting(numbers, unit, is_continuous), counting(numbers, NO_UNIT)
         step = plain.type.step
         if is_continuous and unit is NO_UNIT and _DIVISIBLE.search(self._column.top.text):
             return in_steps(min(step or Fraction(1), Fraction(1, 100)), unit)

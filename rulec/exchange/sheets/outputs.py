@@ -8,7 +8,7 @@ from rulec.core.units import UNITS
 from rulec.documents.cells import Cell
 from rulec.documents.errors import Question, Refused
 from rulec.documents.readings import Reading
-from rulec.exchange.numbers import stepped
+from rulec.exchange.numbers import counting
 from rulec.exchange.sheets.columns import Column
 from rulec.exchange.sheets.context import Context, Spelled
 from rulec.exchange.sheets.formulas import is_a_formula, read_formulas
@@ -127,7 +127,7 @@ def _amounts(
     if is_bare and column.said.type == "fraction":
         written, numbers = UNITS["%"], {reading: 100 * n for reading, n in numbers.items()}
     column.settle(type=unit.word)
-    counted = stepped(numbers.values(), written, is_continuous=written.kind == "money")
+    counted = counting(numbers.values(), written, is_continuous=written.kind == "money")
     fallback = _NAMES.get(written.kind, written.kind)
     variable = context.counted(words, fallback, guesses, counted)
     variable.rounding = f"half_up({counted.least})"

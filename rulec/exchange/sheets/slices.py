@@ -26,12 +26,14 @@ def restate_slices(column: Column, read: CellReader, guesses: list[Prose]) -> No
         column.is_sliced = bool(_BY_SLICE.search(column.top.text))
         return
     before: Figure | None = None  # where the band above ends
+    cells = list(column.cells)
     for at, cell in enumerate(column.cells):
         is_a_phrase = read(cell).kind == "words" and len(cell.text) <= _LONGEST
         if is_a_phrase and (band := _band(cell, before, read, guesses)):
             column.is_sliced |= "next" in cell.text.casefold()
-            column.cells[at] = cell = read.restated(cell, band)
+            cells[at] = cell = read.restated(cell, band)
         before = next((f for f, wording in read(cell).limits if wording.end == "upper"), None)
+    column.cells = cells
 
 
 def _band(

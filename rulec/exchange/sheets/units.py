@@ -41,9 +41,8 @@ class ColumnUnit:
         heading = _heading_of(column)
         said = next((UNITS[p.said.type] for p in column.parts if p.said.type in _NAMES), None)
         self.heading, self.counter, self.is_date = heading, "", False
-        self.currency: Unit | None = UNITS[code] if (code := context.options.currency) else None
-        if said and said.kind == "money":
-            self.currency = UNITS[said.base]
+        code = said.base if said and said.kind == "money" else context.options.currency
+        self.currency = UNITS[code] if code else None
         self._said = said
         self.guesses: list[Prose] = []
         self._chosen: dict[Units, Unit] = {}
