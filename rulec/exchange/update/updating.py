@@ -54,8 +54,8 @@ def updated(
     except Question:
         raise
     except Refused as refusal:
-        advice = "the sheet is read as the `# import:` lines say; change any that no longer fits"
-        raise Refused(*(f"{source.locator}: {why}" for why in refusal.args), advice) from None
+        read_as = f"{source.locator}, read as the `# import:` lines say"
+        raise Refused(*(f"{read_as}: {why}" for why in refusal.args)) from None
     draft = rule_text(drafted.draft, lang)
     new = read_rule(draft, "the sheet does not make a rule")
     tables = cited_tables(source, document).copies if source.copies else {}
