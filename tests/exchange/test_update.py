@@ -273,6 +273,12 @@ def test_a_range_with_a_last_row_does_not_hide_an_inserted_one(update, rulec):
     assert codes(RULE) == []
 
 
+def test_a_new_footnote_is_shown_as_it_is_pinned(update):
+    shown = update([*ROWS, [], ["Note: all prices exclude VAT."]]).out
+    assert "all prices exclude VAT" in shown and "no row has" in shown
+    assert codes(RULE) == []
+
+
 def test_a_grid_gains_and_loses_a_column(rulec):
     grid = "Weight \\ Zone,Home,Europe\nup to 2 kg,£4.90,£9.50\nup to 5 kg,£6.90,£14.50\n"
     write("post.csv", grid)

@@ -238,7 +238,7 @@ def _with_record(data: bytes, name: str, lines: Sequence[str]) -> bytes:
 
 def _new_remarks(earlier: Rule | None, new: Rule) -> Iterator[Prose]:
     """The guesses, unread cells and title that only the new draft has."""
-    if earlier:
+    if earlier and earlier.lines[0] == new.lines[0]:  # else they are in two languages
         known = set(_remarks(earlier))
         for remark in (each for each in _remarks(new) if each not in known):
             yield say("a new draft would say: {remark}", remark=remark)
