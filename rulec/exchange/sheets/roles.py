@@ -141,6 +141,8 @@ class _Guesser:
             is_plain = all(r.kind == "words" and not r.among for r in column.readings(read))
             if is_plain and not is_grid:
                 _give([column], "output")
+                guess = say("{cell} heads the answers; see `--column`.", cell=column.top)
+                self._guesses.append(guess)
             _leave_out([column], self._guesses)
         return [] if is_grid or is_placed else [c for c in answers if _is_a_price(c, read)][:1]
 
