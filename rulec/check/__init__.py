@@ -2,7 +2,7 @@
 
 from rulec.check.files import files_beside, read_limited
 from rulec.check.memo import Memo
-from rulec.check.stages import Checked, check, check_file, read_rule
+from rulec.check.stages import Checked, check, check_file, check_meaning, read_rule
 from rulec.front.resolve import Reader
 from rulec.prove import Evidence
 from rulec.solve import DEFAULT_BUDGET
@@ -15,6 +15,7 @@ __all__ = [
     "Reader",
     "check",
     "check_file",
+    "check_meaning",
     "files_beside",
     "read_limited",
     "read_rule",

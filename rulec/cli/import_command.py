@@ -1,9 +1,11 @@
 """Defines the `rulec import` command."""
 
 import os
+import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +16,8 @@ from rulec.report.display import harmless
 from rulec.writing import write_all
 
 if TYPE_CHECKING:
-    from rulec.exchange.sheets.files import Document
+    from rulec.exchange.sheets.files import Document, Imported
+    from rulec.exchange.sheets.options import ColumnOptions, Options
 
 
 def _currency(_ctx: click.Context, _parameter: click.Parameter, code: str | None) -> str | None:
@@ -24,6 +27,18 @@ def _currency(_ctx: click.Context, _parameter: click.Parameter, code: str | None
     if code is not None and (unit is None or unit.kind != "money"):
         raise click.BadParameter(f"{code!r} is not a currency code such as EUR.")
     return unit.name if unit else None
+
+
+def _columns(
+    _ctx: click.Context, _parameter: click.Parameter, given: tuple[str, ...]
+) -> tuple["ColumnOptions", ...]:
+    from rulec.documents.errors import Refused
+    from rulec.exchange.sheets.options import column_options
+
+    try:
+        return tuple(map(column_options, given))
+    except Refused as refusal:
+        raise click.BadParameter(str(refusal).removeprefix("--column: ") + ".") from None
 
 
 def _answers(
@@ -49,6 +64,21 @@ _draft_options = common.options(
     click.option("--force", is_flag=True, help="Let --out replace an existing rule."),
 )
 _sheet_options = common.options(
+    click.option("--range", metavar="A1:C20", help="The table's cells, with its headings."),
+    click.option("--no-heading", is_flag=True, help="The table's first row is a case."),
+    click.option(
+        "--column",
+        multiple=True,
+        metavar="B=WORDS",
+        callback=_columns,
+        help="What a column is, by its letter or heading: input, output or skip; a unit, label, "
+        "code or number; from, to, at-least, over, up-to, under or exact. Repeatable.",
+    ),
+    click.option(
+        "--policy",
+        type=click.Choice(("unique", "first", "specific", "sum", "graduated")),
+        help="What rows that match the same call mean, or that the bands are marginal.",
+    ),
     click.option(
         "--outputs",
         type=click.IntRange(1),
@@ -66,6 +96,9 @@ _sheet_options = common.options(
         help="That of `$`, of `¥`, and of amounts with no unit.",
     ),
     click.option("--decimal", type=click.Choice(("point", "comma")), help="The decimal mark."),
+    click.option(
+        "--dates", type=click.Choice(("day-first", "month-first")), help="How to read 01/04/2030."
+    ),
     click.option(
         "--boundary",
         type=click.Choice(("below", "above")),
@@ -89,12 +122,41 @@ _sheet_options = common.options(
 )
 
 
-@click.group("import", no_args_is_help=False)
-def command() -> None:
+@click.group("import", no_args_is_help=False, invoke_without_command=True)
+@click.option(
+    "--update",
+    type=common.FILE,
+    metavar="RULE",
+    help="In place of a command: bring RULE up to date with the sheet that it was drafted from.",
+)
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="PLACE=CHOICE",
+    callback=_answers,
+    help="Answer a question of --update. Repeatable.",
+)
+@_sheet_options
+@common.budget_option
+@click.pass_context
+def command(
+    ctx: click.Context, /, update: Path | None, answers: dict[str, str], **options: Any
+) -> None:
     """Draft a rule from a spreadsheet or a DMN model.
 
     Each guess is marked by a comment. What can be read in two ways is asked about, with status 2.
     """
+    if ctx.invoked_subcommand and (update or answers or any(options.values())):
+        raise click.UsageError("--update takes no command, and a command's flags go after it.")
+    if update:
+        from rulec.cli import updating
+        from rulec.exchange.sheets.options import Options
+
+        with refusals_about(update):
+            common.finish(updating.update(update, Options(**options), answers))
+    if not ctx.invoked_subcommand:
+        raise click.UsageError("Missing command.")
 
 
 @command.command("csv")
@@ -103,12 +165,13 @@ def command() -> None:
 @_sheet_options
 def _csv(file: Path, out: Path | None, force: bool, **options: Any) -> None:
     """Print a draft of the table in a CSV file."""
-    from rulec.exchange.sheets.context import Options
     from rulec.exchange.sheets.files import import_csv
+    from rulec.exchange.sheets.options import Options
 
     with refusals_about(file):
-        text, copies = import_csv(_document(file, out), Options(**options))
-        _deliver(file, text, copies, out, force)
+        document = _document(file, out)
+        imported = _asked(lambda said: import_csv(document, said), Options(**options))
+        _deliver(file, imported.rule, _kept(imported, out), out, force)
 
 
 @command.command("xlsx")
@@ -137,34 +200,63 @@ def _xlsx(
     answers: dict[str, str],
     **options: Any,
 ) -> None:
-    """Print a draft of the table in a workbook.
+    """Print a draft of the table in a workbook: xlsx, xls or ods.
 
     A workbook from `rulec export xlsx` gives its rule back, with its edits merged into the rule
     as that is now.
     """
     from rulec.cli.current_rule import CurrentRule
     from rulec.documents.errors import Refused
-    from rulec.exchange.sheets.context import Options
     from rulec.exchange.sheets.files import import_xlsx
+    from rulec.exchange.sheets.options import Options
     from rulec.exchange.sheets.round_trip import Merging
 
     current = CurrentRule(file, rule, out, options["name"])
     with refusals_about(file):
         merging = Merging(current.find, answers)
-        text, copies = import_xlsx(_document(file, out), Options(**options), merging)
+        document = _document(file, out)
+        imported = _asked(lambda said: import_xlsx(document, said, merging), Options(**options))
         if (rule or answers) and not current.was_sought:
             raise Refused("--rule and --answer are for a whole workbook from `rulec export xlsx`")
         # A merge keeps the edits of the rule that it replaces, so it needs no --force.
-        _deliver(file, text, copies, out, force or current.is_out)
+        _deliver(file, imported.rule, _kept(imported, out), out, force or current.is_out)
     if current.was_sought and current.path is None:
         note = "its rule was not found, so changes since the export were not merged; see `--rule`"
         click.echo(harmless(f"note: {file}: {note}"), err=True)
+
+
+for _format in ("xls", "ods"):
+    command.add_command(
+        click.Command(
+            _format, None, _xlsx.callback, _xlsx.params, "The same as `xlsx`.", hidden=True
+        )
+    )
+
+
+def _steps(
+    _ctx: click.Context, _parameter: click.Parameter, given: tuple[str, ...]
+) -> dict[str, Fraction]:
+    steps = {}
+    for each in given:
+        name, _, step = each.rpartition("=")
+        if not (re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,12})?", step) and Fraction(step)):
+            raise click.BadParameter(f"{each!r} is not a step such as 0.01, or NAME=STEP.")
+        steps[name] = Fraction(step)
+    return steps
 
 
 @command.command("dmn")
 @_draft_options
 @click.option("--decision", metavar="NAME", help="Only this one, and those that it requires.")
 @click.option("--no-answer", is_flag=True, help="Answer `none` where no rule of a table matches.")
+@click.option(
+    "--step",
+    "steps",
+    metavar="[NAME=]STEP",
+    multiple=True,
+    callback=_steps,
+    help="The step of this input, or of each that is a decimal. 1 makes it a whole number.",
+)
 def _dmn(
     file: Path,
     name: str | None,
@@ -172,14 +264,44 @@ def _dmn(
     force: bool,
     decision: str | None,
     no_answer: bool,
+    steps: dict[str, Fraction],
 ) -> None:
-    """Print a draft of the decision tables in a DMN model."""
+    """Print a draft of the decisions in a DMN model."""
+    from rulec.exchange.dmn.declaring import Options
     from rulec.exchange.dmn.drafting import import_dmn
-    from rulec.exchange.draft import rule_text
+    from rulec.report.wording import word
 
     with refusals_about(file):
-        draft = import_dmn(_contents(file), name or file.stem, decision, no_answer)
-        _deliver(file, rule_text(draft, common.language()), {}, out, force)
+        draft = import_dmn(_contents(file), name or file.stem, Options(decision, no_answer, steps))
+        _deliver(file, draft.text(common.language()), {}, out, force)
+    for note in draft.notes:
+        click.echo(harmless(f"note: {file}: {word(note, common.language())}"), err=True)
+
+
+def _asked(run: Callable[["Options"], "Imported"], options: "Options") -> "Imported":
+    """On a terminal, the user sees how the sheet was read, and may correct that."""
+    from rulec.cli import asking
+    from rulec.exchange.sheets.options import record, with_flags
+
+    ctx = click.get_current_context()
+    typed = ["rulec", "import", str(ctx.info_name), str(ctx.params["file"])]
+    typed += ["--out", str(ctx.params["out"])] * bool(ctx.params["out"])
+    typed += ["--force"] * ctx.params["force"]
+    while True:
+        imported = asking.answered(run, options, typed)
+        if not (imported.drafted and asking.is_a_terminal()):
+            return imported
+        if not (words := asking.corrections(record(imported.drafted.options))):
+            return imported
+        options = with_flags(imported.drafted.given, words)
+
+
+def _kept(imported: "Imported", out: Path | None) -> dict[str, bytes]:
+    """The copy of the sheet, and the draft with which `--update` will compare the next."""
+    from rulec.sources.copies import draft_name
+
+    draft = {draft_name(out): imported.rule} if out and imported.drafted else {}
+    return imported.copies | draft
 
 
 def _document(file: Path, out: Path | None) -> "Document":

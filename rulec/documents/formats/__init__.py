@@ -9,7 +9,9 @@ from typing import NamedTuple
 from rulec.documents.errors import Refused
 from rulec.documents.formats.grids import Grid, check_size
 
-_READERS = {".csv": "delimited", ".md": "markdown", ".xlsx": "workbook", ".docx": "word"}
+_READERS = {".csv": "delimited", ".md": "markdown", ".docx": "word"}
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_READERS |= dict.fromkeys(_WORKBOOKS, "books")
 _WHITESPACE = re.compile(r"\s")
 
 
@@ -22,6 +24,16 @@ def can_extract(name: str, via: Sequence[str]) -> bool:
     return bool(via) or PurePath(name).suffix.lower() in _READERS
 
 
+def has_sheets(name: str) -> bool:
+    return PurePath(name).suffix.lower() in _WORKBOOKS
+
+
+def sheet_titles(name: str, data: bytes) -> list[str]:
+    """Of a workbook, in the order in which `extract` numbers its tables."""
+    reader = import_module(f"{__name__}.{_READERS[PurePath(name).suffix.lower()]}")
+    return list(reader.titles(data))
+
+
 def extract(name: str, data: bytes, numbers: set[int], via: Sequence[str]) -> Extracted:
     extractor = ""
     tables: Sequence[Grid]
@@ -32,7 +44,9 @@ def extract(name: str, data: bytes, numbers: set[int], via: Sequence[str]) -> Ex
 
         extractor, tables = tables_via(via, PurePath(name).name, data)
     else:
-        raise Refused("only csv, md, xlsx and docx are read directly; give `--via COMMAND`")
+        raise Refused(
+            "only csv, md, xlsx, xls, ods and docx are read directly; give `--via COMMAND`"
+        )
     if max(numbers) > len(tables):
         raise Refused(f"table {max(numbers)} is cited, and the document has {len(tables)}")
     return Extracted({n: copy_of(n, tables[n - 1]) for n in numbers}, extractor)
