@@ -8,9 +8,8 @@ import re
 from datetime import date, time
 from decimal import Decimal
 
-import pytest
+import pySFeel
 
-pySFeel = pytest.importorskip("pySFeel")
 _PARSER = pySFeel.SFeelParser()
 _DAYS = re.compile(r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\.days(?= -)")
 _STRING_OR_NAME = re.compile(r'"[^"]*"|(?<![.\w])[^\W\d]\w*(?![\w(])|\?')
