@@ -35,6 +35,14 @@ def relates(left: Any, relation: Relation, right: Any) -> bool:
             return bool(left == right)
 
 
+def commutes(op: Operator) -> bool:
+    match op:
+        case "+" | "*" | "min" | "max":
+            return True
+        case "-" | "/":
+            return False
+
+
 class Number(Node, frozen=True):
     """A value of an ordered type, dates included."""
 

@@ -34,6 +34,7 @@ from rulec.core.expressions import (
     Root,
     Round,
     Text,
+    commutes,
     names_in,
 )
 from rulec.core.names import is_internal
@@ -273,7 +274,7 @@ class Product:
 
     def _with_parts_named(self, node: Expression, over: str) -> Expression:
         node = map_operands(node, lambda it: self._named(self._with_parts_named(it, over), over))
-        if isinstance(node, Binary) and node.op in ("+", "*", "min", "max"):
+        if isinstance(node, Binary) and commutes(node.op):
             node = Binary(node.op, *sorted((node.left, node.right), key=names_in))
         return self._rank(node, over) if isinstance(node, Rank) else node
 

@@ -150,7 +150,9 @@ class Lemmas:
         for name, item in reversed(self._computations.items()):
             if name in read and isinstance(item, Definition):
                 for node in subexpressions(item.expression):
-                    if isinstance(node, Compare | Binary) and node.op not in ("+", "-", "*", "/"):
+                    if isinstance(node, Compare) or (
+                        isinstance(node, Binary) and node.op in ("min", "max")
+                    ):
                         yield from self._forms(Binary("-", node.left, node.right))
 
     def _with_spreads(self, form: Form) -> Iterator[Form]:

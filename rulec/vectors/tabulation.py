@@ -124,15 +124,15 @@ class Tabulation:
 
 def _linear_parts(node: ex.Expression) -> list[tuple[ex.Expression, Fraction]]:
     """The operands with their factors, if the node is their weighted sum."""
-    match node:
-        case ex.Binary("+" | "-" as op, left, right):
-            return [(left, Fraction(1)), (right, Fraction(1 if op == "+" else -1))]
-        case (
-            ex.Binary("*", term, ex.Literal(ex.Number(factor)))
-            | ex.Binary("*", ex.Literal(ex.Number(factor)), term)
-            | ex.Convert(term, factor)
-        ):
-            return [(term, factor)]
-        case ex.Binary("/", term, divisor):
-            return [(term, 1 / ex.number_of(divisor))]
-    return []
+    if not isinstance(node, ex.Binary):
+        return [(node.operand, node.factor)] if isinstance(node, ex.Convert) else []
+    match node.op:
+        case "+" | "-":
+            return [(node.left, Fraction(1)), (node.right, Fraction(1 if node.op == "+" else -1))]
+        case "*":
+            sides = (node.left, node.right), (node.right, node.left)
+            return [(a, ex.number_of(b)) for a, b in sides if isinstance(b, ex.Literal)][:1]
+        case "/":
+            return [(node.left, 1 / ex.number_of(node.right))]
+        case "min" | "max":
+            return []

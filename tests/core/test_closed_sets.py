@@ -32,7 +32,9 @@ ADDITIONS = {
     "operator": Addition("core.expressions", "Function", "", "core evaluate lower prove"),
     "rounding": Addition("core.expressions", "Mode", "", "evaluate lower prove review"),
     "cell": Addition("core.tables", "Cell", _NODE, f"{_EVERY_STAGE} certificate exchange sources"),
-    "reduction": Addition("core.rule", "Tally", _ITEM, f"{_EVERY_STAGE} certificate diff"),
+    "reduction": Addition(
+        "core.rule", "Tally", _ITEM, "core evaluate lower prove certificate diff"
+    ),
     "action": Addition("core.rule", "Action", "", "core evaluate lower review"),
     "lowered expression": Addition("lower.operations", "Expr", "class New: ...", "lower targets"),
     "lowered operator": Addition("lower.operations", "IntegerOperator", "", "lower targets"),
@@ -121,7 +123,8 @@ def functions_with_tests():
             module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
             for function in functions_in(path):
                 named = set(members_named(function, module))
-                if "size" not in named:  # only a written formula has it, and that is no closed set
+                # Only a written formula, or FEEL, has these, and neither is a closed set.
+                if named.isdisjoint(("size", "mean")):
                     found.append((name_of(path, ROOT, function), named))
     return found
 

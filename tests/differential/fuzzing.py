@@ -15,10 +15,11 @@ from rulec.front.syntax import parse
 from rulec.front.syntax.formatter import format_rule
 from rulec.report import json_lines, text
 from tests.differential.samples import Sample
-from tests.front.syntax.mutations import CORPUS, mistyped
+from tests.front.syntax.mutations import mistyped
 from tests.front.test_mutations import assert_nothing_is_lost
 from tests.recheck.test_mutants import mutant
 from tests.recheck.test_unreadable import places
+from tools.corpus import CORPUS
 
 _TESTS = Path(__file__).parents[1]
 _MOST_BYTES = 8000

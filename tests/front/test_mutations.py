@@ -10,7 +10,8 @@ from rulec.core.expressions import ACCUMULATOR
 from rulec.core.names import written_name
 from rulec.front.syntax import parse
 from rulec.report import json_lines, text
-from tests.front.syntax.mutations import CORPUS, mistyped
+from tests.front.syntax.mutations import mistyped
+from tools.corpus import CORPUS
 
 
 def assert_nothing_is_lost(file, rule):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, assert_never
 
 from rulec import intsets
 from rulec.core.expressions import ACCUMULATOR, OPPOSITE, Constant, Expression, Literal, Order, Ref
@@ -241,6 +241,8 @@ def _fold_cases(
                 yield _Case(box, kept + facts(offered, ">", key), (_KEPT, own, offered))
                 yield _Case(box, kept + facts(offered, "<=", key), state)
                 yield _Case(box, taken, state)
+            case _:
+                assert_never(arm.action)
 
 
 def with_accumulator(fold: Fold, node: Expression) -> Expression:

@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 from rulec.front.resolve import load
-from tests.front.syntax.mutations import CORPUS, mistyped
+from tests.front.syntax.mutations import mistyped
+from tools.corpus import CORPUS
 
 CALLEE = """\
 rule sizing

@@ -16,8 +16,8 @@ from rulec.front.driver import analyze
 from rulec.front.resolve import load
 from rulec.front.syntax.pins import pin_of
 from tests.front.syntax.annotated import cases_in
-from tests.front.syntax.mutations import CORPUS
 from tests.front.test_cases import pinned, read_callee
+from tools.corpus import CORPUS
 
 FRONT = Path(__file__).parents[1]
 SUFFIX = re.compile(rb"_q\d+q")

@@ -1,13 +1,10 @@
 """Seeded edits of sound rules: slips that change what a file says, and layouts that do not."""
 
 import re
-from pathlib import Path
 
 from rulec.front.syntax.lexer import tokenize
 from rulec.front.syntax.lines import split_comment
 from rulec.front.syntax.words import RESERVED
-
-CORPUS = sorted((Path(__file__).parents[3] / "rules").rglob("*.rule"))
 
 _PIECE = re.compile(r'"[^"]*"|\d{4}-\d\d-\d\d|->|[<>]=|[\w.%℃℉]+|\s+|.')
 _STRANGERS = (

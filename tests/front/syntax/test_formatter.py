@@ -10,7 +10,8 @@ from rulec.front.syntax.formatter import Unformattable, format_rule
 from rulec.front.syntax.lexer import tokenize
 from rulec.front.syntax.lines import split_comment
 from tests.front.syntax.annotated import cases_in
-from tests.front.syntax.mutations import CORPUS, mistyped, scrambled
+from tests.front.syntax.mutations import mistyped, scrambled
+from tools.corpus import CORPUS
 
 HERE = Path(__file__).parent
 UNTIDY = (HERE / "layout" / "untidy.txt").read_bytes()

@@ -8,7 +8,8 @@ from msgspec.structs import astuple
 
 from rulec.front.syntax import parse, tree
 from rulec.report.finding import Span
-from tests.front.syntax.mutations import CORPUS, mistyped
+from tests.front.syntax.mutations import mistyped
+from tools.corpus import CORPUS
 
 HEAD = "rule r\ninputs\n  size : number\n"
 
