@@ -70,6 +70,7 @@ def first_sample_with(code):
 
 
 @pytest.mark.parametrize("code", ["E101", "E102", "E105", "W105", "W110", "W117"])
+@pytest.mark.campaign
 def test_the_comparison_notices_a_lost_finding(code):
     rule, findings = first_sample_with(code)
     rest = [finding for finding in findings if finding.code != code]

@@ -90,6 +90,7 @@ def test_wrong_code_is_laid_at_its_own_seed(route_id, passed, session, monkeypat
     assert log.counts[f"agreed in {route_id}"] == 1
 
 
+@pytest.mark.campaign
 def test_a_refused_certificate_is_a_fault(passed, session, monkeypatch):
     monkeypatch.setattr(samples, "certify", lambda rule, evidence: b"{}")
     assert not passing_rules([min(passed)], session, None, log := Log())
@@ -101,6 +102,7 @@ def test_the_fuzzer_notices_a_crash_of_the_parser(session, monkeypatch):
     assert "IndexError" in problems(run_fuzzers([0], session, None))
 
 
+@pytest.mark.campaign
 def test_the_fuzzer_notices_a_rechecker_that_accepts_anything(session, monkeypatch):
     monkeypatch.setattr(rechecking, "run", lambda *arguments: Verdict(0, "ok ", ""))
     monkeypatch.setattr(campaign, "FUZZERS", [fuzzing.fuzz_forgery])

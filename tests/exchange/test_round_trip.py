@@ -51,6 +51,7 @@ def back(rulec, book):
 
 
 @pytest.mark.parametrize("path", WITH_TABLES, ids=lambda path: path.stem)
+@pytest.mark.campaign
 def test_every_rule_comes_back_as_it_was(path):
     rule = path.read_bytes()
     document, alone = Document(workbook_of(rule), "x.xlsx"), Merging(lambda _: None, {})

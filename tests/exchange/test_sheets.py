@@ -200,6 +200,7 @@ PRICES = [
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.campaign
 def test_a_random_tariff_gives_its_own_prices(rulec, seed):
     rng = random.Random(seed)
     limits = [0, *sorted(rng.sample(range(10, 30_000, 10), rng.randint(2, 6)))]

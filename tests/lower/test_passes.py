@@ -18,6 +18,7 @@ from tests.targets.probes import probe_lines
 
 
 @pytest.mark.parametrize("name", COMPOSED)
+@pytest.mark.campaign
 def test_answers_and_refusals_are_the_evaluators(name):
     result = checked_composed(name)
     small = [

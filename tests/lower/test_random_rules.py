@@ -62,6 +62,7 @@ def test_a_very_long_table_is_kept_in_arrays(name):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.campaign
 def test_prefixes_fork_and_keep_their_order(seed, layout):
     text, calls = prefixes(300, seed)
     result = checked(text)

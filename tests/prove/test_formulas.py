@@ -139,6 +139,7 @@ def formula(chance, depth):
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.campaign
 def test_the_values_of_a_random_formula_are_those_that_trying_every_call_gives(seed):
     chance = Random(seed)
     inputs = [number("a", -6, 9), number("b", -3, 4), number("c", 0, 3)]

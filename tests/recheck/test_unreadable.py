@@ -96,6 +96,7 @@ def places(item):
 
 
 @pytest.mark.parametrize("path", sorted(RULES.glob("*.rule")), ids=lambda path: path.stem)
+@pytest.mark.campaign
 def test_junk_in_any_place_gets_a_verdict(path):
     chance, text = random.Random(path.stem), text_of(path.stem)
     junk = [None, True, -1, 10**30, "", "x", "-1", [], [[]], {}, ["name", "x"]]

@@ -42,6 +42,7 @@ def replayed(rulec, *records, status=1, flags=()):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.campaign
 def test_a_composed_rule_matches_its_own_vectors(rulec, name):
     rule = str(COMPOSED / name)
     assert rulec("vectors", rule, "--out", ".").status == 0

@@ -84,6 +84,7 @@ def test_users_text_stays_text(read, mark, text):
     st.text("\\`*_[]()<>&|#~!-+=.1a あ", min_size=1, max_size=8).filter(str.strip),
     st.sampled_from([str, named]),
 )
+@pytest.mark.campaign
 def test_no_mix_of_markdowns_signs_is_obeyed(text, mark):
     check_stays_text(as_markdown, mark, text)
 

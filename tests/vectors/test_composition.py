@@ -120,6 +120,7 @@ def changed(rule, change):
     return replace(rule, body=tuple(map(part, rule.body)))
 
 
+@pytest.mark.campaign
 def test_the_right_rule_passes_and_is_covered():
     rule, verdicts, files = haulage()
     assert not is_noticed(rule)
@@ -174,11 +175,13 @@ MISSED = {
 
 @pytest.mark.parametrize("name", REDUCTIONS)
 @pytest.mark.parametrize("missed", MISSED)
+@pytest.mark.campaign
 def test_a_loop_that_misses_elements(monkeypatch, name, missed):
     assert is_noticed_in(monkeypatch, name, choose=MISSED[missed])
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
+@pytest.mark.campaign
 def test_a_loop_that_misses_nothing_is_not_noticed(monkeypatch, name):
     assert not is_noticed_in(monkeypatch, name)
 
@@ -405,6 +408,7 @@ def test_no_call_fails_a_lemma(unit, prices):
 
 
 @pytest.mark.parametrize("path", sorted(COMPOSITION.glob("*.rule")), ids=lambda path: path.stem)
+@pytest.mark.campaign
 def test_each_hard_case_is_covered(path):
     checked = check_file(path)
     assert audit(checked.rule, checked.verdicts, build_suite(checked.rule, checked.verdicts)).ok

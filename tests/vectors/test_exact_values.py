@@ -69,6 +69,7 @@ def formula(random, depth):
 
 
 @pytest.mark.parametrize("seed", range(22))
+@pytest.mark.campaign
 def test_every_call_is_in_a_case_for_its_value(seed):
     random, ranges = Random(seed), {"a": (-2, 2), "b": (0, 3), "c": (-1, 1)}
     parts = formula(random, 2), formula(random, 2), formula(random, 2)
@@ -95,6 +96,7 @@ WIDE = (1, 10**6)
         ("a * b * c", dict.fromkeys("abc", (1, 3000)), 50_000_000, (0, 0, 2)),
     ],
 )
+@pytest.mark.campaign
 def test_a_boundary_of_a_wide_product_is_met_or_ruled_out(written, ranges, limit, expected):
     rule, verdicts = banded(written, ranges, limit)
     for coverage in cover(rule, verdicts), audit(rule, verdicts, build_suite(rule, verdicts)):
@@ -107,6 +109,7 @@ def test_a_product_that_is_not_factored_in_time_is_still_owed(monkeypatch):
     assert boundaries(cover(rule, verdicts, budget=50_000)) == (0, 2, 0)
 
 
+@pytest.mark.campaign
 def test_each_boundary_of_a_long_sum_table_is_met():
     checked = check(SHAPES["surcharges"](200, 1).encode(), None)
     assert boundaries(cover(checked.rule, checked.verdicts)) == (406, 406, 0)
@@ -114,6 +117,7 @@ def test_each_boundary_of_a_long_sum_table_is_met():
 
 @pytest.mark.parametrize("at_once", [1, 6, 1000])
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.campaign
 def test_tabulation_gives_just_the_totals_that_calls_have(seed, at_once, monkeypatch):
     monkeypatch.setattr("rulec.vectors.tabulation._MOST_AT_ONCE", at_once)
     random, cells = Random(seed), ["-", "-", ">1", "<=2", "3", "not: 1", "0, 4"]
