@@ -5,7 +5,7 @@ A list is a few distinct elements, each repeated some number of times.
 
 import itertools
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, assert_never
 
 from rulec.core.dataflow import names_read
 from rulec.core.rule import Count, Extreme, Fold, Reduction, Spread, Sum, Tally
@@ -123,8 +123,14 @@ class _List:
         words, differing, kept = self._words, self._differing, list(self._reductions)
         if differing and words.per_element.get(differing) == self.name:
             return False  # such calls may also differ after their first elements
-        if any(isinstance(each, Fold) for each in kept):
-            return len(kept) == 1 and differing is None and not self._needs_element
+        for each in kept:
+            match each:
+                case Fold():
+                    return len(kept) == 1 and differing is None and not self._needs_element
+                case Count() | Sum() | Extreme():
+                    pass
+                case _:
+                    assert_never(each)
         if self._longest is not None and self._longest <= 1 + _MOST_FURTHER:
             return True
         sums = [each for each in kept if isinstance(each, Sum)]

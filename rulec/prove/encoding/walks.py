@@ -54,6 +54,8 @@ def add_walk(whole: Encoder, walk: Walk, elements: Sequence[Element]) -> None:
                 encoding.add_extreme(reduction)
             case Fold():
                 encoding.add_fold(reduction)
+            case _:
+                assert_never(reduction)
 
 
 class _Walk:

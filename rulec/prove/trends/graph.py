@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
+from typing import assert_never
 
 from rulec import intsets
 from rulec.core.dataflow import names_bound, names_read
@@ -129,6 +130,8 @@ class Graph:
             case Fold() | Spread():
                 read = (nodes[each] for each in names_read(item) if each != ACCUMULATOR)
                 self._variable(name, Free(), tuple(read))
+            case _:
+                assert_never(item)
 
     def _add_fold(self, fold: Fold) -> None:
         """Its accumulator is one of the values that are taken or kept, so it is a selection too."""
