@@ -54,9 +54,9 @@ def yardstick() -> float:
     return float(os.environ[_YARDSTICK])
 
 
-def scaled(seconds: float) -> float:
+def scaled(time: float) -> float:
     """A goal that is set for a yardstick of 30 ms, on this machine."""
-    return round(seconds * yardstick() / 0.030, 1)
+    return round(time * yardstick() / 0.030, 1)
 
 
 def python(*arguments: str | Path) -> Command:

@@ -134,7 +134,7 @@ def _invoice(folder: Path) -> Result:
     if (len(out.tax), sum(out.relief), out.due) != (LINES, credit, costs - credit + sum(out.tax)):
         raise WrongVerdict("the lines of the invoice do not add up")
     return Result(
-        f"generated Python, an invoice of {LINES:,} lines", 1e3 * seconds, "ms", 1e3 * scaled(0.020)
+        f"generated Python, an invoice of {LINES:,} lines", 1e3 * seconds, "ms", scaled(20)
     )
 
 
