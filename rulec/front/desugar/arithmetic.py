@@ -82,7 +82,11 @@ def extreme(expansion: Expansion, op: Function, a: Typed, b: Typed) -> Typed:
     if a.divisor == b.divisor and not a.type.enum:
         return Typed(Binary(op, a.expression, b.expression), flagged(a.type, b.type), a.divisor)
     a, b = settled(expansion, a), settled(expansion, b)
-    return chosen(expansion, compared(expansion, a, "<=" if op == "min" else ">=", b), a, b)
+    match op:
+        case "min":
+            return chosen(expansion, compared(expansion, a, "<=", b), a, b)
+        case "max":
+            return chosen(expansion, compared(expansion, a, ">=", b), a, b)
 
 
 def magnitude(expansion: Expansion, value: Typed) -> Typed:
