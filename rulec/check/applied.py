@@ -20,11 +20,11 @@ def warnings_of_callees(
         for each in (callee, *callee.reached()):
             if each not in seen and not each.parsed.partial.is_shared:
                 seen.add(each)
-                yield from (_at(apply, each, module, finding) for finding in findings_of(each))
+                yield from (_at(apply, each, finding) for finding in findings_of(each))
 
 
-def _at(apply: tree.Apply, callee: Module, caller: Module, finding: Finding) -> Finding:
-    path = PurePath(os.path.relpath(callee.path, os.path.dirname(caller.path) or ".")).as_posix()
+def _at(apply: tree.Apply, callee: Module, finding: Finding) -> Finding:
+    path = PurePath(os.path.relpath(callee.path)).as_posix()
     there = finding.spans[0]
     label = say("in the applied rule, at `{place}`", place=f"{path}:{there.line}")
     notes = (*filter(None, [there.label]), *finding.notes)

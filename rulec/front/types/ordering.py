@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterable
 
 from rulec.core.dataflow import Dataflow, names_bound, names_read
-from rulec.core.expressions import ACCUMULATOR, Expression, names_in
+from rulec.core.expressions import ACCUMULATOR, names_in
 from rulec.core.names import written_name
 from rulec.core.rule import (
     Fold,
@@ -51,14 +51,7 @@ def cycle(scope: Scope, items: list[Item], ordered: list[Item]) -> Fault:
     for fold in (item for item in reversed(stuck) if isinstance(item, Fold)):
         dependent = Dataflow(stuck).downstream([written_name(fold.name)])
         if written_name(fold.name) in scope.outputs and dependent.intersection(names_read(fold)):
-            arms = (a for a in fold.arms if dependent.intersection(_names_in(a.value, a.key)))
-            ends = [
-                w
-                for w, x in (("empty", fold.empty), ("exhausted", fold.exhausted))
-                if dependent.intersection(names_in(x))
-            ]
-            lines = [scope.spans.arms[fold.name][word] for word in (*(a.case for a in arms), *ends)]
-            span = span_of(scope, fold) if fold.column in dependent else lines[0]
+            span = _first_to_read(scope, fold, dependent)
             return Fault("E021", span, say("this depends on the answer of the `fold` itself"))
     joined = (
         s for s in stuck if isinstance(s, DefinitionSet) and written(s.tables[0].name).applied_by
@@ -70,8 +63,14 @@ def cycle(scope: Scope, items: list[Item], ordered: list[Item]) -> Fault:
     return Fault("E012", span_of(scope, culprit), label, note)
 
 
-def _names_in(*parts: Expression | None) -> list[str]:
-    return [name for part in parts if part for name in names_in(part)]
+def _first_to_read(scope: Scope, fold: Fold, names: set[str]) -> Span:
+    """The fold's heading, or else the first of its lines that reads one of the names."""
+    if fold.column in names:
+        return span_of(scope, fold)
+    lines = [(arm.case, part) for arm in fold.arms for part in (arm.value, arm.key) if part]
+    lines += [("empty", fold.empty), ("exhausted", fold.exhausted)]
+    word = next(word for word, part in lines if names.intersection(names_in(part)))
+    return scope.spans.arms[fold.name][word]
 
 
 def span_of(scope: Scope, item: Item) -> Span:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from rulec.core.rule import Machine, Rule
-from rulec.core.tables import RowId, Verdicts
-from rulec.evaluate import Call, Outcome
+from rulec.core.tables import Verdicts
+from rulec.evaluate import Call
 from rulec.evaluate.spelling import spell_call, spell_fired, spell_values
 from rulec.evaluate.wire import call_object, outputs_object
 from rulec.origin.spans import Spans
@@ -38,7 +38,7 @@ def check_machine(
         if held and not run:
             notes += (say("It holds `{values}`.", values=spell_values(held, space.words.types)),)
             witness = Witness(call_object(rule, Call({machine.carry_in: machine.initial, **held})))
-        rows = _written_rows(run[-1].outcome) if run else ()
+        rows = tuple(run[-1].outcome.written_rows) if run else ()
         findings.append(Finding(code, (span.labelled(broken),), notes, witness=witness, rows=rows))
     return [*findings, *_unreached(machine, proof, verdicts, spans)], proof
 
@@ -104,14 +104,12 @@ def run_notes(
     return tuple(notes)
 
 
-def _written_rows(outcome: Outcome) -> tuple[RowId, ...]:
-    return tuple(row.written for row in outcome.rows if not row.is_internal)
-
-
 def run_witness(rule: Rule, run: Sequence[Found]) -> Witness:
     trace = tuple(
         TracedCall(
-            call_object(rule, call), outputs_object(rule, outcome.outputs), _written_rows(outcome)
+            call_object(rule, call),
+            outputs_object(rule, outcome.outputs),
+            tuple(outcome.written_rows),
         )
         for call, outcome in run
     )
