@@ -134,7 +134,8 @@ class _Guesser:
         tested, answers = columns[:-count], columns[-count:]
         _give(answers, "output", is_grid)
         if not is_placed:
-            self._drop_descriptions(tested)
+            self._drop_names(tested)
+            self._ask_about_direction(tested, answers)
             self._ask_about_parts(tested, answers)
         _give(tested, "input")
         for column in after:
@@ -263,34 +264,41 @@ class _Guesser:
                     column.flag("input"),
                 )
 
-    def _drop_descriptions(self, tested: Sequence[Column]) -> None:
-        """ "Basic rate" beside "£12,571 to £50,270" names the band. No caller passes both."""
-        read = self._read
-        is_identifier = len(tested) > 1 and _IDENTIFIER.fullmatch(tested[0].top.text)
-        if is_identifier and tell_rows_apart(tested[:1]) and tell_rows_apart(tested[1:]):
-            _leave_out(tested[:1], self._guesses)
-            tested = tested[1:]
+    def _ask_about_direction(self, tested: Sequence[Column], answers: Sequence[Column]) -> None:
+        """Nothing but their order says that the last column's labels are the answers."""
+        last = answers[-1]
+        if last.heading.is_an_answer or last.kinds(self._read) - {*_WITHOUT_A_NUMBER} != {"words"}:
+            return
+        is_open = len(tested) == 1 and not self._said and not self._options.policy
+        if is_open and not tell_rows_apart(tested) and tell_rows_apart([last]):
+            raise Question(
+                f"only {last.top} tells the rows apart. Which column has the answers?",
+                *(column.flag("output") for column in (tested[0], last)),
+            )
+        self._guesses.append(say("{cell} heads the answers; see `--column`.", cell=last.top))
+
+    def _drop_names(self, tested: Sequence[Column]) -> None:
+        """Leaves out a column that only names what the others pick out. No caller passes both."""
         for column in tested:
             others = [each for each in tested if each is not column and each.said.role != "skip"]
-            keys = [c for c in others if is_of_codes(c) or _KEY.search(c.top.text)]
-            is_unique = len(column.cells) > 2 and tell_rows_apart([column])
-            is_a_name = _DESCRIBES.search(column.top.text) or (
-                is_unique and not any(map(is_of_codes, keys))
-            )
-            is_spare = is_a_name and column.kinds(read) == {"words"} and not is_of_codes(column)
-            if is_spare and not _KEY.search(column.top.text) and tell_rows_apart(keys):
+            if others and tell_rows_apart(self._named_by(column, others)):
                 _leave_out([column], self._guesses)
-        uppers = pairs_among(tested, read).values()
-        tested = [column for column in tested if column not in uppers]
-        if len(tested) != 2 or len(tested[0].cells) < 3:
-            return
-        for label, bands in (tested, tested[::-1]):
-            is_closed = uppers or any(len(r.limits) == 2 for r in bands.readings(read))
-            is_ladder = is_closed or (bands.end and _NAMES_A_BAND.search(label.top.text))
-            is_words = label.kinds(read) == {"words"} and not is_of_codes(label)
-            if is_ladder and is_words and tell_rows_apart([label]) and tell_rows_apart([bands]):
-                _leave_out([label], self._guesses)
-        sizes, allowance = tested
-        are_sizes = _holds_amounts(sizes, read) and not sizes.end and tell_rows_apart([sizes])
-        if are_sizes and allowance.kinds(read) == {"band"}:
-            _leave_out([allowance], self._guesses)
+
+    def _named_by(self, column: Column, others: list[Column]) -> list[Column]:
+        """A row's number may name all the others, "Basic rate" a band, and a city its postcode."""
+        read, heading, is_unique = self._read, column.top.text, tell_rows_apart([column])
+        if _IDENTIFIER.fullmatch(heading) and column.top.column < others[0].top.column:
+            return others if is_unique else []
+        if column.kinds(read) != {"words"} or is_of_codes(column) or _KEY.search(heading):
+            return []
+        keys = [each for each in others if is_of_codes(each) or _KEY.search(each.top.text)]
+        if keys and _DESCRIBES.search(heading):
+            return keys
+        if not is_unique or len(column.cells) < 3 or any(map(is_of_codes, keys)):
+            return []
+        first, *more = others
+        has_both_ends = pairs_among(others, read) or any(
+            len(each.limits) == 2 for each in first.readings(read)
+        )
+        is_ladder = has_both_ends or (first.end and _NAMES_A_BAND.search(heading))
+        return others if is_ladder and len(more) == len(pairs_among(others, read)) else keys
