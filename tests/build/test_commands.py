@@ -207,6 +207,15 @@ def test_a_terminal_gets_a_bar_instead_of_lines(fresh):
     assert ".  prove:fee\n" in fresh.run("prove:fee")["output"]
 
 
+def test_a_long_run_prints_its_progress_and_not_each_task(fresh):
+    text = (fresh.root / "rules/fee.rule").read_text()
+    for number in range(200):
+        (fresh.root / f"rules/copy_{number}.rule").write_text(text)
+    lines = fresh.run("parse")["output"].splitlines()
+    assert len(lines) == 10 and lines[4] == "101 of 202 tasks done"
+    assert fresh.run("-a", "-v", "2", "parse")["output"].count(".  parse:") == 202
+
+
 def test_early_stages_and_slow_tests_start_first(built):
     built.append(
         "dodo.py",

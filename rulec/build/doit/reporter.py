@@ -1,4 +1,4 @@
-"""Prints a run's progress: a bar on a terminal, and a line for each task anywhere else."""
+"""Prints a run's progress: a bar on a terminal, and lines anywhere else."""
 
 import os
 import time
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _LEAST_SECONDS_BETWEEN_DRAWS = 0.1
+_MOST_NAMED_TASKS = 200
 
 
 def is_terminal(stream: TextIO) -> bool:
@@ -53,6 +54,12 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
         self._on_terminal = is_terminal(outstream)
         self._bar: Progress | None = None
         self._drawn_at = 0.0
+        self._names_tasks = not self._on_terminal
+        self._tenths_done = 0
+
+    def expect(self, total: int, is_verbose: bool) -> None:
+        """A line for each task of a long run would bury its findings."""
+        self._names_tasks = is_verbose or (not self._on_terminal and total <= _MOST_NAMED_TASKS)
 
     def write(self, text: str) -> None:
         self.hide_progress()
@@ -60,8 +67,13 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
         self.outstream.flush()
 
     def show_progress(self, done: int, total: int, running: Iterable[str]) -> None:
-        due = time.monotonic() - self._drawn_at > _LEAST_SECONDS_BETWEEN_DRAWS
-        if self._on_terminal and done < total and due:
+        if self._names_tasks or done >= total:
+            return
+        if not self._on_terminal:
+            if (tenths := 10 * done // total) > self._tenths_done:
+                self._tenths_done = tenths
+                self.write(f"{done} of {total} tasks done\n")
+        elif time.monotonic() - self._drawn_at > _LEAST_SECONDS_BETWEEN_DRAWS:
             bar = self._bar = self._bar or _new_bar(self.outstream)
             bar.update(bar.task_ids[0], completed=done, total=total, description="  ".join(running))
             bar.start()
@@ -73,7 +85,7 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
             self._bar.stop()
 
     def execute_task(self, task: DoitTask) -> None:
-        if not (isinstance(task, OurTask) and self._on_terminal):
+        if self._names_tasks or not isinstance(task, OurTask):
             super().execute_task(task)
 
     def add_success(self, task: DoitTask) -> None:

@@ -39,6 +39,9 @@ class PoolRunner(private.BaseRunner):
         self._dealt_with = 0
 
     def run_tasks(self, dispatcher: TaskDispatcher) -> None:
+        if isinstance(self.reporter, Reporter):
+            is_verbose = self.stream.force_global and self.stream.verbosity == 2  # as by `-v 2`
+            self.reporter.expect(len(self._run.pending), is_verbose)
         all_dispatched = self._dispatch(dispatcher)
         # The dispatcher ends once it has handed out the last task, before that one has run.
         while self._started or (self._is_waiting and not self.is_stopping):
