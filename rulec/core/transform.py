@@ -58,10 +58,10 @@ def map_operands(node: Expression, change: Callable[[Expression], Expression]) -
             return replace(node, operand=name(node.operand))
 
 
-def _renamed_expression(node: Expression, rename: Rename) -> Expression:
+def renamed_expression(node: Expression, rename: Rename) -> Expression:
     if isinstance(node, Ref):
         return node if node.name == ACCUMULATOR else Ref(rename(node.name))
-    return map_operands(node, lambda operand: _renamed_expression(operand, rename))
+    return map_operands(node, lambda operand: renamed_expression(operand, rename))
 
 
 def renamed(item: _Item, reads: Rename = str, binds: Rename = str, tables: Rename = str) -> _Item:
@@ -74,7 +74,7 @@ def renamed(item: _Item, reads: Rename = str, binds: Rename = str, tables: Renam
 
 def _renamed(item: Item, reads: Rename, binds: Rename, tables: Rename) -> Item:
     def part(node: Expression | None) -> Expression | None:
-        return node and _renamed_expression(node, reads)
+        return node and renamed_expression(node, reads)
 
     match item:
         case Definition():
@@ -82,7 +82,7 @@ def _renamed(item: Item, reads: Rename, binds: Rename, tables: Rename) -> Item:
         case Count() | Sum():
             return replace(item, name=binds(item.name), column=reads(item.column))
         case Extreme(op, name, type_, column, empty, where):
-            fallback = _renamed_expression(empty, reads)
+            fallback = renamed_expression(empty, reads)
             return Extreme(op, binds(name), type_, reads(column), fallback, where and reads(where))
         case Spread(name, type_, total, weight, whole):
             return Spread(binds(name), type_, reads(total), reads(weight), reads(whole))

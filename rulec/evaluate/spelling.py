@@ -1,12 +1,46 @@
 """Writes calls and their outcomes as a rule would, for messages."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 from rulec.core.rule import Rule
-from rulec.core.spelling import spell_value
+from rulec.core.spelling import spell_decimal, spell_value
 from rulec.core.types import Answer, Type
+from rulec.core.units import UNITS
 from rulec.evaluate.calls import Call, Outcome
 from rulec.origin.written import Origin
+
+SHOWN_DECIMALS = 6
+"""Of a number whose decimals never end."""
+
+
+def shown_unit(type_: Type) -> tuple[str, Fraction]:
+    """The unit that people use for a type, and how many of it make one of the type's own."""
+    return ("%", Fraction(100)) if type_.kind == "rate" else in_whole_currency(type_.unit)
+
+
+def in_whole_currency(unit: str) -> tuple[str, Fraction]:
+    above, slash, below = unit.partition("/")
+    if above in UNITS and UNITS[above].kind == "money":
+        return UNITS[above].base + slash + below, UNITS[above].size
+    return unit, Fraction(1)
+
+
+def spell_answer(answer: Answer, type_: Type) -> str:
+    """With its unit, and money in whole currency: `7.50EUR`. Only `…` marks what is not exact."""
+    if isinstance(answer, tuple) and answer:
+        return ", ".join(spell_answer(item, type_) for item in answer)
+    if not (isinstance(answer, Fraction) and type_.is_numeric):
+        return spell_value(answer, type_)
+    unit, factor = shown_unit(type_)
+    number = answer * factor
+    if "/" in (digits := spell_decimal(number)):
+        whole, decimals = divmod(int(abs(number) * 10**SHOWN_DECIMALS), 10**SHOWN_DECIMALS)
+        return f"{'-' * (number < 0)}{whole}.{decimals:0{SHOWN_DECIMALS}}…{unit}"
+    integer, _, fraction = digits.partition(".")
+    if type_.kind == "money" and (fraction or factor != 1):
+        digits = f"{integer}.{fraction:0<2}"
+    return digits + unit
 
 
 def spell_values(values: Mapping[str, Answer], types: Mapping[str, Type]) -> str:

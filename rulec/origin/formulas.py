@@ -1,10 +1,11 @@
 """Formulas as the author wrote them. The core has only their expansion."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from rulec.core.expressions import Literal, Ref
-from rulec.core.types import Node
+from rulec.core.expressions import Binary, Expression, Literal, Ref
+from rulec.core.transform import renamed_expression
+from rulec.core.types import Node, Type
 
 # How tightly each operator binds. Anything else is a function.
 _BINDING = {"if": 0, "or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6}
@@ -27,6 +28,23 @@ class Operation(Node, frozen=True):
 
 
 Formula: TypeAlias = Figure | Ref | Operation
+
+
+class Term(NamedTuple):
+    """What the front end made of a formula, so that its value can be shown.
+
+    Unlike an expression of the core, it may divide by a value.
+    """
+
+    expression: Expression
+    type: Type
+
+    @staticmethod
+    def of(dividend: Expression, type_: Type, divisor: Expression | None) -> "Term":
+        return Term(Binary("/", dividend, divisor) if divisor else dividend, type_)
+
+    def renamed(self, rename: Callable[[str], str]) -> "Term":
+        return Term(renamed_expression(self.expression, rename), self.type)
 
 
 def spell_formula(formula: Formula, context: int = 0) -> str:

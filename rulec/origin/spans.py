@@ -7,6 +7,7 @@ those parts stand in their own file.
 from msgspec import Struct
 
 from rulec.core.rule import Constraint
+from rulec.origin.formulas import Formula, Term
 from rulec.report.finding import Span
 
 
@@ -39,3 +40,6 @@ class Spans(Struct):
     never: list[Span] = []
     once: list[Span] = []
     states: dict[str, Span] = {}  # each value of the machine's enum
+    # For each operation, by the value or table in which it stands. None if it stands there twice
+    # with two meanings. It is not in the origin, which is stored and has a digest.
+    terms: dict[tuple[str, Formula], Term | None] = {}

@@ -11,8 +11,9 @@ from rulec.core.rule import RESULT, Elements, Input, Range, Rule
 from rulec.core.spelling import spell_decimal
 from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes, RowId
 from rulec.core.types import Answer, Type, Value, as_text
-from rulec.core.units import UNITS, Unit, find_unit
+from rulec.core.units import Unit, find_unit
 from rulec.evaluate import Call
+from rulec.evaluate.spelling import in_whole_currency, shown_unit
 from rulec.origin.written import Origin, WrittenRule
 from rulec.report.finding import Prose, say
 from rulec.report.inline import Text, joined, listed, named, stacked
@@ -45,25 +46,13 @@ def lexicon_of(*origins: Origin) -> Lexicon:
     )
 
 
-def shown_unit(type_: Type) -> tuple[str, Fraction]:
-    """The unit that people use for a type, and how many of it make one of the type's own."""
-    return ("%", Fraction(100)) if type_.kind == "rate" else _in_whole_currency(type_.unit)
-
-
-def _in_whole_currency(unit: str) -> tuple[str, Fraction]:
-    above, slash, below = unit.partition("/")
-    if above in UNITS and UNITS[above].kind == "money":
-        return UNITS[above].base + slash + below, UNITS[above].size
-    return unit, Fraction(1)
-
-
 def figure(number: Fraction, type_: Type, written_unit: str = "", units: Units = _NO_UNITS) -> str:
     """Money is always in whole currency, and a measure in the unit that it was written in."""
     if not type_.is_numeric:
         return as_text(int(number), type_)
     unit, factor = shown_unit(type_)
     number *= factor
-    if written_unit and type_.unit and (wanted := _in_whole_currency(written_unit)[0]) != unit:
+    if written_unit and type_.unit and (wanted := in_whole_currency(written_unit)[0]) != unit:
         ours, theirs = find_unit(unit, units), find_unit(wanted, units)
         if ours and theirs and ours.base == theirs.base:
             number, unit = ours.convert(number, theirs), wanted

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from rulec.core.rule import AnyOutput, EachOutput, Input
 from rulec.core.types import Type
+from rulec.evaluate.spelling import shown_unit
 from rulec.origin.written import DeclaredUnit, WrittenEnum
 from rulec.report.document import Block, Bullets, Grid, Heading, Paragraph, grid
 from rulec.report.finding import say
@@ -136,7 +137,7 @@ def _kind(context: Context, type_: Type, input_name: str = "") -> Text:
             return say("a code of {count} digits", count=type_.width)
         case "number":
             return say("a plain number")
-    return say("an amount in {unit}", unit=phrases.shown_unit(type_)[0])
+    return say("an amount in {unit}", unit=shown_unit(type_)[0])
 
 
 def _tax(type_: Type) -> list[Text]:

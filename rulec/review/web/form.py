@@ -18,6 +18,7 @@ from rulec.core.rule import AnyOutput, Elements, Input, Rule, Spread
 from rulec.core.spelling import spell_decimal
 from rulec.core.tables import Verdicts
 from rulec.evaluate import Call
+from rulec.evaluate.spelling import shown_unit
 from rulec.evaluate.wire import call_object
 from rulec.lower import lower
 from rulec.lower.ports import Port
@@ -118,7 +119,7 @@ def _port(context: Context, port: _Port) -> _Json:
             [name, it] for (enum, name), it in labels if it and enum == type_.enum
         ]
     if kind == "number":
-        unit, factor = phrases.shown_unit(type_)
+        unit, factor = shown_unit(type_)
         whole, _, decimals = spell_decimal(type_.wire_step * factor).partition(".")
         suffix = phrases.figure(Fraction(0), type_).lstrip("0.")
         described |= {"digits": whole + decimals, "decimals": len(decimals)}
