@@ -6,6 +6,7 @@ from rulec.core import refusals
 from rulec.core.expressions import ACCUMULATOR, Expression, Text
 from rulec.core.rule import Arm, Fold
 from rulec.core.tables import Members
+from rulec.core.types import INT64_MAX
 from rulec.lower import integers
 from rulec.lower.block import Block, spanning, value_type
 from rulec.lower.expressions import lower_expression
@@ -93,7 +94,19 @@ class FoldLowering:
                     all_of([negation(has_stopped), chosen]), inner, arm_note(self.fold, arm, origin)
                 )
         self._conclude(walk, empty)
+        self._record(walk, empty, has_stopped)
         return has_stopped
+
+    def _record(self, walk: Pass, empty: Value, has_stopped: Expr) -> None:
+        """Says which variable carries each part of the fold's state."""
+        parts = {"key": Value(self.kept_key, -INT64_MAX, INT64_MAX, self.key_step)}
+        if has_stopped != FALSE:
+            parts["has_stopped"] = Value(has_stopped)
+        for part, slot in ("taken", self.taken), ("kept", self.kept), ("answer", self.stopped):
+            step = self.step if slot is self.stopped else self.slot_step
+            parts[part] = spanning(slot.variable, [*slot.assigned, empty], step)
+            parts[f"has_{part}"] = Value(slot.flag)
+        walk.carried.update({(self.fold.name, part): value for part, value in parts.items()})
 
     def _stored(self, block: Block, expression: Expression, step: Fraction) -> Value:
         value = lower_expression(block, self.alias, expression)
@@ -102,7 +115,7 @@ class FoldLowering:
     def _keys(self, loop: Block) -> dict[str, Expr]:
         """The key of each `keep_max` arm. They share a slot, so they are counted in one step."""
         keys = {a.case: lower_expression(loop, "key", a.key) for a in self.fold.arms if a.key}
-        step = integers.common_step(*keys.values())
+        step = self.key_step = integers.common_step(*keys.values())
         return {case: loop.named("key", integers.at_step(k, step)).expr for case, k in keys.items()}
 
     def _arm(self, block: Block, arm: Arm, key: Expr | None) -> None:

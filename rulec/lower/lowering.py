@@ -97,6 +97,7 @@ class _Lowering:
         self.block = Block({}, outliner=self.outliner)
         self.inputs = tuple(map(self._parameter, rule.inputs))
         self.lists = {each.name: self._list(each) for each in rule.lists}
+        self.carried: dict[tuple[str, str], Value] = {}
         self.columns: dict[str, Variable] = {}
         """By name, what holds each output that has an item for each element."""
 
@@ -125,6 +126,7 @@ class _Lowering:
             verdicts=self.verdicts,
             outlined=tuple(self.outliner.functions),
             values=self.block.values,
+            carried=self.carried,
         )
 
     def _parameter(self, given: Input) -> Parameter:
@@ -197,7 +199,7 @@ class _Lowering:
 
     def _walk(self, before: Block, walk: Walk) -> None:
         over = self.lists[walk.over]
-        own = Pass(over, before, before.nested(), before.nested())
+        own = Pass(over, before, before.nested(), before.nested(), self.carried)
         self._read_digits(own.loop, over.fields)
         for part in walk.each:
             if isinstance(part, Spread):

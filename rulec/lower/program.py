@@ -65,6 +65,11 @@ class Program:
     verdicts: Verdicts = field(compare=False)  # with `rule`, what it was lowered from
     outlined: tuple[Function, ...]  # `functions`, and those whose calls were all dropped
     values: Mapping[str, Value] = field(compare=False)  # what stands for each declared name
+    carried: Mapping[tuple[str, str], Value] = field(compare=False)
+    """By a reduction or spread and a part of its state: what holds that between two elements.
+
+    These and `values` are the hints of `equivalence`, which proves each before it uses it.
+    """
 
     @property
     def fields(self) -> tuple[Parameter, ...]:

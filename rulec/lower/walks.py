@@ -27,6 +27,7 @@ class Pass(NamedTuple):
     before: Block
     loop: Block
     after: Block
+    carried: dict[tuple[str, str], Value]  # see Program
 
     def running(self, alias: str, start: int, note: str = "") -> Variable:
         variable = Variable(alias, INT)
@@ -68,6 +69,7 @@ def lower_tally(tally: Tally, alias: str, walk: Pass, note: str) -> None:
         so_far = Value(variable, 0, grown.high, step)
         _refuse(inner, tally, integers.bounded(so_far, [(">", tally.range.high)]))
     walk.where(applies, inner)
+    walk.carried[tally.name, "total"] = total
 
     _refuse(walk.after, tally, integers.bounded(total, [("<", tally.range.low)]))
     _refuse(walk.after, tally, integers.bounded(total, [(">", tally.range.high)]))
@@ -86,7 +88,7 @@ def lower_extreme(extreme: Extreme, alias: str, walk: Pass, note: str) -> None:
     empty = after.shallow(f"{alias}_if_empty", lower_expression(after, alias, extreme.empty))
     starts_empty = empty.low == empty.high and empty.low * empty.step == start.low * start.step
     variable = walk.running(alias if starts_empty else f"{alias}_so_far", start.low, note)
-    best = replace(column, expr=variable)
+    best = walk.carried[extreme.name, "best"] = replace(column, expr=variable)
     if column.low < column.high:
         inner.emit(Assign(variable, integers.extreme(extreme.op, best, column).expr))
 
@@ -98,6 +100,7 @@ def lower_extreme(extreme: Extreme, alias: str, walk: Pass, note: str) -> None:
             walk.before.emit(Let(found := Variable(f"has_{alias}", BOOL), FALSE))
             inner.emit(Assign(found, TRUE))
             is_empty = negation(found)
+        walk.carried[extreme.name, "has_best"] = Value(negation(is_empty))
         best = named_value(after, alias, first_of(after, alias, [(is_empty, empty)], best))
     walk.where(counts, inner)
     after.values[extreme.name] = best
@@ -121,4 +124,6 @@ def lower_spread(spread: Spread, alias: str, walk: Pass, note: str) -> None:
     due = loop.let(f"{alias}_due", allocated(total, weighed, divisor))
     share = loop.let(alias, integers.subtract(due, Value(given, 0, due.high)))
     loop.emit(Assign(given, due.expr))
+    walk.carried[spread.name, "weighed"] = weighed
+    walk.carried[spread.name, "given"] = Value(given, 0, due.high)
     loop.values[spread.name] = share.within(0, due.high)
