@@ -45,10 +45,11 @@ def task_selftest() -> Iterator[dict[str, object]]:
 def task_bench() -> dict[str, object]:
     """Measure speed: all areas of tools/bench, or those that are named"""
 
-    def bench(areas: list[str]) -> bool:
-        return succeeds("python", "-m", "tools.bench", *areas)
+    def bench(areas: list[str], targets: str) -> bool:
+        return succeeds("python", "-m", "tools.bench", *areas, f"--targets={targets}")
 
-    return {"actions": [bench], "pos_arg": "areas", **STREAMED}
+    targets = {"name": "targets", "long": "targets", "default": "", "help": "the languages to time"}
+    return {"actions": [bench], "params": [targets], "pos_arg": "areas", **STREAMED}
 
 
 def task_differential() -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Timing whole processes. A run counts only if it gives the verdict that was expected."""
 
+import importlib
 import os
 import shlex
 import subprocess
@@ -7,16 +8,19 @@ import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from types import ModuleType
+from typing import TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
 _YARDSTICK = "RULEC_BENCH_YARDSTICK"
 _MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 Command = Sequence[str | Path]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,19 @@ def scaled(time: float) -> float:
     return round(time * yardstick() / 0.030, 1)
 
 
+def chosen(option: str, known: Iterable[str]) -> list[str]:
+    """Those that an option of the command line lists, or all of them."""
+    names, known = os.environ.get(option_variable(option), ""), list(known)
+    if unknown := set(filter(None, names.split(","))).difference(known):
+        raise WrongVerdict(f"--{option} has no {min(unknown)}; there are {', '.join(known)}")
+    return [name for name in known if not names or name in names.split(",")]
+
+
+def option_variable(option: str) -> str:
+    """It takes the option to the areas' processes."""
+    return f"RULEC_BENCH_{option.upper()}"
+
+
 def python(*arguments: str | Path) -> Command:
     return [sys.executable, *arguments]
 
@@ -97,3 +114,22 @@ def repeated(run: Callable[[], Run], times: int = 5) -> Run:
     """The median time and the highest peak of memory."""
     runs = [run() for _ in range(times)]
     return Run(median(r.seconds for r in runs), max(r.megabytes for r in runs), runs[-1].output)
+
+
+def time_of(work: Callable[[], T]) -> tuple[float, T]:
+    """The seconds of the fastest of five runs in this process, and what the last gave."""
+    seconds = []
+    for _ in range(5):
+        started = time.process_time()
+        result = work()
+        seconds.append(time.process_time() - started)
+    return min(seconds), result
+
+
+def imported(folder: Path, name: str) -> ModuleType:
+    sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()
+    try:
+        return importlib.import_module(name)
+    finally:
+        sys.path.pop(0)

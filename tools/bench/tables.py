@@ -58,23 +58,28 @@ def _cells_meet(one: Cell, other: Cell) -> bool:
 
 
 def write_rule(path: Path, boxes: Sequence[Box], policy: str = "unique") -> Path:
-    """A rule named after its file, in which each row gives a different fee."""
+    """The rule is named after its file."""
+    path.write_text(rule_text(path.stem, boxes, policy))
+    return path
+
+
+def rule_text(name: str, boxes: Sequence[Box], policy: str = "unique") -> str:
+    """Each row gives a different fee."""
     space = whole_space(len(boxes[0]))
     names = [f"column_{n}" for n in range(len(space))]
     integer = f"number range >={INTEGERS[0]} <={INTEGERS[-1]}"
     types = ["category" if isinstance(cell, tuple) else integer for cell in space]
     lines = [
-        f"rule {path.stem} v1",
+        f"rule {name} v1",
         f"enum category = {' | '.join(f'{value} default' for value in ENUM_VALUES)}",
         "\ninputs",
-        *(f"  {name} : {type_}" for name, type_ in zip(names, types, strict=True)),
+        *(f"  {each} : {type_}" for each, type_ in zip(names, types, strict=True)),
         "\noutputs\n  fee : money[EUR] round down(1EUR)",
         f"\ntable fees\npolicy {policy}",
         f"| {' | '.join(names)} | -> fee |",
         *(f"| {' | '.join(map(_cell_text, box))} | {fee}EUR |" for fee, box in enumerate(boxes)),
     ]
-    path.write_text("\n".join(lines) + "\n")
-    return path
+    return "\n".join(lines) + "\n"
 
 
 def _cell_text(cell: Cell) -> str:

@@ -1,24 +1,29 @@
-"""Generated Python and NumPy against the same table in zen-engine, and one rule by every route."""
+"""What a call of generated code costs in each language, and one rule by every route."""
 
-import importlib
 import json
-import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from random import Random
-from statistics import median
-from types import ModuleType
-from typing import Any, TypeVar
 
-import numpy as np
-import zen
+from rulec import check, lower
+from rulec.toolchains import Resolver, Skip, open_session
+from tools.bench.calls.timing import Timing, recipes, timed
+from tools.bench.calls.workloads import WORKLOADS, Workload
+from tools.bench.calls.zen_engine import against_zen
+from tools.bench.measure import (
+    ROOT,
+    Result,
+    WrongVerdict,
+    chosen,
+    imported,
+    repeated,
+    rulec,
+    run_once,
+    scaled,
+    time_of,
+)
 
-from tools.bench.measure import ROOT, Result, WrongVerdict, repeated, rulec, run_once, scaled
-from tools.bench.tables import Box, Cell, split_space, whole_space, write_rule
-
-CALLS = 5_000
-BATCH = 1_000_000
+_SMALL, _LARGE = "boxes_42", ("postcodes", "prefixes", "prices")
 LINES = 10_000
 
 _BILL = """\
@@ -42,109 +47,64 @@ sum taxes over lines of tax  range >=0EUR <=25_000_000EUR
 define due : money[EURc] = costs - used + taxes
 """
 
-Call = dict[str, Any]
-T = TypeVar("T")
-
 
 def run(folder: Path) -> Iterator[Result]:
-    small = _Table(folder, rows=42, columns=3)
-    yield from _python(small, times=5)
-    yield from _numpy(small, times=50)
-    yield from _python(_Table(folder, rows=500, columns=5), times=15)
-    yield _invoice(folder)
-    yield _every_route(folder / "routes")
+    known = recipes()
+    targets, names = chosen("targets", known), chosen("rules", WORKLOADS)
+    workloads = [WORKLOADS[name](name) for name in names]
+    programs = {each.name: _lowered(folder, each) for each in workloads}
+    resolver = Resolver("auto")
+    with open_session() as session:
+        for target in targets:
+            recipe, timings = known[target], dict[str, Timing]()
+            if isinstance(toolchain := resolver.resolve(recipe.toolchain), Skip):
+                print(f"| {target}: {toolchain.reason} | not measured | | skipped |")
+                continue
+            for each in workloads:
+                if each.kind in (recipe.kinds or [each.kind]):
+                    with session.environment(toolchain) as environment:
+                        program = programs[each.name]
+                        timings[each.name] = timed(target, recipe, each, program, environment)
+                    yield from _results(target, each, timings)
+            if _SMALL in names:
+                yield from against_zen(folder, target)
+    if (targets, names) == (list(known), list(WORKLOADS)):
+        yield _invoice(folder)
+        yield _every_route(folder / "routes")
 
 
-class _Table:
-    """One table as generated code and as a decision graph, and calls that fire each row alike."""
-
-    def __init__(self, folder: Path, rows: int, columns: int) -> None:
-        self.title = f"{rows} rows × {columns} columns"
-        self.name, self.out = f"fees_{rows}", folder / "generated"
-        self.boxes = split_space(rows, columns)
-        rule = write_rule(folder / f"{self.name}.rule", self.boxes)
-        targets = ["--target", "python", "--target", "numpy", "--extra", "runner"]
-        run_once(rulec("gen", rule, "--out", self.out, *targets))
-
-        self.calls, _ = self.sample(CALLS)
-        content = {self.name: _decision_graph(self.boxes)}
-        engine = zen.ZenEngine({"loader": {"type": "static", "content": content}})
-        self.zen_seconds, self.fees = _timed(
-            lambda: [engine.evaluate(self.name, call)["result"].get("fee") for call in self.calls]
-        )
-        self.require(self.fees == self.sample(CALLS)[1], "zen-engine")
-
-    def sample(self, count: int) -> tuple[list[Call], list[int]]:
-        """Calls and their fees. A shorter sample is the start of a longer one."""
-        random, calls, fees = Random(1), [], []
-        for _ in range(count):
-            fees.append(random.randrange(len(self.boxes)))
-            cells = enumerate(self.boxes[fees[-1]])
-            calls.append({f"column_{n}": random.choice(cell) for n, cell in cells})
-        return calls, fees
-
-    def module(self, target: str, name: str) -> ModuleType:
-        return _imported(self.out / target, name)
-
-    def require(self, agrees: bool, who: str) -> None:
-        if not agrees:
-            raise WrongVerdict(f"{who} gives other fees than the table of {self.title}")
-
-    def against_zen(self, work: str, seconds_each: float, times: int) -> Iterator[Result]:
-        share = seconds_each / (self.zen_seconds / CALLS)
-        yield Result(f"{work}, {self.title}", 1e-3 / seconds_each, "thousand calls/s")
-        yield Result("… against zen-engine's calls a second", 1 / share, "×")
-        yield Result(f"… share of zen-engine's time ({times} ×)", 100 * share, "%", 100 / times)
+def _lowered(folder: Path, workload: Workload) -> lower.Program:
+    (path := folder / f"{workload.name}.rule").write_text(workload.rule)
+    checked = check.check_file(path)
+    if not checked.ok or checked.rule is None:
+        raise WrongVerdict(f"the rule of {workload.title} does not pass `rulec check`")
+    return lower.lower(checked.rule, checked.verdicts)
 
 
-def _python(table: _Table, times: int) -> Iterator[Result]:
-    """Each side gets its arguments ready made: dictionaries there, integers and enums here."""
-    module = table.module("python", table.name)
-    function = getattr(module, table.name)
-    calls = [
-        [module.Category(value) if isinstance(value, str) else value for value in call.values()]
-        for call in table.calls
-    ]
-    seconds, fees = _timed(lambda: [function(*call) for call in calls])
-    table.require(fees == table.fees, "generated Python")
-    yield Result(f"zen-engine, {table.title}", CALLS / table.zen_seconds / 1e3, "thousand calls/s")
-    yield from table.against_zen("generated Python", seconds / CALLS, times)
-
-
-def _numpy(table: _Table, times: int) -> Iterator[Result]:
-    """zen-engine's rate is that on the first CALLS of these inputs."""
-    rule = table.module("numpy", "rulec_np").load(table.out / "numpy" / f"{table.name}.json")
-    calls, expected = table.sample(BATCH)
-    columns = {name: np.array([call[name] for call in calls]) for name in rule.inputs}
-    seconds, outputs = _timed(lambda: rule(**columns))
-    fees = outputs["fee"].tolist()
-    table.require(fees == expected and fees[:CALLS] == table.fees, "NumPy")
-    yield from table.against_zen("NumPy on a million inputs", seconds / BATCH, times)
+def _results(target: str, workload: Workload, timings: Mapping[str, Timing]) -> Iterator[Result]:
+    generated, by_hand, build_seconds = timings[workload.name]
+    yield Result(f"{target}, {workload.title}", generated, "ns")
+    yield Result("… against the hand-written version", generated / by_hand, "×", 1.5)
+    if workload.name in _LARGE:
+        if _SMALL in timings:
+            yield Result("… against 42 rows", generated / timings[_SMALL].generated, "×", 3)
+        yield Result("… its build", build_seconds, goal=scaled(10))
 
 
 def _invoice(folder: Path) -> Result:
     """Two passes, a spread and two outputs for each line."""
     (rule := folder / "bill.rule").write_text(_BILL)
     run_once(rulec("gen", rule, "--out", folder, "--target", "python", "--extra", "runner"))
-    bill, random, credit = _imported(folder / "python", "bill"), Random(1), 123_456
+    bill, random, credit = imported(folder / "python", "bill"), Random(1), 123_456
     ranges = (1, 50), (0, 20_000), (0, 25)
     lines = [bill.Element(*(random.randint(*it) for it in ranges)) for _ in range(LINES)]
-    seconds, out = _timed(lambda: bill.bill(credit, lines))
+    seconds, out = time_of(lambda: bill.bill(credit, lines))
     costs = sum(line.units * line.price for line in lines)
     if (len(out.tax), sum(out.relief), out.due) != (LINES, credit, costs - credit + sum(out.tax)):
         raise WrongVerdict("the lines of the invoice do not add up")
     return Result(
         f"generated Python, an invoice of {LINES:,} lines", 1e3 * seconds, "ms", scaled(20)
     )
-
-
-def _imported(folder: Path, name: str) -> ModuleType:
-    sys.path.insert(0, str(folder))
-    importlib.invalidate_caches()
-    try:
-        return importlib.import_module(name)
-    finally:
-        sys.path.pop(0)
 
 
 def _every_route(out: Path) -> Result:
@@ -156,48 +116,3 @@ def _every_route(out: Path) -> Result:
     if skipped := len(report["skipped"]):
         return Result(f"{work}, with {skipped} skipped", timed.seconds)
     return Result(work, timed.seconds, goal=10)
-
-
-def _timed(work: Callable[[], T]) -> tuple[float, T]:
-    """The median of three runs, and what the last gave."""
-    seconds = []
-    for _ in range(3):
-        started = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - started)
-    return median(seconds), result
-
-
-def _decision_graph(boxes: Sequence[Box]) -> dict[str, Any]:
-    """A first-hit table between an input and an output node."""
-    space = whole_space(len(boxes[0]))
-    names = [f"column_{n}" for n in range(len(space))]
-    table = {
-        "hitPolicy": "first",
-        "inputs": [{"id": name, "name": name, "field": name} for name in names],
-        "outputs": [{"id": "fee", "name": "fee", "field": "fee"}],
-        "rules": [
-            {"_id": str(fee), "fee": str(fee)}
-            | dict(zip(names, map(_zen_cell, box, space), strict=True))
-            for fee, box in enumerate(boxes)
-        ],
-    }
-    return {
-        "nodes": [
-            {"id": "in", "name": "in", "type": "inputNode"},
-            {"id": "table", "name": "table", "type": "decisionTableNode", "content": table},
-            {"id": "out", "name": "out", "type": "outputNode"},
-        ],
-        "edges": [
-            {"id": "first", "sourceId": "in", "targetId": "table"},
-            {"id": "second", "sourceId": "table", "targetId": "out"},
-        ],
-    }
-
-
-def _zen_cell(cell: Cell, whole: Cell) -> str:
-    if len(cell) == len(whole):
-        return ""
-    if isinstance(cell, range):
-        return f"[{cell[0]}..{cell[-1]}]"
-    return ", ".join(f'"{value}"' for value in cell)

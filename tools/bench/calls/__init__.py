@@ -1,0 +1,1 @@
+"""Times generated code against code written by hand, with a folder for each language."""
