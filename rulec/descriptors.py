@@ -67,7 +67,8 @@ class Descriptor(NamedTuple):
     tools: Mapping[str, Any] = {}
     toolchains: Mapping[str, Any] = {}  # see toolchains/catalogue.py for the keys of these two
     borrows: Sequence[str] = ()  # patterns for the files of other targets that its generator uses
-    shared_files: Sequence[str] = ()  # published files that are the same for every rule
+    layout: str = ""  # the class that fits its files to a destination, named as `generator` is
+    types_module: Sequence[str] = ()  # the files of which a folder has one copy for all its rules
     shared_module: Sequence[str] = ()  # the files of a module of shared enums; see `shared_paths`
     callers_wire_modules: bool = False  # they must add such a module to their build, or name it
     global_suffixes: Sequence[str] = ()  # of functions that all rules in a destination can see

@@ -30,6 +30,7 @@ PUBLISHABLE = {route: target for target in TARGETS for route in DESCRIPTORS[targ
 MANIFEST = "rulec-published.json"
 
 _MAVEN_LAYOUT = re.compile(r"(?:^|/)src/[^/]+/java/(.+)")
+_VERSION = r"\.".join(["(?:0|[1-9][0-9]{0,8})"] * 3)  # every package manager takes this form
 _SWITCHES = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 _KINDS = {dict: "a table", bool: "true or false", str: "a text"}
 
@@ -46,6 +47,8 @@ class Destination(NamedTuple):
     route: str  # the test that the code must pass
     folder: str
     package: str = ""  # Java's
+    name: str = ""  # with `version`, it makes the folder an installable package
+    version: str = ""
 
 
 class Folder(NamedTuple):
@@ -214,17 +217,37 @@ def _destinations(name: str, value: object) -> tuple[Destination, ...]:
 
 def _destination(name: str, route: str, value: object) -> Destination:
     table = value if isinstance(value, dict) else {"to": value}
-    _refuse_unknown(name, table, ("to", "package") if route == "java" else ("to",))
+    keys = ("to", "name", "version", *["package"] * (route == "java"))
+    _refuse_unknown(name, table, keys)
     folder = _relative_path(name, table.get("to"))
-    if route != "java":
-        return Destination(route, folder)
+    package = _java_package(name, folder, table) if route == "java" else ""
+    return Destination(route, folder, package, *_name_and_version(name, route, table))
+
+
+def _name_and_version(setting: str, route: str, table: Mapping[str, object]) -> tuple[str, str]:
+    if not table.keys() & {"name", "version"}:
+        return "", ""
+    from rulec.targets.layout import layout_class
+
+    layout = layout_class(PUBLISHABLE[route])
+    if not layout.PACKAGE_NAME:
+        raise ProjectError(f"{route} has no packages, so {setting!r} takes no name or version")
+    forms = {"name": (layout.PACKAGE_NAME, layout.EXAMPLE_NAME), "version": (_VERSION, "1.2.0")}
+    for key, (form, example) in forms.items():
+        if not (isinstance(value := table.get(key), str) and re.fullmatch(form, value)):
+            given = "" if value is None else f", not {value!r}"
+            raise ProjectError(f'the setting {setting!r} needs a {key} such as "{example}"{given}')
+    return str(table["name"]), str(table["version"])
+
+
+def _java_package(name: str, folder: str, table: Mapping[str, object]) -> str:
     from rulec.targets.java.words import is_package_name
 
     usual = _MAVEN_LAYOUT.search(folder)
     package = table.get("package", usual[1].replace("/", ".") if usual else "")
     if not isinstance(package, str) or (package and not is_package_name(package)):
         raise ProjectError(f"the setting {name!r} gives {package!r}, which is no Java package")
-    return Destination(route, folder, package)
+    return package
 
 
 def _typed(name: str, text: str) -> object:

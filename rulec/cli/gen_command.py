@@ -8,11 +8,11 @@ import click
 
 from rulec.cli import common
 from rulec.cli.outputs import content_of, is_vector_file, with_absent_vectors
-from rulec.cli.shared_modules import note_rules_left_behind, unneeded_modules
+from rulec.cli.shared_code import shared_code
 from rulec.report.display import harmless
 from rulec.report.finding import say
 from rulec.report.progress import working_on
-from rulec.targets import EXTRAS, TARGETS, Declined, target_files
+from rulec.targets import EXTRAS, TARGETS, Declined, target_files, types_paths
 from rulec.targets.header import HEADER_BYTES, alias_in, is_generated, shared_in
 from rulec.writing import write_all
 
@@ -140,8 +140,7 @@ def _plan(
                 )
             plan[name] = content
     for target in targets:
-        note_rules_left_behind(plan, target, out)
-        plan |= dict.fromkeys(unneeded_modules(plan, target, out))
+        plan |= shared_code(plan, target, out)
     return plan
 
 
@@ -163,7 +162,9 @@ def _files_of(
             common.note(f"note: no {target} for {alias}: {result.outcome.declined}")
             yield from ((name, None) for name in _leftovers(alias, target, out))
         else:
-            yield from ((f"{target}/{name}", data) for name, data in result.folder(target).items())
+            for name, data in result.folder(target).items():
+                if name not in types_paths(target):  # the folder's own has more units
+                    yield f"{target}/{name}", data
     if choosing:
         if results[-1].message:
             common.note(results[-1].message)
@@ -196,8 +197,7 @@ def _leftovers(alias: str, target: str, out: Path) -> Iterator[str]:
     checked = check(_PLAIN_RULE, files_beside(out))
     assert checked.rule is not None
     files = target_files(replace(lower(checked.rule, checked.verdicts), alias=alias), target)
-    assert not isinstance(files, Declined)
-    for file in files:
+    for file in () if isinstance(files, Declined) else files:  # for the alias itself
         found = content_of(out / target / file.path)
         # One without the alias in its header is shared with other rules.
         is_own = alias_in(found[:HEADER_BYTES]) == alias or file.path.endswith(".wasm")

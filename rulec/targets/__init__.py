@@ -41,10 +41,30 @@ class Generator(Protocol):
         """What `rulec api` prints."""
 
 
+def target_class(path: str) -> type[Any]:
+    """One that a descriptor names."""
+    module, _, name = path.rpartition(".")
+    found: type[Any] = getattr(import_module(f"{__name__}.{module}"), name)
+    return found
+
+
+def generator_class(target: str) -> type[Any]:
+    return target_class(DESCRIPTORS[target].generator)
+
+
 def generator(program: "Program", target: str) -> Generator:
-    module, _, name = DESCRIPTORS[target].generator.rpartition(".")
-    made: Generator = getattr(import_module(f"{__name__}.{module}"), name)(program)
+    made: Generator = generator_class(target)(program)
     return made
+
+
+def types_paths(target: str) -> list[str]:
+    return list(DESCRIPTORS[target].types_module)
+
+
+def types_files(target: str, units: Iterable[str]) -> dict[str, bytes]:
+    """The types module of a folder whose rules' headers list these units."""
+    files = generator_class(target).types_files(units) if types_paths(target) else ()
+    return {file.path: file.content for file in files}
 
 
 def declines(program: "Program") -> dict[str, str]:
@@ -65,14 +85,22 @@ def declines(program: "Program") -> dict[str, str]:
         program.alias,
         *(shared_stem(it.alias) for it in program.rule.origin.shared.values()),
     ]
-    has_clash = len({name.lower().replace("_", "") for name in modules}) < len(modules)
+    has_clash = len(set(map(folded, modules))) < len(modules)
     for target in sorted(DESCRIPTORS):
         if has_clash and DESCRIPTORS[target].shared_module:
             reasons[target] = f"two of its modules would have one name: {', '.join(modules)}"
+        for path in types_paths(target):
+            if folded(path.rpartition("/")[2].partition(".")[0]) == folded(program.alias):
+                reasons[target] = f"its alias is the name of {path}, which all rules share"
         for limit in DESCRIPTORS[target].limits:
             if measures[limit.of] > limit.most:
                 reasons.setdefault(target, limit.reason)
     return reasons
+
+
+def folded(name: str) -> str:
+    """Packages and classes drop underscores and change the case, as some file systems do."""
+    return name.replace("_", "").casefold()
 
 
 def target_files(program: "Program", target: str) -> list[File] | Declined:

@@ -1,8 +1,10 @@
 """Chooses every identifier of one generated module, before any template runs."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from rulec.core.types import Type
 from rulec.lower.operations import Array, Signature, Variable
 from rulec.lower.ports import ListParameter, Port
 from rulec.lower.program import Program
@@ -19,7 +21,7 @@ from rulec.targets.identifiers import (
     private_stem,
     public_stem,
 )
-from rulec.targets.units import counted, unit_name, unit_of
+from rulec.targets.units import counted, owns_its_name, unit_name, unit_of, unit_text
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Conventions:
     reserved_variables: frozenset[str] = frozenset()
     reserved_fields: frozenset[str] = frozenset()
     reserved_members: frozenset[str] = frozenset()
+    reserved_in_types: frozenset[str] = frozenset()
+    """The fixed names of the types module, which no unit's type may take there."""
+    added: tuple[str, ...] = ()
+    """Top-level names that give way to those that a rule declares, as `Names.added` says."""
     types: LetterCase = pascal
     functions: LetterCase = as_written
     finders: LetterCase = as_written
@@ -40,6 +46,7 @@ class Conventions:
     fields: LetterCase = as_written
     members: LetterCase = str.upper
     constants: LetterCase = str.upper
+    scales: LetterCase = str.upper  # these constants are public
     members_at_top: bool = False
     """Enum members are top-level names that begin with their enum's, as in Go."""
     enum_functions: tuple[str, ...] = ()
@@ -50,6 +57,14 @@ class Conventions:
     """Whether units have types of their own."""
     fields_hide_types: bool = True
     """Whether a record's field would hide a type of the same name."""
+
+    def shared_name(self, unit: Type) -> str:
+        """Of a unit's type in the types module. It depends on no other unit, and is unique."""
+        name = self.types(unit_name(unit, self.japanese))
+        taken = self.reserved | self.reserved_at_top | self.reserved_in_types | {"Rate"}
+        if unit.kind == "rate" or (owns_its_name(unit) and name not in taken):
+            return name
+        return f"{name}X{hashlib.sha256(unit_text(unit).encode()).hexdigest()[:8]}"
 
 
 class EnumNames:
@@ -111,6 +126,12 @@ class Names(EnumNames):
             for port in program.ports
         }
         """Empty for a port without a unit."""
+        self.shared_unit = {name: rules.shared_name(unit) for unit, name in minted.items()}
+        """For each unit's type, its name in the types module."""
+        self.shared_unit_of: dict[Port, str] = {
+            port: rules.shared_name(unit) if (unit := unit_of(port.declared)) else ""
+            for port in program.ports
+        }
 
         self.function, self.traced, self.record = top.mint_all(
             [stem, f"{stem}_traced", f"{stem}_record"], rules.functions
@@ -140,6 +161,7 @@ class Names(EnumNames):
         in_bodies += [*self.array.values(), *self.positions.values(), *self.helper.values()]
         in_bodies += [self.arguments, *self.reader.values()] * bool(self.reader)
         self._name_variables(program, in_bodies + [*self.member.values()] * rules.members_at_top)
+        self._name_named_form(program, top)
         self._name_functions(program, top)
 
     def _private(self, alias: str, role: str) -> str:
@@ -188,14 +210,40 @@ class Names(EnumNames):
         stems += ["present", "mapped", "in_unit"] * any(port.is_list for port in program.outputs)
         self.helper = {stem: top.mint(stem, self.conventions.finders) for stem in stems}
 
+    def _mint_late(self, top: Scope, stem: str, case: LetterCase = as_written) -> str:
+        """A top-level name that none of the rule's variables hides."""
+        while (name := top.mint(stem, case)) in self._in_rule:
+            pass
+        return name
+
+    def _name_named_form(self, program: Program, top: Scope) -> None:
+        """These give way to the names that come straight from the rule."""
+        rules, stem = self.conventions, self._public(program.alias)
+        self._in_rule = {*self.variable.values(), *self.list.values(), *self.message.values()}
+        self.added = {name: self._mint_late(top, name) for name in rules.added}
+        self.named, self.named_traced, self.named_record = (
+            self._mint_late(top, f"{stem}_named{ending}", rules.functions)
+            for ending in ("", "_traced", "_record")
+        )
+        self.named_output = self._mint_late(top, "named_output", rules.types)
+        self.named_element = {
+            each: self._mint_late(top, f"named_{name}", rules.types)
+            for each, name in self.element.items()
+        }
+        self.scale: dict[Port, str] = {
+            port: self._mint_late(top, f"{self._public(port.alias)}_scale", rules.scales)
+            for port in program.ports
+            if port.declared.kind == "rate"
+        }
+        """The constant that turns a percentage into a rate's count of steps."""
+
     def _name_functions(self, program: Program, top: Scope) -> None:
         """They are named last, so that none of them changes a name that a caller sees."""
-        rules, in_rule = self.conventions, {*self.variable.values(), *self.list.values()}
-        self.called: dict[Signature, str] = {}
-        for function in program.functions:
-            while (name := top.mint(function.signature.alias, rules.finders)) in in_rule:
-                pass
-            self.called[function.signature] = name
+        rules = self.conventions
+        self.called: dict[Signature, str] = {
+            function.signature: self._mint_late(top, function.signature.alias, rules.finders)
+            for function in program.functions
+        }
         for function in program.functions:
             scope = self._scope([*self.called.values(), *rules.reserved_variables])
             for variable in function.variables:

@@ -1,6 +1,7 @@
 """Loads and runs a target's templates."""
 
 import hashlib
+import json
 import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,7 @@ from rulec.core.refusals import BAD_LINE
 from rulec.lower import Program
 from rulec.lower.ports import Port
 from rulec.targets.header import header_lines
+from rulec.targets.scales import PERCENT_REFUSAL, scale_of
 from rulec.targets.text import comment, listed, packed
 from rulec.targets.units import describe
 from rulec.user_cache import private_folder
@@ -29,6 +31,8 @@ T = TypeVar("T")
 
 _TYPED = re.compile(r"^ *«[^»]*»\n|«[^»]*»", re.MULTILINE)
 
+_RECORD_CUT = ',"rule":{"name":'
+"""A runner leaves out a record's end from here, so that vectors do not name a version."""
 
 # Jinja compares a template's text, but it also compiles in the options, and a filter's result for
 # a constant.
@@ -100,6 +104,7 @@ def _jinja() -> Environment:
     jinja.filters.update(comment=comment, listed=listed, describe=describe, each=_each)
     jinja.filters.update(indent=_indent, packed=packed)
     jinja.globals.update(bad_line=BAD_LINE, unknown=unknown, call=operator.call)
+    jinja.globals.update(scale_of=scale_of, percent_refusal=PERCENT_REFUSAL, record_cut=_RECORD_CUT)
     return jinja
 
 
@@ -126,10 +131,19 @@ def _kinds(ports: Sequence[Port]) -> set[str]:
     return found | {"optional" for port in ports if port.type.optional}
 
 
+def _record_ending(program: Program) -> str:
+    """The last key of a record, which says what answered, and the closing brace."""
+    rule = {"name": program.name, "version": program.rule.origin.version or None}
+    record = {"rule": rule | {"digest": program.digest}}
+    return f",{json.dumps(record, ensure_ascii=False, separators=(',', ':'))[1:]}"
+
+
 def _about(program: Program) -> dict[str, object]:
     """What every template and macro sees."""
     return {
         "program": program,
+        "rule_version": program.rule.origin.version or "",
+        "record_ending": _record_ending(program),
         "machine": program.machine,
         "reading": program.reading,
         "received": program.inputs + program.fields,  # every port that a caller fills

@@ -1,9 +1,18 @@
-"""Describes the module that a file of `enums` becomes. Nothing in it depends on a rule."""
+"""Describes what rules share: the module that a file of `enums` becomes, and the units' types."""
 
 from typing import NamedTuple
 
 from rulec.origin.written import SharedFile, WrittenEnum
 from rulec.targets.naming import EnumNames
+from rulec.targets.scales import Scale
+
+
+class SharedUnit(NamedTuple):
+    """A unit's type in the types module."""
+
+    name: str
+    about: str  # what an integer of it is
+    scale: Scale
 
 
 class SharedModule(NamedTuple):

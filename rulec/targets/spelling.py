@@ -1,5 +1,6 @@
 """The base class of the spellings, which write a lowered program in one language."""
 
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -36,15 +37,17 @@ from rulec.lower.statements import (
     Unmatched,
 )
 from rulec.origin.written import SharedFile
-from rulec.targets import EXTRAS, File, filled, shared_paths, shared_stem
-from rulec.targets.header import shared_header_lines
+from rulec.targets import EXTRAS, File, filled, shared_paths, shared_stem, types_paths
+from rulec.targets.header import NOTICE, shared_header_lines
 from rulec.targets.identifiers import pascal
 from rulec.targets.inventory import ERRORS, Inventory, enums, list_value, value
 from rulec.targets.mcp import server_context
-from rulec.targets.naming import EnumNames, Names
+from rulec.targets.naming import Conventions, EnumNames, Names
 from rulec.targets.rendering import macros, render, render_with
-from rulec.targets.shared import Imported, SharedModule
+from rulec.targets.scales import scale_of
+from rulec.targets.shared import Imported, SharedModule, SharedUnit
 from rulec.targets.text import WIDTH, listed, quoted
+from rulec.targets.units import counted, unit_from_text, unit_texts
 
 ROOM = WIDTH - 16
 """The width of a line that is inside a function, a loop and an `if`."""
@@ -54,10 +57,14 @@ class Spelling(Notation):
     """A generator, which templates get as `spell`. A subclass overrides what its language must."""
 
     FOLDER: ClassVar[str]  # of its templates
+    TARGET: ClassVar[str] = ""  # its id, if that is not FOLDER
     FILES: ClassVar[Mapping[str, str]]
     """Each template's file, as a descriptor would write it. One named for an extra makes that."""
     SHARED_FILES: ClassVar[Sequence[str]] = ()
     """The template of each file in the descriptor's `shared_module`."""
+    TYPES_FILES: ClassVar[Sequence[str]] = ()
+    """The template of each file in the descriptor's `types_module`."""
+    CONVENTIONS: ClassVar[Conventions]  # for those, which have no rule to take them from
     ERRORS = ERRORS
 
     # What the macros of statements.jinja write. Those with {} are patterns for `str.format`.
@@ -119,17 +126,35 @@ class Spelling(Notation):
         for template, path in self.FILES.items():
             extra = next((extra for extra in EXTRAS if template.startswith(extra)), None)
             context = {"mcp": server_context(self.program)} if extra == "mcp" else {}
-            content = self.page(template, imports=self.imports, **context)
+            content = self.page(template, imports=self.imports, shares_types=True, **context)
             files.append(File(filled(path, self.FOLDER, self.program.alias), content, extra))
         for module in self.shared_modules:
             paths = shared_paths(self.target, [module.file.alias])
             for template, path in zip(self.SHARED_FILES, paths, strict=True):
                 files.append(File(path, self._shared_page(template, module)))
-        return files
+        return files + self.types_files(unit_texts(port.declared for port in self.program.ports))
+
+    @classmethod
+    def types_files(cls, units: Iterable[str]) -> list[File]:
+        """`units` are as headers list them."""
+        if not cls.TYPES_FILES:
+            return []
+        context = {"units": cls.shared_units(units), "spell": cls}
+        paths = types_paths(cls.TARGET or cls.FOLDER)
+        return [
+            File(path, render_with(f"{cls.FOLDER}/{it}.jinja", [NOTICE], cls.COMMENT, **context))
+            for it, path in zip(cls.TYPES_FILES, paths, strict=True)
+        ]
+
+    @classmethod
+    def shared_units(cls, texts: Iterable[str]) -> list[SharedUnit]:
+        units = map(unit_from_text, set(texts))
+        name = cls.CONVENTIONS.shared_name
+        return sorted(SharedUnit(name(unit), counted(unit), scale_of(unit)) for unit in units)
 
     @property
     def target(self) -> str:
-        return self.FOLDER
+        return self.TARGET or self.FOLDER
 
     @cached_property
     def shared_modules(self) -> list[SharedModule]:
@@ -161,8 +186,8 @@ class Spelling(Notation):
         return render_with(f"{self.FOLDER}/{template}.jinja", header, self.COMMENT, **context)
 
     def page(self, template: str, **context: object) -> bytes:
-        """Unless it is given `imports`, a module declares its shared enums itself, to run alone."""
-        context = {"imports": {}, "records": self.records} | context
+        """By default a module declares its shared enums and types itself, to run alone."""
+        context = {"imports": {}, "shares_types": False, "records": self.records} | context
         context |= {"names": self.names, "spell": self, "write": self.write}
         return render(f"{self.FOLDER}/{template}.jinja", self.program, self.COMMENT, **context)
 
@@ -200,6 +225,7 @@ class Spelling(Notation):
             "record": names.record,
             "record_signature": record_signature,
             **projecting,
+            **(self._named_form() if self.TYPES_FILES else {}),
             "params": params,
             "returns": self.answer,
             "outputs": [self.described(port, names.field[port]) for port in program.outputs],
@@ -207,6 +233,18 @@ class Spelling(Notation):
                 program, names.enum.__getitem__, lambda *key: names.member[key], names.label
             ),
             "errors": list(self.ERRORS),
+        }
+
+    def _named_form(self) -> Inventory:
+        names = self.names
+        return {
+            "named": names.named,
+            "named_traced": names.named_traced,
+            "named_record": names.named_record,
+            "types_module": types_paths(self.target),
+            "constants": [
+                name for it, name in names.added.items() if re.match("(?i)rule_?[nvd]", it)
+            ],
         }
 
     def described(self, port: Port, alias: str) -> Inventory:
@@ -264,7 +302,8 @@ class Spelling(Notation):
     def integer(self, number: int) -> str:
         return f"{number:_}" if abs(number) >= 100_000 else str(number)
 
-    def string(self, text: str) -> str:
+    @classmethod
+    def string(cls, text: str) -> str:
         return quoted(text)
 
     def member(self, enum: str, value: str) -> str:

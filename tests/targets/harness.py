@@ -10,7 +10,8 @@ import pytest
 from rulec.check import check, check_file, files_beside
 from rulec.lower import lower
 from rulec.run.running import run_route
-from rulec.targets import Declined, target_files
+from rulec.targets import Declined, target_files, types_files
+from rulec.targets.header import units_in
 from rulec.toolchains import Resolver, Skip
 from rulec.vectors import build_suite
 from tests.targets.probes import probe_lines
@@ -129,3 +130,11 @@ def generated(case, target, folder):
     """Writes one case's files for a target, and gives the folder."""
     result = checked(case_text(case))
     return write_files(folder, generate(result.rule, result.verdicts, target))
+
+
+def generate_together(results, target):
+    """The files of several checked rules, with one types module for all, as `rulec gen` writes."""
+    files = {}
+    for result in results:
+        files |= generate(result.rule, result.verdicts, target)
+    return files | types_files(target, {unit for code in files.values() for unit in units_in(code)})

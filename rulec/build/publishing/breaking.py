@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from rulec.build.publishing import declarations, layout
+from rulec.build.publishing import declarations
 from rulec.build.publishing.manifest import Entry
 from rulec.report.display import harmless
 from rulec.report.wording import word
@@ -60,7 +60,7 @@ def _predecessors(before: Mapping[str, Entry], releases: Mapping[str, Release]) 
         file: path
         for path, entry in before.items()
         for file in entry.files
-        if not layout.is_shared(file, entry.alias) and file not in entry.shared
+        if file not in entry.shared
     }
     found = {
         path: owners[file] for path, new in releases.items() for file in new.files if file in owners

@@ -12,6 +12,7 @@ import msgspec
 from rulec.build import ProjectError
 from rulec.build.settings import MANIFEST
 from rulec.paths import as_committed
+from rulec.targets import types_paths
 from rulec.versions.interface import Interface
 
 _FORMAT = 2
@@ -22,7 +23,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     alias: str
     files: tuple[str, ...]  # from the project's root
     interface: Interface | None = None  # format 1 had none
-    shared: tuple[str, ...] = ()  # those of `files` that are modules of shared enums
+    shared: tuple[str, ...] = ()  # those of `files` that other rules may list too
 
 
 class _Manifest(msgspec.Struct):
@@ -41,10 +42,18 @@ def read() -> dict[str, Entry]:
         raise ProjectError(f"{MANIFEST} has format {manifest.format}; upgrade rulec")
     return {
         as_committed(path): msgspec.structs.replace(
-            entry, files=_committed(entry.files), shared=_committed(entry.shared)
+            entry, files=_committed(entry.files), shared=_committed(_shared(entry))
         )
         for path, entry in manifest.rules.items()
     }
+
+
+def _shared(entry: Entry) -> tuple[str, ...]:
+    """Stored lists may leave out NumPy's evaluator."""
+    if not any(path.endswith(".json") for path in entry.files):
+        return entry.shared
+    evaluators = (path for path in entry.files if Path(path).name in types_paths("numpy"))
+    return tuple({*entry.shared, *evaluators})
 
 
 def _committed(paths: tuple[str, ...]) -> tuple[str, ...]:

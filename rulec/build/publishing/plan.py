@@ -42,6 +42,13 @@ class Change(NamedTuple):
     content: bytes | None
 
 
+class _Members(NamedTuple):
+    """The rules that are published in one destination."""
+
+    where: Destination
+    code: dict[str, bytes]  # of each, by its path
+
+
 class Plan:
     """A rule that this run leaves out keeps its files and its names."""
 
@@ -56,11 +63,17 @@ class Plan:
         self._releases: dict[str, breaking.Release] = {}
         self._wanted: dict[str, bytes] = {}
         self._modules: dict[str, tuple[str, bytes]] = {}  # by real path: a rule, and its content
+        self._members: dict[tuple[str, str], _Members] = {}  # by route and real folder
         self._owners: dict[tuple[str, ...], str] = {}
         self._problems: list[str] = []
+        for path, entry in self._after.items():
+            self._keep(path, entry)
         for rule in project.graph.shard:
             if not rule.is_shared:
                 self._add(rule)
+        changing = _files(replaced)
+        for members in self._members.values():
+            self._add_common_files(members, changing)
         for path, entry in self._after.items():
             self._claim(path, entry)
         for path, entry in self._after.items():
@@ -105,13 +118,13 @@ class Plan:
                 alias, generated = code.alias, self._build.output(gen, gen.variant)
                 assert isinstance(generated, dict)
                 targets.add(gen.variant)
-                files = layout.files_for(where, alias, generated)
-                modules = layout.shared_modules(where, files)
-                for name, content in files.items():
-                    found[path := posixpath.normpath(f"{where.folder}/{name}")] = content
-                    if name in modules:
+                own = layout.own_paths(where, alias)
+                for name, content in layout.files_for(where, alias, generated).items():
+                    found[path := layout.from_root(where, name)] = content
+                    if path not in own:
                         shared.add(path)
                         self._add_module(rule, path, content)
+                self._join(rule.path, where, found[own[0]])
         if found:
             self._wanted |= found
             interface = self._interface_of(rule)
@@ -119,6 +132,46 @@ class Plan:
                 alias, tuple(sorted(found)), interface, tuple(sorted(shared))
             )
             self._releases[rule.path] = breaking.Release(interface, targets, found)
+
+    def _keep(self, rule_path: str, entry: manifest.Entry) -> None:
+        """What a rule outside the run needs of its destinations is read from its published code."""
+        for where in self._per_folder.destinations(rule_path):
+            if (path := layout.own_paths(where, entry.alias)[0]) in entry.files:
+                self._join(rule_path, where, _content(path) or b"")
+
+    def _join(self, rule_path: str, where: Destination, code: bytes) -> None:
+        key = where.route, self._real_folder(where.folder)
+        members = self._members.setdefault(key, _Members(where, {}))
+        if members.where._replace(folder=where.folder) != where:
+            self._problems.append(
+                f"{next(iter(members.code))} and {rule_path} give {where.folder} different "
+                f"settings of `publish.{where.route}`; make them the same"
+            )
+        members.code[rule_path] = code
+
+    def _add_common_files(self, members: _Members, changing: set[str]) -> None:
+        """Each rule lists them, so they go with the last. `changing` was listed by the run's."""
+        where, rules = members
+        released = rules.keys() & self._releases.keys()
+        codes = {self._after[path].alias: code for path, code in rules.items()}
+        common = layout.common_files(where, codes)
+        files = {layout.from_root(where, name): content for name, content in common.items()}
+        if not released:  # a rule may have left it
+            listed = changing & _files({path: self._after[path] for path in rules})
+            files = {path: content for path, content in files.items() if path in listed}
+        for path, content in files.items():
+            if self._wanted.setdefault(path, content) != content:
+                self._problems.append(
+                    f"`publish.{where.route}` and something else would both write {path}; "
+                    "change an alias or a destination"
+                )
+        for path in released:
+            entry = self._after[path]
+            self._after[path] = replace(
+                entry,
+                files=tuple(sorted({*entry.files, *files})),
+                shared=tuple(sorted({*entry.shared, *files})),
+            )
 
     def _add_module(self, rule: RuleFile, path: str, content: bytes) -> None:
         claim = self._real_path(path).casefold()
@@ -135,7 +188,7 @@ class Plan:
             claim = self._real_path(path).casefold()
             if other := self._owners.get((claim,)):
                 self._problems.append(
-                    f"{other} and the shared enums of {rule_path} would both be {path}; "
+                    f"{other} and the shared code of {rule_path} would both be {path}; "
                     "change an alias"
                 )
             elif rule_path not in self._releases and claim in self._modules:
@@ -148,12 +201,13 @@ class Plan:
 
     def _refuse_withdrawal(self, rule: RuleFile, where: Destination, code: Outcome) -> None:
         """A service still calls the code that was published before its target began to decline."""
-        paths = {f"{where.folder}/{name}" for name in layout.own_files(where.route, code.alias)}
+        paths = set(layout.own_paths(where, code.alias))
         if entry := self._before.get(rule.path):
-            endings = tuple(f"/{name}" for name in layout.own_files(where.route, entry.alias))
+            names = layout.generated_names(where.route, entry.alias)
+            endings = tuple(f"/{name}" for name in names)
             paths.update(path for path in entry.files if f"/{path}".endswith(endings))
-        for path in sorted(set(map(posixpath.normpath, paths))):
-            if not layout.is_shared(path, code.alias) and is_generated(_content(path) or b""):
+        for path in sorted(paths):
+            if is_generated(_content(path) or b""):
                 self._problems.append(
                     f"{where.route} now declines {rule.path} ({code.declined}), so {path} cannot "
                     "be brought up to date; change the rule back, or move its callers to another "
@@ -164,7 +218,7 @@ class Plan:
         claims: dict[tuple[str, ...], str] = {
             (self._real_path(path).casefold(),): posixpath.dirname(path) or "."
             for path in entry.files
-            if not layout.is_shared(path, entry.alias) and path not in entry.shared
+            if path not in entry.shared
         }
         for where in self._per_folder.destinations(rule_path):
             for name in layout.names_taken(where.route, entry.alias):

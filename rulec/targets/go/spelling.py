@@ -105,7 +105,8 @@ class GoSpelling(BracesSpelling):
             parts.append(self.code(part))
         return self.any(parts)
 
-    def string(self, text: str) -> str:
+    @classmethod
+    def string(cls, text: str) -> str:
         return quoted(text, fixed_width_escape)
 
     def documented(self, text: str) -> str:

@@ -79,7 +79,8 @@ class JavaSpelling(BracesSpelling):
             return f"{self(expr).removesuffix('L')}L"
         return self(expr)
 
-    def string(self, text: str) -> str:
+    @classmethod
+    def string(cls, text: str) -> str:
         if len(text) <= LONGEST_STRING:
             return quoted(text, _escape)
         pieces = (text[at : at + LONGEST_STRING] for at in range(0, len(text), LONGEST_STRING))

@@ -6,7 +6,7 @@ An optional is two variables: whether it is present, and its value, which is arb
 not.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, assert_never
@@ -58,13 +58,17 @@ class NumpyTarget:
             self._names |= dict.fromkeys(others, self._names[first])
 
     def files(self) -> list[File]:
-        evaluator = Path(__file__).with_name("rulec_np.py").read_text(encoding="utf-8")
         runner = render("numpy/runner.py.jinja", self.program, "#", python=python_string)
         return [
             File(f"{self.program.alias}.json", f"{_laid_out(self._plan())}\n".encode()),
-            File("rulec_np.py", f"# {NOTICE}\n\n{evaluator}".encode()),
+            *self.types_files(()),
             File(f"{self.program.alias}_runner.py", runner, "runner"),
         ]
+
+    @classmethod
+    def types_files(cls, units: Iterable[str]) -> list[File]:
+        evaluator = Path(__file__).with_name("rulec_np.py").read_text(encoding="utf-8")
+        return [File("rulec_np.py", f"# {NOTICE}\n\n{evaluator}".encode())]
 
     def inventory(self) -> Inventory:
         def column(port: Port) -> Inventory:

@@ -116,7 +116,8 @@ class PhpSpelling(Spelling):
             return r"\PHP_INT_MIN"  # as a literal it would be a float
         return super().integer(number)
 
-    def string(self, text: str) -> str:
+    @classmethod
+    def string(cls, text: str) -> str:
         return quoted(text, backslashed="$")
 
     def arithmetic(self, expr: Arithmetic) -> Code:

@@ -66,7 +66,8 @@ class PythonSpelling(Spelling):
     def module_name(self, stem: str) -> str:
         return stem
 
-    def string(self, text: str) -> str:
+    @classmethod
+    def string(cls, text: str) -> str:
         return python_string(text)
 
     def compare(self, expr: Compare) -> Code:

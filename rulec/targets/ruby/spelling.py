@@ -98,7 +98,8 @@ class RubySpelling(Spelling):
         module += "_" * (module in _CORE_MODULES.split())
         super().__init__(program, Names(program, CONVENTIONS), module)
 
-    def string(self, text: str) -> str:
+    @classmethod
+    def string(cls, text: str) -> str:
         return re.sub(r"#(?=[{$@])", r"\\#", quoted(text))
 
     def magnitude(self, expr: Magnitude) -> Code:

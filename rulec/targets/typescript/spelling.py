@@ -41,7 +41,7 @@ def _files(extension: str) -> dict[str, str]:
 
 
 class JavaScriptSpelling(Spelling):
-    FOLDER, FILES = "typescript", _files("mjs")
+    TARGET, FOLDER, FILES = "javascript", "typescript", _files("mjs")
     MIN, MAX, ABS = "smaller({}, {})", "larger({}, {})", ""  # Math.min takes no bigint
     TERMINATOR, TRACE = ";", "trace.push({})"
     INDENT, OPTIONAL = "  ", "{} | null"
@@ -81,10 +81,6 @@ class JavaScriptSpelling(Spelling):
         module = self.FILES["module"].format(alias=program.alias)
         super().__init__(program, Names(program, CONVENTIONS), module)
 
-    @property
-    def target(self) -> str:
-        return "typescript" if self.typed else "javascript"
-
     def module_name(self, stem: str) -> str:
         return stem
 
@@ -112,7 +108,7 @@ class JavaScriptSpelling(Spelling):
 class TypeScriptSpelling(JavaScriptSpelling):
     """Each row tests all its cells, and tsc rejects an `===` that the rows above have decided."""
 
-    FILES = _files("ts")
+    TARGET, FILES = "typescript", _files("ts")
     ITEM, LIST_ITEM = "{array}[Number({0})]!", "{array}[Number({0})] as {type}"
     AMONG = "among({value}, [{members}])"
     PRESENT = ("{present}<{type}>([", "])")
