@@ -1,11 +1,11 @@
-"""The base class of the layouts, which fit generated files to the place where they are published."""
+"""The base class of the layouts, which fit generated files to where they are published."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from rulec.targets import generator_class, target_class
 from rulec.descriptors import DESCRIPTORS
+from rulec.targets import generator_class, target_class
 from rulec.targets.header import NOTICE
 
 
@@ -56,7 +56,9 @@ class Layout:
         context = contents._asdict() | {"units": spell.shared_units(contents.units)}
         context |= {"package": self.package, "layout": self, "notice": NOTICE, "spell": spell}
         return {
-            path: render_with(f"{spell.FOLDER}/{template}.jinja", [NOTICE], spell.COMMENT, **context)
+            path: render_with(
+                f"{spell.FOLDER}/{template}.jinja", [NOTICE], spell.COMMENT, **context
+            )
             for path, template in self.package_templates().items()
         }
 

@@ -28,7 +28,11 @@ _UNITS = {
     "℃": "Celsius", "℉": "Fahrenheit", "dB": "Decibel", "円": "Yen", "銭": "Sen",
 }  # fmt: skip
 
-_TAX: dict[Literal["", "incl_tax", "excl_tax"], str] = {"": "", "incl_tax": "InclTax", "excl_tax": "ExclTax"}
+_TAX: dict[Literal["", "incl_tax", "excl_tax"], str] = {
+    "": "",
+    "incl_tax": "InclTax",
+    "excl_tax": "ExclTax",
+}
 
 _OWN_WORDS = {"Per", "Step", "Incl", "Excl", "Tax", "Number", "Square", "Cubic", *_UNITS.values()}
 
@@ -87,7 +91,7 @@ def unit_text(unit: Type) -> str:
 def unit_from_text(text: str) -> Type:
     name, *words = text.split()
     step = Fraction(words[-1]) if "step" in words else None
-    tax = next((flag for flag in _TAX if flag in words), "")
+    tax = next(flag for flag in reversed(_TAX) if flag in ("", *words))
     return Type("quantity", "" if name == "1" else unquote(name), tax, step)
 
 

@@ -11,7 +11,8 @@ from rulec.check import check_file
 from rulec.toolchains import open_session
 from tests.build.projects import Project, rule
 from tests.build.test_imports import ON_SIZE, SIZES
-from tests.targets.harness import generate, toolchain_or_skip, write_files
+from tests.targets.harness import toolchain_or_skip, write_files
+from tests.targets.publishing import published
 from tests.test_manual import block
 
 HARD_CASES = sorted(Path(__file__).parent.parent.glob("targets/cases/*.rule"))
@@ -104,6 +105,11 @@ SERVICES = {
 }
 
 
+def _files_in(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+
+
 @pytest.mark.toolchain
 @pytest.mark.parametrize("target", SERVICES)
 def test_a_service_builds_with_many_rules(target, tmp_path):
@@ -120,15 +126,15 @@ def test_a_service_builds_with_many_rules(target, tmp_path):
     assert f"test:services/shop/fee:{target}" in project.run("publish")["ran"]
 
     service = tmp_path / "services/shop"
-    published = [path for path in (service / destination.folder).rglob("*") if path.is_file()]
-    assert len(published) == 2 and HARD_CASES
-    files = {str(path.relative_to(service)): path.read_bytes() for path in published}
-    for result in map(check_file, HARD_CASES):
-        code = generate(result.rule, result.verdicts, target)
-        for name, content in layout.files_for(destination, result.rule.origin.alias, code).items():
-            files[f"{destination.folder}/{name}"] = content
+    folder = service / destination.folder
+    types = layout.common_files(destination, {})
+    assert sum(path.is_file() for path in folder.rglob("*")) == 2 + len(types) and HARD_CASES
+    write_files(service, {name: text.encode() for name, text in own_files.items()})
+    rules = [*service.glob("*.rule"), *HARD_CASES]
+    published(folder, target, map(check_file, rules), package=destination.package)
+    files = _files_in(service)
     with open_session() as session, session.environment(toolchain) as place:
-        write_files(place.folder, files | {name: text.encode() for name, text in own_files.items()})
+        write_files(place.folder, files)
         done = place.run(["sh", "-ec", script], timeout=600)
     assert done.ok, done.describe()
     assert done.stdout == b"700 true\n"
@@ -143,14 +149,12 @@ def test_published_rules_share_an_enums_type(target, tmp_path, monkeypatch):
     files = {name: text.encode() for name, text in own_files.items()}
     write_files(tmp_path, files | {"sizes.rule": SIZES.encode()})
     monkeypatch.chdir(tmp_path)
-    for alias in ("post", "pack"):
-        (path := tmp_path / f"{alias}.rule").write_text(
-            ON_SIZE.format(name=alias, path="sizes.rule")
-        )
-        result = check_file(path)
-        code = generate(result.rule, result.verdicts, target)
-        for name, content in layout.files_for(destination, alias, code).items():
-            assert files.setdefault(f"{destination.folder}/{name}", content) == content
+    paths = [tmp_path / f"{alias}.rule" for alias in ("post", "pack")]
+    for path in paths:
+        path.write_text(ON_SIZE.format(name=path.stem, path="sizes.rule"))
+    folder = tmp_path / destination.folder
+    published(folder, target, map(check_file, paths), package=destination.package)
+    files = _files_in(tmp_path)
     with open_session() as session, session.environment(toolchain) as place:
         write_files(place.folder, files)
         done = place.run(["sh", "-ec", script], timeout=600)

@@ -18,7 +18,8 @@ outputs
   share : rate[step 0.1%]  round down(0.1%)
   any   : bool
 define share : rate = discount
-define any : bool = price > 0EUR or fare > 0円 or per_kg > 0EUR/kg or weight > 0g or load > 0kg or factor > 0 or used > 0kWh
+define paid : bool = price > 0EUR or fare > 0円 or per_kg > 0EUR/kg
+define any : bool = paid or weight > 0g or load > 0kg or factor > 0 or used > 0kWh
 """
 
 _MOST, _LEAST = 2**63 - 1, -(2**63)

@@ -4,9 +4,9 @@ import os
 import re
 from functools import cached_property
 
-from rulec.targets.header import imports_in
 from rulec.targets import shared_stem
 from rulec.targets.go.words import package_name
+from rulec.targets.header import imports_in
 from rulec.targets.layout import Layout, LayoutError
 
 _GO_MOD = "go.mod"

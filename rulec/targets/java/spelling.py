@@ -84,7 +84,7 @@ class JavaSpelling(BracesSpelling):
         if len(text) <= LONGEST_STRING:
             return quoted(text, _escape)
         pieces = (text[at : at + LONGEST_STRING] for at in range(0, len(text), LONGEST_STRING))
-        return f'String.join("", {", ".join(map(self.string, pieces))})'
+        return f'String.join("", {", ".join(map(cls.string, pieces))})'
 
     def list_declaration(self, values: tuple[object, ...]) -> str:
         name, texts = self._list_name[values][1], list(map(str, values))
