@@ -53,6 +53,9 @@ def add_written(
         ours.definitions[names.value(name)] = _definition(names, definition)
     for name, reduction in theirs.reductions.items():
         ours.reductions[names.value(name)] = _reduction(names, reduction, lists)
+    for (owner, operation), term in scope.spans.applied[apply.name.text].terms.items():
+        key = names.value(owner), names.formula(operation)
+        scope.spans.terms[key] = term and term.renamed(names.value)
     for line in theirs.allowances:
         tables = [line.table] if line.table else theirs.tables
         ours.allowances.extend(replace(line, table=names.name(name)) for name in tables)

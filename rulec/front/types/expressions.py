@@ -35,7 +35,7 @@ from rulec.front.syntax.limits import check_depth
 from rulec.front.types import dates, functions
 from rulec.front.types.cells import check_one_reading, enum_value, no_order
 from rulec.front.types.operands import Operands
-from rulec.origin.formulas import Figure, Formula, Operation
+from rulec.origin.formulas import Figure, Formula, Operation, Term
 from rulec.report.finding import Span, say
 
 
@@ -57,6 +57,7 @@ class Typer:
     present: frozenset[str] = frozenset()  # optional values that cannot be absent here
     given: Mapping[str, Typed] = field(default_factory=dict)  # names with a meaning of their own
     leaves: dict[Span, Figure | Ref] = field(default_factory=dict)
+    terms: dict[Span, Term] = field(default_factory=dict)  # of the operations typed so far
 
     @property
     def scope(self) -> Scope:
@@ -89,11 +90,20 @@ class Typer:
         parts, mode = written.operands, ""
         if written.operator.text in dates.WITH_MODE:
             parts, mode = parts[:-1], parts[-1].text
-        return Operation(written.operator.text, tuple(map(self._formula, parts)), mode)
+        operation = Operation(written.operator.text, tuple(map(self._formula, parts)), mode)
+        key, known = (self.expansion.owner, operation), self.scope.spans.terms
+        if (term := self.terms.get(written.span)) and known.setdefault(key, term) != term:
+            known[key] = None
+        return operation
 
     def _typed(self, written: tree.Expression, wanted: Type | None = None) -> Typed:
         if isinstance(written, Token):
             return self._leaf(written, wanted)
+        found = self._operation(written, wanted)
+        self.terms[written.span] = Term.of(*found)
+        return found
+
+    def _operation(self, written: tree.Operation, wanted: Type | None) -> Typed:
         op, parts = written.operator.text, written.operands
         if written.operator.is_word:
             functions.check_call(written)
