@@ -47,7 +47,7 @@ def verify(
     inputs, outputs = inputs_form(rule), outputs_form(rule)
     suite = build_suite(rule, version.verdicts, budget, warn)
     vectors = suite.get(f"{rule.origin.alias}.expected.jsonl", b"")
-    reader = RecordReader(inputs, outputs, {})
+    reader = RecordReader(inputs, outputs, {}, ())
     with _talking_to(command, seconds) as ask:
         names = [slot.name for slot in sorted(inputs, key=lambda slot: slot.type is not None)]
         hello = {"rulec": "adapter/1", "rule": rule.name, "in": names}

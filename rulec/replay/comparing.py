@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from rulec.core.codec import meaning_digest
 from rulec.core.rule import AnyOutput, EachOutput, Rule
 from rulec.evaluate.wire import Fired
 from rulec.origin.written import WrittenRule
@@ -11,7 +12,7 @@ from rulec.replay.answering import Answer, Answerer, ordinal_of
 from rulec.replay.cases import CaseBook
 from rulec.replay.forms import CannotCompare, Form, carrying, inputs_form, merged, outputs_form
 from rulec.replay.reading import Problem, Record, RecordReader, wanted
-from rulec.replay.report import Comparison, Lint, rows_of
+from rulec.replay.report import Comparison, Lint, Stamps, rows_of
 from rulec.replay.rounding import RoundingSlack
 from rulec.report.finding import Prose, say
 from rulec.versions.interface import differences, interface_of
@@ -29,9 +30,9 @@ class Fixtures(NamedTuple):
 
     def reader(self, versions: Sequence[Version], observed: bool = True) -> RecordReader:
         inputs = merged(inputs_form(self.written_for), [inputs_form(v.rule) for v in versions])
-        return RecordReader(
-            inputs, outputs_form(self.written_for) if observed else None, self.fills
-        )
+        outputs = outputs_form(self.written_for) if observed else None
+        names = {self.written_for.name, *(version.rule.name for version in versions)}
+        return RecordReader(inputs, outputs, self.fills, names)
 
 
 def replay(version: Version, fixtures: Fixtures) -> Comparison:
@@ -49,12 +50,14 @@ def diff_records(old: Version, new: Version, fixtures: Fixtures) -> Comparison:
     changed = differences(interface_of(old.rule), interface_of(new.rule))
     judge.found.unseen = [each for each in changed if each.remedy and each.kind in _NOT_IN_RECORDS]
     for record in judge.sound(reader.records(fixtures.lines)):
+        record.stamp = None  # both answers are computed here, whatever gave the recorded one
         judge.compare(record, before.answer(record.call))
     return judge.finish()
 
 
 def lint(version: Version, fixtures: Fixtures) -> Lint:
-    reader, found = fixtures.reader([version]), Lint(fixtures.label)
+    reader = fixtures.reader([version])
+    found = Lint(fixtures.label, Stamps(meaning_digest(version.rule)))
     answerer, observed_fault = (
         Answerer(version, reader.inputs),
         _observing(fixtures.written_for, reader.inputs),
@@ -62,7 +65,9 @@ def lint(version: Version, fixtures: Fixtures) -> Lint:
     for record in reader.records(fixtures.lines):
         if isinstance(record, Problem):
             found.problems.add(record)
-        elif not (answer := answerer.answer(record.call)).admitted:
+            continue
+        found.stamps.add(record.stamp)
+        if not (answer := answerer.answer(record.call)).admitted:
             found.problems.add(_refused(record, answer))
         elif what := observed_fault(record):
             found.problems.add(Problem(record.line, record.tag, "bad_value", what))
@@ -86,7 +91,8 @@ class Judge:
         common = tuple(slot for slot in ours if names.count(slot.name) == 2)
         if not common:
             raise CannotCompare("the versions have no output in common")
-        self.found = Comparison(version.label, counterpart, inputs, common)
+        stamps = Stamps(meaning_digest(version.rule))
+        self.found = Comparison(version.label, counterpart, inputs, common, stamps)
         self.found.left_out = [name for name in names if names.count(name) == 1]
         self._answer = Answerer(version, inputs).answer
         self._ours, self._theirs = carrying(ours, common), carrying(theirs, common)
@@ -102,6 +108,7 @@ class Judge:
     def compare(self, record: Record, theirs: Answer) -> None:
         found, ours = self.found, self._answer(record.call)
         if not ours.admitted and not (self._has_rows and theirs.admitted):
+            found.stamps.add(record.stamp)
             self._exclude(_refused(record, ours))
             return
         for answer, carry in ((ours, self._ours), (theirs, self._theirs)):
@@ -112,6 +119,7 @@ class Judge:
             score = found.filled
             found.filled_inputs.update(record.filled)
         same = ours.outputs == theirs.outputs and ours.admitted == theirs.admitted
+        found.stamps.add(record.stamp, not same)
         if same:
             score.matched += 1
             trace = theirs.trace if self._has_rows else record.trace

@@ -3,11 +3,13 @@
 from fractions import Fraction
 from typing import Any
 
+from msgspec.structs import asdict
+
 from rulec.core.types import Type
 from rulec.evaluate.wire import wire_value
 from rulec.replay.answering import Answer
 from rulec.replay.forms import named
-from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, rows_of
+from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, Stamps, rows_of
 from rulec.report.json_lines import rows_object
 from rulec.report.wording import word
 
@@ -39,6 +41,7 @@ def comparison_object(found: Comparison, lang: str = "en") -> dict[str, Any]:
             {"kind": each.kind, "name": each.name, "what": word(each.what, lang)}
             for each in found.unseen
         ],
+        "versions": _stamps(found.stamps, with_mismatches=True),
         "cases": cases and cases._asdict() | {"first": [each._asdict() for each in cases.first]},
     }
 
@@ -51,7 +54,17 @@ def lint_object(found: Lint, lang: str = "en") -> dict[str, Any]:
         "filled": found.filled,
         "dropped": found.problems.count,
         "problems": _problems(found.problems, lang),
+        "versions": _stamps(found.stamps),
     }
+
+
+def _stamps(stamps: Stamps, with_mismatches: bool = False) -> list[dict[str, Any]]:
+    return [
+        {**asdict(stamp), "same": stamp.digest == stamps.digest, "records": count}
+        | ({"mismatches": stamps.mismatches[stamp]} if with_mismatches else {})
+        for stamp, count in stamps.records.items()
+        if stamp
+    ]
 
 
 def _problems(problems: Problems, lang: str) -> list[dict[str, Any]]:
@@ -86,6 +99,7 @@ def _cluster(found: Comparison, cluster: Cluster) -> dict[str, Any]:
         | ({"error": why} if why else {}),
         "records": [{"line": line, "tag": tag} for line, tag in cluster.records],
         "suspect_rounding": cluster.suspect_rounding,
+        "recorded_by": asdict(stamp) if (stamp := cluster.witness.stamp) else None,
     }
 
 

@@ -6,7 +6,7 @@ to say why. Whether an input's value is admitted is left to the rule.
 
 import codecs
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Annotated, Any
@@ -22,7 +22,7 @@ from rulec.report.finding import Prose, say
 
 MOST_LINE_BYTES = 16 << 20
 _MOST_DIGITS = 1_000  # `1e999999999` would take minutes to write out
-_KEYS = ("in", "observed", "tag", "trace", "ts", "by")
+_KEYS = ("in", "observed", "tag", "trace", "ts", "by", "rule")
 _SCALAR = int | float | str | bool | None
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
@@ -33,6 +33,14 @@ class TraceEntry(Struct, gc=False, forbid_unknown_fields=True):
     label: str = ""
 
 
+class Stamp(Struct, frozen=True, gc=False):
+    """The rule that answered a record, as its generated code names it."""
+
+    name: str
+    version: str | None = None
+    digest: str = ""
+
+
 class Record(Struct, gc=False):
     line: int
     tag: str
@@ -40,12 +48,13 @@ class Record(Struct, gc=False):
     observed: Values = ()
     trace: list[TraceEntry] | None = None
     filled: tuple[str, ...] = ()
+    stamp: Stamp | None = None
 
 
 class Problem(Struct, gc=False):
     line: int
     tag: str
-    kind: str  # not_json, unknown_key, missing or bad_value
+    kind: str  # not_json, unknown_key, missing, bad_value or other_rule
     what: Prose
 
 
@@ -75,9 +84,11 @@ def lines_of(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 class RecordReader:
-    def __init__(self, inputs: Form, outputs: Form | None, fills: Mapping[str, Any]) -> None:
-        """Without `outputs`, what a record observed is not read."""
-        self.inputs, self.outputs, self.fills = inputs, outputs, fills
+    def __init__(
+        self, inputs: Form, outputs: Form | None, fills: Mapping[str, Any], names: Collection[str]
+    ) -> None:
+        """Without `outputs`, what a record observed is not read. `names` are those of the rule."""
+        self.inputs, self.outputs, self.fills, self._names = inputs, outputs, fills, names
         observed = _struct(outputs or (), {}, _output_type)
         fields: list[Any] = [
             ("given", _struct(inputs, fills, _input_type)),
@@ -86,6 +97,7 @@ class RecordReader:
             ("trace", list[TraceEntry] | None, None),
             ("ts", Raw, None),
             ("by", Raw, None),
+            ("rule", Stamp | None, None),
         ]
         line = msgspec.defstruct(
             "Line", fields, rename={"given": "in"}, forbid_unknown_fields=True, gc=False
@@ -119,12 +131,14 @@ class RecordReader:
                     yield self._problem(number, line, error)
                 continue
             tag = "" if read.tag is None else str(read.tag)
-            if is_flat:
-                yield Record(number, tag, astuple(read.given), observed, read.trace)
+            if read.rule and read.rule.name not in self._names:
+                yield Problem(number, tag, *_other_rule(read.rule.name))
+            elif is_flat:
+                yield Record(number, tag, astuple(read.given), observed, read.trace, (), read.rule)
             else:
                 filled: dict[str, None] = {}
                 call = self._unpacked(self.inputs, read.given, filled)
-                yield Record(number, tag, call, observed, read.trace, tuple(filled))
+                yield Record(number, tag, call, observed, read.trace, tuple(filled), read.rule)
 
     def _unpacked(self, form: Form, given: Struct, filled: dict[str, None]) -> Values:
         values = list(astuple(given))
@@ -149,6 +163,12 @@ class RecordReader:
         return Problem(number, tag, *next(self._faults(message), other))
 
     def _faults(self, message: dict[str, Any]) -> Iterator[tuple[str, Prose]]:
+        try:
+            stamp = msgspec.convert(message.get("rule"), Stamp | None)
+            if stamp and stamp.name not in self._names:
+                yield _other_rule(stamp.name)
+        except msgspec.ValidationError:
+            yield "bad_value", say("`rule` must be an object of `name`, `version` and `digest`")
         for key in message:
             if key not in _KEYS:
                 yield _unknown(key, _KEYS)
@@ -232,6 +252,10 @@ def _object_faults(
                 yield from _object_faults(element, {element: each}, slot.fields, fills, check)
         else:
             yield "bad_value", say("`{key}` must be a list of objects", key=path)
+
+
+def _other_rule(name: str) -> tuple[str, Prose]:
+    return "other_rule", say("the record is of another rule, `{name}`", name=name)
 
 
 def _unknown(key: str, known: Iterable[str]) -> tuple[str, Prose]:

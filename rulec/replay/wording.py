@@ -10,7 +10,8 @@ from rulec.core.types import Type
 from rulec.replay.answering import Answer
 from rulec.replay.cases import Cases
 from rulec.replay.forms import Form, Values
-from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, rows_of
+from rulec.replay.reading import Stamp
+from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, Stamps, rows_of
 from rulec.report.document import Block, Bullets, Paragraph, Section, section
 from rulec.report.finding import Prose, say
 from rulec.report.inline import joined, named, stacked
@@ -32,6 +33,7 @@ def _details(found: Comparison, terse: bool) -> Iterator[Block]:
     moved = found.moved.largest_first()
     items = [joined([_rows(it), _lines(it, terse)], ": ") for it in moved[:MOST_SHOWN]]
     yield from section(say("The same answer from other rows"), [Bullets(items), *left_out(moved)])
+    yield from _stamps(found.stamps)
     if found.cases and found.cases.total:
         yield Section(say("Cases"), list(_cases(found.cases, terse)))
     for problems in (found.excluded, found.unanswered):
@@ -48,7 +50,7 @@ def describe_lint(found: Lint) -> list[Block]:
         filled=f"{found.filled:,}",
         dropped=f"{found.problems.count:,}",
     )
-    return [_problems(found.problems), Paragraph(totals)]
+    return [_problems(found.problems), *_stamps(found.stamps), Paragraph(totals)]
 
 
 def _verdict(found: Comparison) -> Iterator[Prose]:
@@ -108,7 +110,36 @@ def _rows(cluster: Cluster) -> Prose:
 
 def _lines(cluster: Cluster, terse: bool) -> Prose:
     records = [(line, "" if terse else tag) for line, tag in cluster.records]
-    return say("{count}, at {lines}", count=f"{cluster.count:,}", lines=_at(records, cluster.count))
+    lines = say(
+        "{count}, at {lines}", count=f"{cluster.count:,}", lines=_at(records, cluster.count)
+    )
+    stamp = cluster.witness.stamp
+    return say("{lines}, by `{version}`", lines=lines, version=_version(stamp)) if stamp else lines
+
+
+def _version(stamp: Stamp) -> str:
+    version = f" v{stamp.version}" if stamp.version else ""
+    return f"{stamp.name}{version} {stamp.digest[:12]}".rstrip()
+
+
+def _stamps(stamps: Stamps) -> Iterator[Block]:
+    if not any(stamps.records):
+        return
+    items: list[Prose] = []
+    for stamp, count in stamps.records.items():
+        if stamp is None:
+            source = say("not stated")
+        elif stamp.digest == stamps.digest:
+            source = say("`{version}`, which is this rule", version=_version(stamp))
+        else:
+            source = say("`{version}`, which is not this rule's digest", version=_version(stamp))
+        counts = [say("{count} read", count=f"{count:,}")]
+        if mismatches := stamps.mismatches[stamp]:
+            counts.append(say("{count} with a mismatch", count=f"{mismatches:,}"))
+        items.append(joined([source, joined(counts, ", ")], ": "))
+    if stamps.unlisted:
+        items.append(say("yet other versions: {count} read", count=f"{stamps.unlisted:,}"))
+    yield Section(say("The versions that made the records"), [Bullets(items)])
 
 
 def _at(records: Sequence[tuple[int, str]], count: int) -> Prose:
