@@ -27,6 +27,7 @@ from rulec.replay.forms import (
     outputs_form,
 )
 from rulec.targets.python.spelling import PythonSpelling
+from rulec.targets.units import unit_texts
 from rulec.versions.version import Version
 
 _MOST_REPEATED = 2_000
@@ -50,7 +51,8 @@ class Answerer:
         program = lower(rule, version.verdicts)
         spell = PythonSpelling(program)
         self._names = spell.names
-        self._module = _loaded(spell.page("module.py"))
+        (types,) = spell.types_files(unit_texts(port.declared for port in program.ports))
+        self._module = _loaded(spell.page("module.py"), _types=_loaded(types.content))
         self._traced = getattr(self._module, self._names.traced)
         self._records = {it.name: self._names.element[it] for it in program.lists}
         self._arguments = self._reading(self._form)
@@ -127,7 +129,8 @@ def _writing(type_: Type) -> Convert | None:
     return None
 
 
-def _loaded(text: bytes) -> ModuleType:
+def _loaded(text: bytes, **imported: ModuleType) -> ModuleType:
     module = ModuleType(f"{__name__}.generated")
+    vars(module).update(imported)
     exec(compile(text, "<generated>", "exec"), module.__dict__)
     return module

@@ -211,7 +211,7 @@ class Names(EnumNames):
         self.helper = {stem: top.mint(stem, self.conventions.finders) for stem in stems}
 
     def _mint_late(self, top: Scope, stem: str, case: LetterCase = as_written) -> str:
-        """A top-level name that none of the rule's variables hides."""
+        """A top-level name that none of the rule's variables and fields hides."""
         while (name := top.mint(stem, case)) in self._in_rule:
             pass
         return name
@@ -220,6 +220,7 @@ class Names(EnumNames):
         """These give way to the names that come straight from the rule."""
         rules, stem = self.conventions, self._public(program.alias)
         self._in_rule = {*self.variable.values(), *self.list.values(), *self.message.values()}
+        self._in_rule.update(self.field.values())
         self.added = {name: self._mint_late(top, name) for name in rules.added}
         self.named, self.named_traced, self.named_record = (
             self._mint_late(top, f"{stem}_named{ending}", rules.functions)

@@ -22,7 +22,7 @@ from rulec.core.refusals import BAD_LINE
 from rulec.lower import Program
 from rulec.lower.ports import Port
 from rulec.targets.header import header_lines
-from rulec.targets.scales import PERCENT_REFUSAL, scale_of
+from rulec.targets.scales import PERCENT_REFUSAL, named_refusal, scale_of
 from rulec.targets.text import comment, listed, packed
 from rulec.targets.units import describe
 from rulec.user_cache import private_folder
@@ -105,6 +105,7 @@ def _jinja() -> Environment:
     jinja.filters.update(indent=_indent, packed=packed)
     jinja.globals.update(bad_line=BAD_LINE, unknown=unknown, call=operator.call)
     jinja.globals.update(scale_of=scale_of, percent_refusal=PERCENT_REFUSAL, record_cut=_RECORD_CUT)
+    jinja.globals.update(named_refusal=named_refusal)
     return jinja
 
 

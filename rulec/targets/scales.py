@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.core.spelling import spell_decimal
+from rulec.core.spelling import spell_decimal, spell_value
 from rulec.core.types import Type
 from rulec.core.units import UNITS, factors_of, product_name
+from rulec.lower.ports import Parameter
 
 PERCENT_REFUSAL = 'a percentage is written as in "2.5%"'
 
@@ -38,6 +39,17 @@ def scale_of(declared: Type) -> Scale:
     one = f"{spell_decimal(step / Fraction(10) ** places)}{' ' * (symbol not in '%')}{symbol}"
     unit = ", with its unit" if symbol else ""
     return Scale(denominations, f"the value must be an exact multiple of {one}{unit}")
+
+
+def named_refusal(port: Parameter) -> str:
+    """For the named form, whose callers give a rate as a percentage and know no count of steps."""
+    if (declared := port.declared).kind != "rate":
+        return port.refusal
+    low, high, step = (
+        spell_value(count * declared.wire_step, declared) for count in (port.low, port.high, 1)
+    )
+    subject = port.refusal.partition(" must be ")[0]
+    return f"{subject} must be a Percent from {low} to {high}, in steps of {step}"
 
 
 def _symbols(declared: Type) -> Iterator[tuple[str, Fraction]]:

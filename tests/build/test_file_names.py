@@ -45,7 +45,7 @@ def test_what_a_mac_published_is_current_on_linux(tmp_path, typed):
     assert "doc:büro/rules/gebühr" in mac.run("publish", typed("doc:büro/rules/gebühr"))["ran"]
     assert (mac.root / nfd(CODE)).exists()
     listed = json.loads((mac.root / MANIFEST).read_text())["rules"]
-    assert (list(listed), listed[RULE]["files"]) == ([RULE], [CODE])
+    assert (list(listed), listed[RULE]["files"]) == ([RULE], [CODE, "büro/größen/rulec_types.py"])
 
     linux = checked_out(mac, tmp_path / "linux")
     linux.run("publish-check")

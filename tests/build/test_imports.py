@@ -11,7 +11,7 @@ from rulec.build.settings import MANIFEST
 from rulec.build.shared_files import is_shared, is_shared_file
 from rulec.front.syntax import parse
 from tests.build.projects import FINE_CLOCK, Project, ids, rule
-from tests.build.test_publishing import refused, tree
+from tests.build.test_publishing import TYPES, refused, tree
 from tests.build.test_watch import save, watching
 
 SIZES = "# Parcel sizes.\nenums sizes v1\nenum size = small | large\n"
@@ -160,7 +160,8 @@ def test_a_shared_module_is_published_once_and_kept_while_a_rule_needs_it(shop):
     shop.run("publish")
     one_type = "import box, crate; assert box.Size is crate.Size"
     subprocess.run([sys.executable, "-Bc", one_type], cwd=shop.root / "app", check=True)
-    assert json.loads(tree(shop)[MANIFEST])["rules"]["rules/box.rule"]["shared"] == [MODULE]
+    entry = json.loads(tree(shop)[MANIFEST])["rules"]["rules/box.rule"]
+    assert entry["shared"] == [TYPES, MODULE]
 
     shop.edit("rules/lib/sizes.rule", "small |", 'small "Small" |')
     assert "publish them in one run" in refused(shop, "publish", "rules=rules/sub")
@@ -176,7 +177,7 @@ def test_a_shared_module_is_published_once_and_kept_while_a_rule_needs_it(shop):
     for name in ("box", "quote"):
         (shop.root / f"rules/{name}.rule").unlink()
     shop.run("publish")
-    assert set(tree(shop)) == {"app/door_code.py", MANIFEST}
+    assert set(tree(shop)) == {"app/door_code.py", TYPES, MANIFEST}
 
 
 @pytest.mark.process

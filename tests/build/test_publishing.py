@@ -14,7 +14,7 @@ from tests.targets.harness import checked
 
 pytestmark = pytest.mark.process
 
-FEE, DOOR = "app/parcel_fee.py", "app/door_code.py"
+FEE, DOOR, TYPES = "app/parcel_fee.py", "app/door_code.py", "app/rulec_types.py"
 
 
 def publish_to(project, **places):
@@ -58,12 +58,12 @@ def test_a_service_gets_the_rules_own_code_and_rulec_knows_it_again(alias):
 
 
 def test_the_check_passes_in_a_fresh_clone_and_a_bare_run_publishes_nothing(published):
-    assert tree(published).keys() == {FEE, DOOR, "app/mine.py", MANIFEST}
+    assert tree(published).keys() == {FEE, DOOR, TYPES, "app/mine.py", MANIFEST}
     assert tree(published)[FEE] == (published.build / "fee/python/parcel_fee.py").read_bytes()
     shutil.rmtree(published.build)
     for path, content in tree(published).items():
         (published.root / path).write_bytes(content.replace(b"\n", b"\r\n"))
-    assert "published files: 2 current" in published.run("publish-check")["output"]
+    assert "published files: 3 current" in published.run("publish-check")["output"]
     (published.root / FEE).unlink()
     assert "publish" not in published.run()["ran"] and FEE not in tree(published)
 
@@ -75,7 +75,7 @@ def test_the_check_names_each_difference_and_publish_mends_it(published):
     for line in (f"stale: {FEE}", f"left over: {DOOR}", "missing: app/gate.py", MANIFEST):
         assert line in output
     published.run("publish", "publish-check")
-    assert tree(published).keys() == {FEE, "app/gate.py", "app/mine.py", MANIFEST}
+    assert tree(published).keys() == {FEE, TYPES, "app/gate.py", "app/mine.py", MANIFEST}
     published.append(FEE, "RATE = 2\n")
     assert f"stale: {FEE}" in refused(published, "publish-check")
 

@@ -40,7 +40,7 @@ def test_comments_layout_and_line_ends_change_no_byte(rulec):
 def test_filters(rulec):
     rulec("gen", "sizing.rule", *PYTHON, "--target", "sql", "--extra", "mcp")
     assert sorted(files()) == [
-        *("python/sizing.py", "python/sizing_mcp.py"),
+        *("python/rulec_types.py", "python/sizing.py", "python/sizing_mcp.py"),
         *("sql/sizing.sql", "sql/sizing_function.sql"),
     ]
 

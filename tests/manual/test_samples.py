@@ -73,7 +73,8 @@ def showing(text, call, show):
 def test_python(printed):
     text = sample("python.md", "python")
     files = files_for("python") | {"main.py": showing(text, "box_fee", "print({})")}
-    assert printed("python", files, "python3 main.py") == ["500", TAGGED]
+    fee, record = printed("python", files, "python3 main.py")
+    assert fee == "500" and record.startswith(TAGGED[:-1] + ',"rule":{"name":"box_fee",')
     assert "# 500" in text
 
 

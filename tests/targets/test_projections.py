@@ -11,6 +11,7 @@ from rulec.check import check, files_beside
 from rulec.evaluate.runner import answer_lines
 from rulec.lower import lower, show
 from rulec.run import ROUTES
+from rulec.targets import types_paths
 from rulec.targets.api import describe_api
 from rulec.targets.typescript.routes import OPTIONS
 from rulec.vectors import build_suite
@@ -183,6 +184,9 @@ def test_a_route_without_projections_takes_the_inputs_of_the_same_lines(session,
 def result_with_fault(session, target, case, old, new):
     files, name = files_of(case, target), f"{case}.{ENDINGS[target]}"
     direct, start, projecting = files[name].decode().partition(f"{case}_from(")
+    if old not in projecting:  # it is in a helper that all rules share
+        name, direct, start = types_paths(target)[0], "", ""
+        projecting = files[name].decode()
     assert old in projecting
     files[name] = (direct + start + projecting.replace(old, new, 1)).encode()
     return run_files(session, ROUTES[target], prepared(case), files)
@@ -214,9 +218,9 @@ def test_a_fault_planted_in_the_function_itself_is_caught(session, target):
         ("2: Handling.GOLD", "2: Handling.GLASS"),
         ("False not in passed", "True in passed"),
         ("sent <= 7", "sent < 7"),
-        ("re.fullmatch", "re.match"),
+        ('re.fullmatch("-?', 're.match("-?'),
         (" and value.is_integer()", ""),
-        ("if not _is_number(sent):", "if False:"),
+        ("if not _types.is_number(sent):", "if False:"),
         ("not isinstance(sent, list | tuple)", "not isinstance(sent, list | dict)"),
     ],
 )

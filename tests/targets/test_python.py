@@ -14,6 +14,7 @@ from tests.targets.harness import (
     checked,
     checked_composed,
     generate,
+    generate_together,
     generated,
     imported,
     write_files,
@@ -30,12 +31,9 @@ def mypy(folder, *files):
 def every_case(tmp_path_factory):
     folder = tmp_path_factory.mktemp("python")
     large = (long_table(150), pinwheels(14), price_grid(28))
-    for text in (*map(case_text, CASE_NAMES), *(text for text, _ in large)):
-        result = checked(text)
-        write_files(folder, generate(result.rule, result.verdicts, "python"))
-    for result in map(checked_composed, COMPOSED):
-        write_files(folder, generate(result.rule, result.verdicts, "python"))
-    return folder
+    texts = (*map(case_text, CASE_NAMES), *(text for text, _ in large))
+    results = [*map(checked, texts), *map(checked_composed, COMPOSED)]
+    return write_files(folder, generate_together(results, "python"))
 
 
 @pytest.mark.process
@@ -70,7 +68,8 @@ def test_the_three_functions(tmp_path):
     assert (out, trace[-1]) == (0, rule.Fired(table="charge", row=1, label="grace"))
     assert rule.precedence_record(*call, out, trace[-1:], tag="o\n7") == (
         '{"tag":"o\\u000a7","in":{"item":"book","late":7,"unused":0,"spare":false},'
-        '"observed":{"fine":0},"trace":[{"table":"charge","row":1,"label":"grace"}]}'
+        '"observed":{"fine":0},"trace":[{"table":"charge","row":1,"label":"grace"}],'
+        f'"rule":{{"name":"precedence","version":"1","digest":"{rule.RULE_DIGEST}"}}}}'
     )
     assert "tag" not in json.loads(rule.precedence_record(*call, out, trace))
 
@@ -78,7 +77,7 @@ def test_the_three_functions(tmp_path):
 @pytest.mark.parametrize("late", [41, -1, True, 7.0, "7", None])
 def test_an_input_error_holds_the_value_and_pickles(late, tmp_path, monkeypatch):
     rule = imported(generated("precedence", "python", tmp_path) / "precedence.py")
-    monkeypatch.setitem(sys.modules, "precedence", rule)
+    monkeypatch.setitem(sys.modules, "rulec_types", rule._types)
     with pytest.raises(ValueError, match="late must be an integer from 0 to 40") as raised:
         rule.precedence(rule.Kind.BOOK, late, 0, False)
     error = pickle.loads(pickle.dumps(raised.value))

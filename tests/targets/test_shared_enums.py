@@ -13,7 +13,7 @@ from rulec.check import check, files_beside
 from rulec.cli.gen_command import command
 from rulec.descriptors import DESCRIPTORS
 from rulec.lower import lower
-from rulec.targets import TARGETS, Declined, shared_paths, target_files
+from rulec.targets import TARGETS, Declined, shared_paths, target_files, types_paths
 from rulec.targets.header import alias_in, imports_in, is_generated, shared_in
 from tests.targets.callers import printed
 from tests.targets.harness import CASES, checked_composed, generate, imported
@@ -148,7 +148,7 @@ def test_the_shared_module_is_the_same_from_every_rule_and_belongs_to_none(targe
     results = map(checked_composed, ("passes", "shared_machine"))
     one, other = (generate(result.rule, result.verdicts, target) for result in results)
     paths = shared_paths(target, ["fleet"])
-    assert one.keys() & other.keys() == set(paths)
+    assert one.keys() & other.keys() == {*paths, *types_paths(target)}
     for path in paths:
         assert one[path] == other[path] and is_generated(one[path])
         assert (alias_in(one[path]), shared_in(one[path])) == (None, "fleet")

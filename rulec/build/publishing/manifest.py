@@ -12,7 +12,7 @@ import msgspec
 from rulec.build import ProjectError
 from rulec.build.settings import MANIFEST
 from rulec.paths import as_committed
-from rulec.targets import types_paths
+from rulec.targets import TARGETS, types_paths
 from rulec.versions.interface import Interface
 
 _FORMAT = 2
@@ -49,11 +49,10 @@ def read() -> dict[str, Entry]:
 
 
 def _shared(entry: Entry) -> tuple[str, ...]:
-    """Stored lists may leave out NumPy's evaluator."""
-    if not any(path.endswith(".json") for path in entry.files):
-        return entry.shared
-    evaluators = (path for path in entry.files if Path(path).name in types_paths("numpy"))
-    return tuple({*entry.shared, *evaluators})
+    """A stored list may not mark a types module, such as NumPy's evaluator, as shared."""
+    modules = tuple(f"/{path}" for target in TARGETS for path in types_paths(target))
+    found = (path for path in entry.files if f"/{path}".endswith(modules))
+    return tuple({*entry.shared, *(path for path in found if Path(path).stem != entry.alias)})
 
 
 def _committed(paths: tuple[str, ...]) -> tuple[str, ...]:

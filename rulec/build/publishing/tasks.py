@@ -63,7 +63,8 @@ def publish(build: Build) -> str:
     changes = {Path(as_stored(change.path)): change.content for change in plan.changes()}
     write_all(changes)
     for path in (path for path, content in changes.items() if content is None):
-        with suppress(OSError):
-            path.parent.rmdir()  # if it is empty: a Go package has a folder to itself
+        with suppress(OSError):  # up to the first folder that is not empty
+            for folder in path.parents[:-1]:
+                folder.rmdir()
     lines = [f"{'removed' if data is None else 'wrote'} {path}" for path, data in changes.items()]
     return "\n".join([*lines, *plan.notes, f"published files: {plan.file_count} current"])

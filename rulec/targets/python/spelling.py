@@ -1,5 +1,7 @@
 """Lists the Python files, and spells names, types and expressions in Python."""
 
+from collections.abc import Iterable
+from functools import cached_property
 from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code
@@ -7,12 +9,21 @@ from rulec.lower.operations import Among, Compare, Const, Expr
 from rulec.lower.ports import Parameter, Port
 from rulec.lower.program import Program
 from rulec.lower.statements import Fired
+from rulec.targets import File
 from rulec.targets.identifiers import Scope, private_stem
 from rulec.targets.naming import Names
+from rulec.targets.python.formatting import formatted
+from rulec.targets.python.named_form import NamedForm
 from rulec.targets.python.words import CONVENTIONS, module_name
+from rulec.targets.scales import Scale
 from rulec.targets.spelling import Spelling
-from rulec.targets.text import python_string
-from rulec.targets.units import describe
+from rulec.targets.text import fixed_width_escape, python_string, quoted
+
+_QUOTES_SWAPPED = str.maketrans("\"'", "'\"")
+
+
+def _formatted(file: File) -> File:
+    return file._replace(content=formatted(file.content.decode()).encode())
 
 
 class PythonSpelling(Spelling):
@@ -40,21 +51,26 @@ class PythonSpelling(Spelling):
     HAS_ANY_PREFIX, CHAINED_PREFIXES = "{text}.startswith(({prefixes}))", 1
     MAKE_IF_PRESENT = "{made} if {present} else None"
     LIST_OF, DIGITS = "list[{}]", Code("int({0})")
-    PRESENT, MAKE_EACH = ("{present}([", "])"), "[{maker}(element) for element in {items}]"
-    TO_WIRE: ClassVar = {"date": "_date_text({0})", "time": "{time_text}({0})", "enum": "{0}.value"}
+    PRESENT, MAKE_EACH = ("_types.present([", "])"), "[{maker}(element) for element in {items}]"
+    TO_WIRE: ClassVar = {
+        "date": "_types.date_text({0})",
+        "time": "_types.time_text({0})",
+        "enum": "{0}.value",
+    }
     EACH_TO_WIRE = "[{each} for element in {items}]"
     OPTIONAL, LIST, MESSAGE = "{} | None", "Sequence[{}]", "Mapping[str, object]"
     SIGNATURE = ("def {}(", ") -> {}")
     RESULTS = ("{}", "tuple[{}, list[Fired]]", "str", "tuple[{}]")
     ANSWERED = ("out: {}", "trace: Sequence[Fired]", 'tag: str = ""')
-    SHARED_FILES = ("shared.py",)
+    SHARED_FILES, TYPES_FILES = ("shared.py",), ("types.py",)
+    CONVENTIONS = CONVENTIONS
     FUNCTION = "def {name}({parameters}) -> int:"
     PLAIN_TYPES: ClassVar = {"int": "int", "bool": "bool", "string": "str"}
     KINDS: ClassVar = {
         "null": Code("{0} is None", Binds.COMPARISON),
         "bool": Code("isinstance({0}, bool)"),
         "integer": Code("type({0}) is int", Binds.COMPARISON),
-        "number": Code("_is_number({0})"),
+        "number": Code("_types.is_number({0})"),
         "string": Code("isinstance({0}, str)"),
     }
 
@@ -63,12 +79,35 @@ class PythonSpelling(Spelling):
         self._row_tables: dict[str, str] = {}
         self._row_scope = Scope(())
 
+    def files(self) -> list[File]:
+        return [file if file.extra else _formatted(file) for file in super().files()]
+
+    @classmethod
+    def types_files(cls, units: Iterable[str]) -> list[File]:
+        return list(map(_formatted, super().types_files(units)))
+
+    @cached_property
+    def named_form(self) -> NamedForm:
+        return NamedForm(self)
+
     def module_name(self, stem: str) -> str:
         return stem
 
     @classmethod
     def string(cls, text: str) -> str:
-        return python_string(text)
+        """In the quotes that need fewer escapes, as a formatter would have it."""
+        if text.count('"') <= text.count("'"):
+            return python_string(text)
+        swapped = quoted(text.translate(_QUOTES_SWAPPED), fixed_width_escape)
+        return swapped.translate(_QUOTES_SWAPPED)
+
+    @classmethod
+    def scale_arguments(cls, scale: Scale) -> str:
+        units = (f"{cls.string(it.symbol)}: ({it.step}, {it.places})" for it in scale.denominations)
+        return f"{cls.string(scale.refusal)}, {{{', '.join(units)}}}"
+
+    def are_digits(self, port: Parameter, value: str) -> str:
+        return f"_types.are_digits({value}, {', '.join(map(self.string, port.ends_as_text))})"
 
     def compare(self, expr: Compare) -> Code:
         if not expr.left.type.enum:
@@ -95,7 +134,7 @@ class PythonSpelling(Spelling):
         if port.kind == "digits":
             test = f"not {self.are_digits(port, value)}"
         elif port.type.kind == "string":
-            test = f"not _is_text({value})"
+            test = f"not _types.is_text({value})"
         else:
             test = f"{value}.__class__ is not {self.type(port.type.required)}"
         if port.type.kind == "int":
@@ -107,9 +146,10 @@ class PythonSpelling(Spelling):
         may_be_absent = port.type.enum and port.type.optional
         return "{0}.value if {0} is not None else None" if may_be_absent else super().to_wire(port)
 
-    def docstring(self, port: Port) -> str:
-        """The port's type, as it may stand inside triple quotes."""
-        return self.string(describe(port.declared))[1:-1]
+    @classmethod
+    def docstring(cls, text: str) -> str:
+        """As it may stand inside triple quotes."""
+        return python_string(text)[1:-1]
 
     def row_table(self, table: str) -> str:
         """The constant with a table's trace entries. Making one on each call would be slow."""

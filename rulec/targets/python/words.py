@@ -14,10 +14,15 @@ _AT_TOP = """
     Any Enum Mapping NamedTuple NewType NoReturn Sequence TYPE_CHECKING FINAL INITIAL is_final
 """
 
+_IN_TYPES = "Decimal Fraction Generic Percent RuleError Scale TypeVar END_OF_DAY"
+_ADDED = "RULE_NAME RULE_VERSION RULE_DIGEST RuleError Percent END_OF_DAY date time"
+
 CONVENTIONS = Conventions(
     reserved=KEYWORDS["python"].union(_IN_BODIES.split()),
     reserved_at_top=frozenset(_AT_TOP.split()),
     reserved_fields=frozenset({"count", "index"}),  # the methods of a tuple
+    reserved_in_types=frozenset(_IN_TYPES.split()),
+    added=tuple(_ADDED.split()),
     finders="_{}".format,
     constants=lambda stem: f"_{stem.upper()}",
     japanese=True,
