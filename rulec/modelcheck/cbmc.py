@@ -17,7 +17,6 @@ _ENTRY = '#[no_mangle] pub extern "C" fn entry_{index}() {{ {function}() }}'
 _RUSTC = ["rustc", "--edition=2021", "--cfg=kani", "--crate-type=cdylib", "--crate-name=harnesses"]
 _CODEGEN = "opt-level=2 overflow-checks=on panic=abort lto codegen-units=1 strip=debuginfo"
 _DATA = re.compile(r"LOAD_DATA\(instance->w2c_memory, (\d+)u, \w+, (\d+)\)")
-_TRACE = re.compile(r"Vec(?=<Fired>\), RuleError>)|(?<=trace = )Vec(?=::new\(\);)")
 _OWNING = re.compile(r'("(?:\\.|[^"\\\n])*"|\'"\')|\bString::from\b')
 _BACK_EDGE = re.compile(r"\bgoto (?!var_B)\w+;")  # wasm2c names the end of a block `var_B…`
 _LONGEST_COPY = 4096
@@ -40,7 +39,7 @@ def _simplified(workspace: Workspace, rust: str) -> str:
     rust = _OWNING.sub(lambda found: found[1] or "unread_text", rust)  # but not in a literal
     allowed = workspace.allowed_refusals
     rust = REFUSAL.sub(lambda it: '{ what: ""' if it[0] in allowed else '{ what: "other"', rust)
-    return _TRACE.sub("Trace", rust) + "\nuse crate::prelude::*;\n"
+    return rust + "\nuse crate::prelude::*;\n"
 
 
 def with_plain_back_edges(code: str) -> str:

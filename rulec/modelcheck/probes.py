@@ -25,6 +25,13 @@ _BRANCH = re.compile(
     r'(?: *//.*\n)? *trace\.push\(fired\("", (?P<ordinal>\d+), ""\)\);',
     re.MULTILINE,
 )
+_LAST_ROW = """
+pub struct LastRow(pub u32);
+impl LastRow {
+    pub fn push(&mut self, fired: super::Fired) {
+        self.0 = fired.row;
+    }
+}"""
 _WITHIN = """
 pub fn within(low: i64, high: i64) -> i64 {
     let value: i64 = kani::any();
@@ -34,16 +41,14 @@ pub fn within(low: i64, high: i64) -> i64 {
 
 
 def probed(module: str, certified: Certified, comments: Mapping[str, str]) -> str:
-    lines = (
-        _with_row_ordinals(module, certified).replace("let trace =", "let mut trace =").split("\n")
-    )
-    functions = [_WITHIN]
+    lines = _with_row_ordinals(module, certified).split("\n")
+    functions = [_LAST_ROW, _WITHIN]
     places = _statements(lines, certified.sets, comments)
     for index, (each, (start, end)) in enumerate(zip(certified.sets, places, strict=True)):
-        arguments = ["trace.last().map_or(0, |last: &Fired| last.row)", *certified.arguments(each)]
+        arguments = ["trace.0", *certified.arguments(each)]
         overlaps = " ".join(_overlap_checks("\n".join(lines[start:end]), each))
-        # This stays the trace's last entry if the table adds none.
-        lines[start] = f'trace.push(fired("", 0, "")); {lines[start]}'
+        # It takes the place of the caller's trace, and stays 0 if the table adds no row.
+        lines[start] = f"let mut trace = probes::LastRow(0); {lines[start]}"
         lines[end] = f"{overlaps} probes::set_{index}({', '.join(arguments)}); {lines[end]}"
         functions += certified.function(f"set_{index}", each)
     return "\n".join([*lines, "mod probes {", *functions, "}", ""])

@@ -50,23 +50,6 @@ pub mod prelude {
         String::new()
     }
 
-    /// It keeps only its last row, which is all that a probe reads.
-    pub struct Trace<T>(Option<T>);
-
-    impl<T> Trace<T> {
-        pub fn new() -> Self {
-            Self(None)
-        }
-
-        pub fn push(&mut self, item: T) {
-            self.0 = Some(item);
-        }
-
-        pub fn last(&self) -> Option<&T> {
-            self.0.as_ref()
-        }
-    }
-
     /// An array, as a heap is what makes CBMC slow. It panics when it is full, and drops nothing.
     pub struct Vec<T> {
         items: [MaybeUninit<T>; crate::CAPACITY],

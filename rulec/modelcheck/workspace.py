@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rulec.modelcheck.certified import Certified
 from rulec.modelcheck.probes import probed
 from rulec.modelcheck.results import Broken
-from rulec.targets import shared_paths
+from rulec.targets import shared_paths, types_paths
 from rulec.targets.rust.proof_plan import ProofPlan
 
 _ATTRIBUTE = re.compile(r"^#\[kani::\w+(?:\(\d+\))?\]", re.MULTILINE)
@@ -95,7 +95,9 @@ class Workspace:
 
 
 def shared_modules(plan: ProofPlan) -> list[str]:
-    return shared_paths("rust", (file.alias for file in plan.rule.origin.shared.values()))
+    """The files that the rule's module needs beside it."""
+    aliases = (file.alias for file in plan.rule.origin.shared.values())
+    return [*types_paths("rust"), *shared_paths("rust", aliases)]
 
 
 def resource(name: str) -> str:

@@ -116,9 +116,9 @@ def test_a_list_without_a_cap_is_bounded(session):
 def test_a_counterexample_is_in_wire_form(session):
     planted = (
         "assert!(!(day == 20_500 && coupon == Some(-3) && matches!(lines, "
-        "[Element { kind: Kind::Toy, price: Yen(7) }]))); let mut trace"
+        "[Element { kind: Kind::Toy, price: Yen(7) }]))); let mut goods"
     )
-    report = model_checked(session, BASKET, module=("let mut trace", planted))
+    report = model_checked(session, BASKET, module=("let mut goods", planted))
     found = refutation(report, "basket_answers").counterexample
     lines = [{"kind": "toy", "price": 7}]
     assert found.call == {"in": {"lines": lines, "day": "2026-02-16", "coupon": -3}}
@@ -129,9 +129,9 @@ def test_a_time_out_is_undecided(session):
     # To find this 63-bit number's factors takes far longer than the limit.
     factoring = (
         "let (a, b) = (kani::any() as u32, kani::any() as u32);"
-        "assert!(u64::from(a) * u64::from(b) != 9_223_372_036_854_775_783); let mut trace"
+        "assert!(u64::from(a) * u64::from(b) != 9_223_372_036_854_775_783); let fee"
     )
-    report = model_checked(session, FEE, module=("let mut trace", factoring), seconds=2)
+    report = model_checked(session, FEE, module=("let fee", factoring), seconds=2)
     assert report.status == "undecided"
     assert report.reason == "fee_answers: CBMC timed out after 2 s"
 

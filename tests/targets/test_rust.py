@@ -5,9 +5,11 @@ import subprocess
 
 import pytest
 
+from rulec.lower import lower
 from rulec.run import ROUTES
 from rulec.targets.header import shared_in
 from rulec.targets.rust import routes as rust_routes
+from rulec.targets.rust.layout import OWN_TYPES, SHARED_TYPES
 from tests.targets.harness import (
     CASE_NAMES,
     COMPOSED,
@@ -15,6 +17,7 @@ from tests.targets.harness import (
     checked,
     checked_composed,
     generate,
+    generate_together,
     run_files,
     toolchain_or_skip,
     write_files,
@@ -25,6 +28,7 @@ from tests.targets.typed_rules import BOX_FEE, TYPED_RULES, prepared_text
 pytestmark = pytest.mark.toolchain
 
 STRICT = ["--edition", "2021", "-D", "warnings"]
+TYPES = OWN_TYPES, SHARED_TYPES
 
 MAIN = r"""
 use box_fee::{BoxSize, Fired, Gram, RuleError, Yen};
@@ -54,15 +58,16 @@ def crate():
     texts = [BOX_FEE, *map(case_text, CASE_NAMES), *TYPED_RULES.values()]
     large = ("pinwheels", "nested_roundings", "price_grid", "staircase")
     texts += [LARGE_RULES[name]()[0] for name in large]
-    files, modules = {}, []
-    for number, result in enumerate([*map(checked, texts), *map(checked_composed, COMPOSED)]):
-        alias = result.rule.origin.alias
-        if f"{alias}.rs" not in files:
-            files |= generate(result.rule, result.verdicts, "rust")
-            name = alias if f"{alias}::" in MAIN else f"rule_{number}"
-            modules.append(f'#[path = "{alias}.rs"] mod {name};\n')
+    results = [*map(checked, texts), *map(checked_composed, COMPOSED)]
+    by_alias = {result.rule.origin.alias: result for result in reversed(results)}
+    files, modules = generate_together(by_alias.values(), "rust"), []
+    for number, alias in enumerate(by_alias):
+        name = alias if f"{alias}::" in MAIN else f"rule_{number}"
+        modules.append(f'#[path = "{alias}.rs"] mod {name};\n')
+        if name != alias != "basket":  # as published, which builds sooner
+            files[f"{alias}.rs"] = files[f"{alias}.rs"].replace(*map(str.encode, TYPES))
     modules += (f"mod {name.removesuffix('.rs')};\n" for name in files if shared_in(files[name]))
-    return files | {"main.rs": "".join([*modules, MAIN]).encode()}
+    return files | {"main.rs": "".join([*modules, "mod rulec_types;", MAIN]).encode()}
 
 
 def host_tool(name):
@@ -79,9 +84,11 @@ def test_many_rules_build_into_one_program(session, crate):
         assert built.ok, built.describe()
         done = environment.run(["./main"])
     assert done.ok, done.describe()
+    fee = checked(BOX_FEE)
     assert done.stdout.decode().splitlines() == [
         r'{"tag":"o:\"7\"\u000a","in":{"size":"big","weight":900},"observed":{"fee":500},'
-        '"trace":[{"table":"base","row":2,"label":"heavy"}]}',
+        '"trace":[{"table":"base","row":2,"label":"heavy"}],"rule":{"name":"box_fee",'
+        f'"version":null,"digest":"{lower(fee.rule, fee.verdicts).digest}"}}}}',
         "weight must be an integer from 1 to 30000: -9223372036854775808",
     ]
 
@@ -99,6 +106,12 @@ def test_rustfmt_leaves_generated_files_alone(crate, tmp_path):
     assert [name for name in crate if (tmp_path / name).read_bytes() != crate[name]] == ["main.rs"]
 
 
+def test_the_types_module_is_laid_out_as_rustfmt_would(crate):
+    code = crate["rulec_types.rs"].replace(b"#![cfg_attr(rustfmt, rustfmt::skip)]\n", b"")
+    command = [host_tool("rustfmt"), "--edition", "2021"]
+    assert subprocess.run(command, input=code, capture_output=True).stdout.decode() == code.decode()
+
+
 def test_a_bare_number_is_no_unit(session, crate):
     program = b"mod box_fee; fn main() { let _ = box_fee::box_fee(box_fee::BoxSize::Big, 900); }"
     with session.environment(toolchain_or_skip("rust")) as environment:
@@ -108,11 +121,11 @@ def test_a_bare_number_is_no_unit(session, crate):
 
 
 def run_edited(session, route, new):
-    """The route's result with this code put into the traced function."""
-    prepared, line = prepared_text(BOX_FEE), b"let mut trace = Vec::new();"
+    """The route's result with this code put into the rule's body."""
+    prepared, line = prepared_text(BOX_FEE), b"// table base"
     files = generate(prepared.rule, prepared.verdicts, "rust")
     assert line in files["box_fee.rs"]
-    files["box_fee.rs"] = files["box_fee.rs"].replace(line, line + new)
+    files["box_fee.rs"] = files["box_fee.rs"].replace(line, new + line)
     return run_files(session, ROUTES[route], prepared, files)
 
 

@@ -1,3 +1,5 @@
+use super::rulec_types::{Date, Time};
+
 const MAX_DEPTH: u32 = 500;
 
 pub enum Json {
@@ -71,32 +73,19 @@ impl Json {
 
     /// Days since 1970-01-01.
     pub fn date(&self) -> Option<i64> {
-        let &[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1] = self.string()?.as_bytes() else {
-            return None;
-        };
-        let year = i64::from(digits(&[y0, y1, y2, y3], 10)?);
-        let (month, day) = (digits(&[m0, m1], 10)? as usize, i64::from(digits(&[d0, d1], 10)?));
-        let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let lengths = [0, 31, 28 + i64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-        if year == 0 || day == 0 || day > *lengths.get(month)? {
-            return None;
-        }
-        let past = year - 1;
-        let new_year = 365 * past + past / 4 - past / 100 + past / 400 - 719_162;
-        Some(new_year + lengths[..month].iter().sum::<i64>() + day - 1)
+        Date::parse(self.string()?).ok().map(Date::days)
     }
 
     /// Minutes since midnight.
     pub fn time(&self) -> Option<i64> {
-        let &[h0, h1, b':', m0 @ b'0'..=b'5', m1] = self.string()?.as_bytes() else { return None };
-        Some(i64::from(60 * digits(&[h0, h1], 10)? + digits(&[m0, m1], 10)?))
+        Time::parse(self.string()?).ok().map(Time::minutes)
     }
 }
 
-fn digits(bytes: &[u8], radix: u32) -> Option<u32> {
+fn hexadecimal(bytes: &[u8]) -> Option<u16> {
     let mut number = 0;
     for &byte in bytes {
-        number = number * radix + char::from(byte).to_digit(radix)?;
+        number = 16 * number + char::from(byte).to_digit(16)? as u16;
     }
     Some(number)
 }
@@ -215,7 +204,7 @@ impl Parser<'_> {
             b'r' => 13,
             b'u' => {
                 self.at += 4;
-                digits(self.text.as_bytes().get(self.at - 4..self.at)?, 16)? as u16
+                hexadecimal(self.text.as_bytes().get(self.at - 4..self.at)?)?
             }
             _ => return None,
         })

@@ -4,7 +4,7 @@ Inside a function every value is Copy: a number is a bare i64 and a string a &st
 strings appear only at the boundary.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import ClassVar
 
@@ -33,6 +33,8 @@ from rulec.lower.program import Program
 from rulec.lower.statements import Choose, Decide, Finder, Unmatched
 from rulec.targets.identifiers import pascal, snake
 from rulec.targets.naming import Conventions, Names
+from rulec.targets.rust.layout import OWN_TYPES
+from rulec.targets.scales import Scale
 from rulec.targets.spelling import ROOM, Spelling
 from rulec.targets.text import comment, listed, panic_message
 
@@ -43,6 +45,12 @@ _LOCALS = "carried_state element json_in json_line json_reader one_prefix out ta
 _TYPES = """
     Element Err Fired FINAL INITIAL None Ok Option Output Result RuleError Some String Vec is_final
 """
+_IN_TYPES = """
+    Date Decimal Denomination Display Formatter FromStr Ordering Percent RateScale Scale Time Trace
+    Untraced Ord PartialOrd
+"""
+_ADDED = ("Input", "Date", "Time", "Percent", "decide")
+_SHARED_HELPERS = ("count_at_most", "digits_number", "present")
 
 # Kana and kanji are legal, but the lints on look-alike letters cannot be turned off by a module.
 CONVENTIONS = Conventions(
@@ -54,6 +62,8 @@ CONVENTIONS = Conventions(
     variables=snake,
     fields=snake,
     members=pascal,
+    added=("RULE_NAME", "RULE_VERSION", "RULE_DIGEST", *_ADDED),
+    reserved_in_types=frozenset(f"{_TYPES} {_IN_TYPES}".split()),
 )
 
 
@@ -64,6 +74,7 @@ def _unwraps(expr: Expr, variable: Variable) -> bool:
 class RustSpelling(Spelling):
     FOLDER, ERRORS = "rust", ("RuleError::Input", "RuleError::Contradiction")
     FILES: ClassVar = {"module.rs": "{alias}.rs", "runner.rs": "{alias}_runner.rs"}
+    TYPES_FILES, CONVENTIONS, OWN_TYPES = ("types.rs",), CONVENTIONS, OWN_TYPES
     ABSENT, WRAP, MAKE_IF_PRESENT = "None", "Some({})", "{optional}.map({maker})"
     MIN, MAX = "i64::min({}, {})", "i64::max({}, {})"
     ABS, IF = "i64::abs({})", "if {} {{"
@@ -92,6 +103,7 @@ class RustSpelling(Spelling):
 
     def __init__(self, program: Program) -> None:
         super().__init__(program, Names(program, CONVENTIONS), program.alias)
+        self.names.helper |= {stem: f"rulec_types::{stem}" for stem in _SHARED_HELPERS}
         self._opened: set[Variable] = set()
         """The optionals whose name, just here, stands for the value inside."""
 
@@ -142,7 +154,8 @@ class RustSpelling(Spelling):
     def module_name(self, stem: str) -> str:
         return stem
 
-    def documented(self, text: str) -> str:
+    @staticmethod
+    def documented(text: str) -> str:
         """As code in a doc comment, where Markdown would give brackets and the like a meaning."""
         return "`{}`".format(comment(text).replace("`", "'"))
 
@@ -251,7 +264,7 @@ class RustSpelling(Spelling):
         """Code for the JSON text of the port's value."""
         access = self.access(port)
         value = "value" if port.type.optional or port.is_list else access
-        functions = {"date": "json_date", "time": self.names.helper.get("time_text")}
+        functions = {"date": "json_date", "time": "rulec_types::json_time"}
         if function := "json_string" if port.type.kind == "string" else functions.get(port.kind):
             text, mapper = f"{function}({value})", function
         else:
@@ -261,6 +274,32 @@ class RustSpelling(Spelling):
         if port.is_list:
             return f"json_array({access}, |{'&' * (port.type.kind != 'string')}value| {text})"
         return f"json_optional({access}.map({mapper}))" if port.type.optional else text
+
+    def are_digits(self, port: Parameter, value: str) -> str:
+        limits = ", ".join(map(self.integer, (port.declared.width, port.low, port.high)))
+        return f"rulec_types::are_digits({value}, {limits})"
+
+    @staticmethod
+    def denominations(scale: Scale, path: str = "") -> str:
+        each = (
+            f'{path}Denomination("{it.symbol}", {it.step}, {it.places})'
+            for it in scale.denominations
+        )
+        return f"&[{', '.join(each)}]"
+
+    @staticmethod
+    def derived(ports: Sequence[Port]) -> str:
+        """The attribute of a struct with these fields."""
+        owns = any(port.is_list or port.type.kind == "string" for port in ports)
+        return f"#[derive(Clone, {'' if owns else 'Copy, '}Debug, PartialEq, Eq, Hash)]"
+
+    @property
+    def body_signature(self) -> str:
+        """Of the one function that has the rule's statements, for both the plain and the traced."""
+        trace = "_" * (not self.program.adds_to_trace) + "trace: &mut impl rulec_types::Trace"
+        given = [*self.parameters(self.program.inputs), trace]
+        result = self.RESULTS[0].format(self.answer)
+        return self.signature(self.names.added["decide"], given, result, ROOM).removeprefix("pub ")
 
     def range_check(self, port: Parameter, value: str) -> str:
         ends = self.integer(port.low), self.integer(port.high)

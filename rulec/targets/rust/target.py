@@ -3,6 +3,7 @@
 from rulec.core.codec import to_json
 from rulec.lower.ports import Parameter
 from rulec.targets import File
+from rulec.targets.rust.named import NamedForm
 from rulec.targets.rust.proof import Harnesses
 from rulec.targets.rust.spelling import RustSpelling
 
@@ -19,6 +20,10 @@ class RustTarget(RustSpelling):
             File(f"{alias}_proof.rs", self.page("proof.rs", proof=proof), "proof"),
             File(f"{alias}_proof.json", to_json(proof.plan()) + b"\n", "proof"),
         ]
+
+    def page(self, template: str, **context: object) -> bytes:
+        named = NamedForm(self, "rule::" if template == "runner.rs" else "")
+        return super().page(template, named=named, **context)
 
     def take(self, port: Parameter, attempt: str) -> str:
         """Code for the value that `attempt` holds, or else for one that passes the port's check."""

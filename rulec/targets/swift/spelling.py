@@ -1,17 +1,22 @@
-"""Lists the Swift files, and spells types and expressions in Swift."""
+"""Spells types and expressions in Swift."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from rulec.lower import Program
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import BOOL, Among, Array, Compare, Const, Expr, Variable, Wrap
+from rulec.lower.operations import BOOL, Among, Compare, Const, Expr, Variable, Wrap
 from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.statements import Decide, Let
 from rulec.targets.braces import LONGEST_CHAIN, BracesSpelling
+from rulec.targets.identifiers import camel
 from rulec.targets.naming import Names
+from rulec.targets.scales import Scale
 from rulec.targets.spelling import ROOM
 from rulec.targets.swift.words import CONVENTIONS, namespace
+
+_SHARED_HELPERS = ("count_at_most", "digits_number", "parse_integers", "present")
 
 
 class SwiftSpelling(BracesSpelling):
@@ -23,7 +28,8 @@ class SwiftSpelling(BracesSpelling):
     UNLABELLED = "Fired(table: {table}, row: {row})"
     ITEM, ROW = "{array}[Int({0})]", "Int({})"
     POSITION = Code("{enum}({0})")
-    LIST_OF, DIGITS, MAKE_EACH = "[{}]", Code("Int64({0})!"), "{items}.map({maker})"
+    LIST_OF, DIGITS, MAKE_EACH = "[{}]", Code("{digits_number}({0})"), "{items}.map({maker})"
+    PRESENT = ("{present}([", "] as [{optional}])")
     NO_ELEMENTS = Code("{}.isEmpty")
     IF, LOOP, BLIND_LOOP = "if {} {{", "for {element} in {} {{", "for _ in {} {{"
     DECLARE, TERNARY, UNREACHABLE = "let {}", "", "preconditionFailure({})"
@@ -32,7 +38,9 @@ class SwiftSpelling(BracesSpelling):
     HAS_ANY_PREFIX = (
         "([{prefixes}] as [String]).contains(where: {{ {text}.utf8.starts(with: $0.utf8) }})"
     )
-    SHARED_FILES = ("shared.swift",)
+    SHARED_FILES, TYPES_FILES = ("shared.swift",), ("types.swift", "foundation.swift")
+    SHARED_TYPES, CONVENTIONS = "RulecTypes", CONVENTIONS
+    TRACE = "trace?.append({})"
     FUNCTION, PARAMETER = "static func {name}({parameters}) -> Int64 {{", "_ {}"
     PLAIN_TYPES: ClassVar = {"int": "Int64", "bool": "Bool", "string": "String"}
 
@@ -40,24 +48,19 @@ class SwiftSpelling(BracesSpelling):
         space = namespace(program.alias)
         super().__init__(program, Names(program, CONVENTIONS, space), space)
         self.QUALIFIER = f"{space}."
-        self.TRACE, self.LIST = f"trace.append({space}.{{}})", f"[{space}.{{}}]"
+        self.LIST = f"[{space}.{{}}]"
+        self.types = self.names.added["Types"]
+        """Inside the namespace, the types module: the shared one, or the rule's own copy."""
+        self.names.helper |= {stem: f"{self.types}.{camel(stem)}" for stem in _SHARED_HELPERS}
         trace = f"trace: [{space}.Fired]"
         self.RESULTS = (" throws -> {}", f" throws -> (value: {{}}, {trace})", " -> String")
         self.ANSWERED = ("out: {}", trace, 'tag: String = ""')
-        self.RANK = f"{space}.{self.RANK}"
-        self.PRESENT = (f"{space}.{{present}}([", "] as [{optional}])")
         self.opaque = _known_when_compiled(program)
         # Each operator and array literal has many overloads to try. In a long table that comes to
         # most of the build, so its cells call helpers that have none.
         self.has_long_table = any(decide.finders for decide in program.decisions)
         if self.has_long_table:
             self.BETWEEN = Code("{0}.isBetween({low}, and: {high})")
-
-    def array(self, array: Array) -> str:
-        return self.QUALIFIER + super().array(array)
-
-    def positions(self, enum: str) -> str:
-        return self.QUALIFIER + super().positions(enum)
 
     def as_comparisons(self, expr: Expr) -> Expr:
         return expr if self.has_long_table else super().as_comparisons(expr)
@@ -92,25 +95,44 @@ class SwiftSpelling(BracesSpelling):
         text = self.condition(condition)
         return f"if {text}\n{{" if "\n" in text else f"if {text} {{"
 
-    def stored(self, port: Port) -> str:
+    def inside(self, type_: str) -> str:
+        """The type as the namespace itself writes it."""
+        return re.sub(rf"^(\[?){re.escape(self.QUALIFIER)}", r"\1", type_)
+
+    def stored(self, port: Port, type_of: Callable[[Port], str]) -> str:
         """The port as a property of a struct inside the namespace."""
-        item = self.item_type(port).removeprefix(self.QUALIFIER)
-        return f"{self.names.field[port]}: {self.LIST_OF.format(item) if port.is_list else item}"
+        return f"{self.names.field[port]}: {self.inside(type_of(port))}"
+
+    @classmethod
+    def scale(cls, type_: str, scale: Scale) -> str:
+        each = (f'("{it.symbol}", {it.step}, {it.places})' for it in scale.denominations)
+        return f"{type_}(\n    [{', '.join(each)}],\n    refusal: {cls.string(scale.refusal)}\n)"
+
+    def are_digits(self, port: Parameter, value: str) -> str:
+        limits = ", ".join(map(self.integer, (port.declared.width, port.low, port.high)))
+        return f"{self.types}.areDigits({value}, {limits})"
+
+    @property
+    def body_signature(self) -> str:
+        """Of the one function that has the rule's statements, for both the plain and the traced."""
+        given = [*self.parameters(self.program.inputs), "trace: inout [Fired]?"]
+        head = f"static func {self.names.added['decide']}"
+        return self.call(head, given, self.RESULTS[0].format(self.answer))
 
     def passed(self, port: Result) -> str:
         return self.maker(port) + ".init" * bool(self.names.unit[port])
 
-    def json(self, port: Port, qualifier: str) -> str:
+    def json(self, port: Port) -> str:
         """Code for the JSON text of the port's value."""
         value = self.unpacked(port, "$0" if port.is_list else self.access(port))
         value += f"{'?' * port.type.optional}.rawValue" * bool(port.type.enum)
         label = {"date": "days: ", "time": "minutes: "}.get(port.kind, "")
-        text = f"{qualifier}json({label}{value})"
-        return f"{qualifier}array({self.access(port)}.map {{ {text} }})" if port.is_list else text
+        text = f"{self.types}.json({label}{value})"
+        return f"{self.types}.array({self.access(port)}.map {{ {text} }})" if port.is_list else text
 
     def let(self, variable: Variable, value: Expr) -> str:
         keyword = "var" if variable in self.program.reassigned else "let"
-        text = f"{self.module}.opaque({self(value)})" if variable in self.opaque else self(value)
+        text = f"{self.types}.opaque({self(value)})" if variable in self.opaque else self(value)
         return f"{keyword} {self.declaration(variable)} = {text}"
 
     def unpacked(self, port: Port, value: str) -> str:
@@ -126,9 +148,10 @@ class SwiftSpelling(BracesSpelling):
     def call(self, head: str, items: Iterable[str], tail: str = "", room: int = ROOM) -> str:
         """On one line if there is room, else an item on each line."""
         items = list(items)
-        if len(line := f"{head}({', '.join(items)}){tail}") <= room or not items:
+        if len(line := f"{head}({', '.join(items)}){tail}") <= room and "\n" not in line:
             return line
-        return f"{head}(\n    " + ",\n    ".join(items) + f"\n){tail}"
+        lines = (item.replace("\n", "\n    ") for item in items)
+        return f"{head}(\n    " + ",\n    ".join(lines) + f"\n){tail}"
 
     def parser(self, port: Parameter) -> str:
         """A runner's closure from a JSON value to the port's type, or to nil."""

@@ -23,6 +23,8 @@ _GLOBAL_TYPES = """
     Float Foundation Glibc Int32 JSON Never Parser Range Reader Result Sequence Substring Task
     UInt8 UInt16 Unicode UTF8 UTF16 Void
 """
+_IN_TYPES = "CalendarDate Denomination Exact Item Percent RateScale Scale TimeOfDay UInt64 Value"
+_ADDED = "CalendarDate Percent TimeOfDay Types decide record"
 
 
 def namespace(alias: str) -> str:
@@ -48,6 +50,9 @@ CONVENTIONS = Conventions(
     ),
     reserved_fields=frozenset({"hashValue"}),
     reserved_members=frozenset({"allCases", "hashValue", "none", "rawValue", "some"}),
+    reserved_in_types=frozenset(f"{_GLOBAL_TYPES} {_IN_TYPES}".split()),
+    added=("ruleName", "ruleVersion", "ruleDigest", *_ADDED.split()),
+    scales=camel,
     functions=camel,
     finders=camel,
     constants=camel,

@@ -1,0 +1,39 @@
+"""What the named forms of Rust and Swift have in common: which ports they convert, and how."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from rulec.core.spelling import spell_value
+from rulec.lower.ports import Parameter, Port
+from rulec.targets.spelling import Spelling
+
+S = TypeVar("S", bound=Spelling)
+
+
+class Conversions(Generic[S]):
+    NATIVE: ClassVar[Mapping[str, str]]
+    """The type of the types module for a date, a time and a rate."""
+
+    def __init__(self, spell: S) -> None:
+        self._spell, self._names, self._program = spell, spell.names, spell.program
+
+    def converts(self, *ports: Port) -> bool:
+        return any(port.declared.kind in self.NATIVE for port in ports)
+
+    @property
+    def native_types(self) -> Sequence[str]:
+        """Those that the rule needs."""
+        kinds = {port.declared.kind for port in self._program.ports}
+        return [name for kind, name in self.NATIVE.items() if kind in kinds]
+
+    def _native_type(self, port: Port) -> str:
+        return self._names.added[self.NATIVE[port.declared.kind]]
+
+    def _limits(self, port: Parameter) -> str:
+        """The arguments that admit a rate. The refusal is in percent, which the caller gave."""
+        spell, declared = self._spell, port.declared
+        counts = 1, port.low, port.high
+        step, low, high = (spell_value(it * declared.wire_step, declared) for it in counts)
+        name = f"{spell.owner[port].name}.{port.name}" if port in spell.owner else port.name
+        refusal = spell.string(f"{name} must be a multiple of {step} from {low} to {high}")
+        return f"{spell.integer(port.low)}, {spell.integer(port.high)}, {refusal}"
