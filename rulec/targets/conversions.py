@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Generic, TypeVar
 
-from rulec.core.spelling import spell_value
 from rulec.lower.ports import Parameter, Port
+from rulec.targets.scales import named_refusal
 from rulec.targets.spelling import Spelling
 
 S = TypeVar("S", bound=Spelling)
@@ -30,10 +30,7 @@ class Conversions(Generic[S]):
         return self._names.added[self.NATIVE[port.declared.kind]]
 
     def _limits(self, port: Parameter) -> str:
-        """The arguments that admit a rate. The refusal is in percent, which the caller gave."""
-        spell, declared = self._spell, port.declared
-        counts = 1, port.low, port.high
-        step, low, high = (spell_value(it * declared.wire_step, declared) for it in counts)
-        name = f"{spell.owner[port].name}.{port.name}" if port in spell.owner else port.name
-        refusal = spell.string(f"{name} must be a multiple of {step} from {low} to {high}")
-        return f"{spell.integer(port.low)}, {spell.integer(port.high)}, {refusal}"
+        """The arguments that admit a rate."""
+        spell = self._spell
+        ends = ", ".join(map(spell.integer, (port.low, port.high)))
+        return f"{ends}, {spell.string(named_refusal(port))}"

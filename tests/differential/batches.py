@@ -6,7 +6,9 @@ import shlex
 from rulec.run import ROUTES
 from rulec.run.comparison import first_fault
 from rulec.run.suite import read_suite
+from rulec.targets import types_files
 from rulec.targets.go.words import runner_name
+from rulec.targets.header import units_in
 from rulec.targets.java.words import runner_name as java_runner
 from rulec.targets.typescript import routes as typescript
 from tests.targets.harness import run_files, write_files
@@ -99,6 +101,8 @@ def _agreeing_in_one_build(session, toolchain, route_id, batch):
     for alias, (prepared, code) in batch.items():
         exchanges[alias] = read_suite(prepared.vectors, alias).exchanges
         files |= code | {f"{alias}.in": b"".join(each.sent + b"\n" for each in exchanges[alias])}
+    target = ROUTES[route_id].target
+    files |= types_files(target, {unit for code in files.values() for unit in units_in(code)})
     script = "\n".join(_SCRIPTS[route_id](files, list(batch), shlex.join(toolchain.flags)))
     with session.environment(toolchain) as environment:
         write_files(environment.folder, files)

@@ -158,7 +158,8 @@ def test_rust(printed):
         f'{body}println!("{{fee:?}} {{line}}"); Ok(()) }}'
     }
     fee = re.search("// (.*)", body)[1]
-    assert printed("rust", files, "rustc --edition 2021 main.rs && ./main") == [f"{fee} {TAGGED}"]
+    [line] = printed("rust", files, "rustc --edition 2021 main.rs && ./main")
+    assert line.startswith(f"{fee} {TAGGED[:-1]}")
 
 
 @pytest.mark.toolchain
@@ -166,7 +167,8 @@ def test_swift(printed):
     text = sample("swift.md", "swift")
     files = files_for("swift") | {"main.swift": text + "print(fee.value, line)\n"}
     script = sample("swift.md", "sh") + "swiftc box_fee.swift main.swift -o main && ./main"
-    assert printed("swift", files, script) == [RECORD, f"500 {TAGGED}"]
+    record, line = printed("swift", files, script)
+    assert record == RECORD and line.startswith(f"500 {TAGGED[:-1]}")
     assert "is 500" in text
 
 

@@ -41,7 +41,7 @@ define rates : rate[step 0.1%] = vat
 ANSWER = "2028-03-01 24:00 5.2% 4.90 EUR 2026-01-31 19%"
 """To an order of 2028-02-28 at 13:05 with 5.25% off, and one line: 2026-01-31, 19%, 4.90 EUR."""
 
-OFF_THE_STEP = "discount must be a multiple of 0.25% from 0% to 50%"
+OFF_THE_STEP = "discount must be a Percent from 0% to 50%, in steps of 0.25%"
 
 RISING_PERCENTS = [f"-1{'0' * 37}%", "-10%", "-9.5%", "-0.01%", "0%", "0.001%", "9.99%", "10%"]
 RISING_PERCENTS += ["10.5%", f"1{'0' * 37}%"]
