@@ -12,7 +12,7 @@ from rulec.replay.answering import Answer, Answerer, ordinal_of
 from rulec.replay.cases import CaseBook
 from rulec.replay.forms import CannotCompare, Form, carrying, inputs_form, merged, outputs_form
 from rulec.replay.reading import Problem, Record, RecordReader, wanted
-from rulec.replay.report import Comparison, Lint, Stamps, rows_of
+from rulec.replay.report import Comparison, Lint, Recorders, rows_of
 from rulec.replay.rounding import RoundingSlack
 from rulec.report.finding import Prose, say
 from rulec.versions.interface import differences, interface_of
@@ -50,14 +50,14 @@ def diff_records(old: Version, new: Version, fixtures: Fixtures) -> Comparison:
     changed = differences(interface_of(old.rule), interface_of(new.rule))
     judge.found.unseen = [each for each in changed if each.remedy and each.kind in _NOT_IN_RECORDS]
     for record in judge.sound(reader.records(fixtures.lines)):
-        record.stamp = None  # both answers are computed here, whatever gave the recorded one
+        record.recorder = None  # both answers are computed here, whatever gave the recorded one
         judge.compare(record, before.answer(record.call))
     return judge.finish()
 
 
 def lint(version: Version, fixtures: Fixtures) -> Lint:
     reader = fixtures.reader([version])
-    found = Lint(fixtures.label, Stamps(meaning_digest(version.rule)))
+    found = Lint(fixtures.label, Recorders(meaning_digest(version.rule)))
     answerer, observed_fault = (
         Answerer(version, reader.inputs),
         _observing(fixtures.written_for, reader.inputs),
@@ -66,7 +66,7 @@ def lint(version: Version, fixtures: Fixtures) -> Lint:
         if isinstance(record, Problem):
             found.problems.add(record)
             continue
-        found.stamps.add(record.stamp)
+        found.recorders.add(record.recorder)
         if not (answer := answerer.answer(record.call)).admitted:
             found.problems.add(_refused(record, answer))
         elif what := observed_fault(record):
@@ -91,8 +91,8 @@ class Judge:
         common = tuple(slot for slot in ours if names.count(slot.name) == 2)
         if not common:
             raise CannotCompare("the versions have no output in common")
-        stamps = Stamps(meaning_digest(version.rule))
-        self.found = Comparison(version.label, counterpart, inputs, common, stamps)
+        recorders = Recorders(meaning_digest(version.rule))
+        self.found = Comparison(version.label, counterpart, inputs, common, recorders)
         self.found.left_out = [name for name in names if names.count(name) == 1]
         self._answer = Answerer(version, inputs).answer
         self._ours, self._theirs = carrying(ours, common), carrying(theirs, common)
@@ -108,7 +108,7 @@ class Judge:
     def compare(self, record: Record, theirs: Answer) -> None:
         found, ours = self.found, self._answer(record.call)
         if not ours.admitted and not (self._has_rows and theirs.admitted):
-            found.stamps.add(record.stamp)
+            found.recorders.add(record.recorder)
             self._exclude(_refused(record, ours))
             return
         for answer, carry in ((ours, self._ours), (theirs, self._theirs)):
@@ -119,7 +119,7 @@ class Judge:
             score = found.filled
             found.filled_inputs.update(record.filled)
         same = ours.outputs == theirs.outputs and ours.admitted == theirs.admitted
-        found.stamps.add(record.stamp, not same)
+        found.recorders.add(record.recorder, not same)
         if same:
             score.matched += 1
             trace = theirs.trace if self._has_rows else record.trace

@@ -9,7 +9,7 @@ from rulec.core.types import Type
 from rulec.evaluate.wire import wire_value
 from rulec.replay.answering import Answer
 from rulec.replay.forms import named
-from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, Stamps, rows_of
+from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, Recorders, rows_of
 from rulec.report.json_lines import rows_object
 from rulec.report.wording import word
 
@@ -41,7 +41,7 @@ def comparison_object(found: Comparison, lang: str = "en") -> dict[str, Any]:
             {"kind": each.kind, "name": each.name, "what": word(each.what, lang)}
             for each in found.unseen
         ],
-        "versions": _stamps(found.stamps, with_mismatches=True),
+        "versions": _recorders(found.recorders, with_mismatches=True),
         "cases": cases and cases._asdict() | {"first": [each._asdict() for each in cases.first]},
     }
 
@@ -54,16 +54,16 @@ def lint_object(found: Lint, lang: str = "en") -> dict[str, Any]:
         "filled": found.filled,
         "dropped": found.problems.count,
         "problems": _problems(found.problems, lang),
-        "versions": _stamps(found.stamps),
+        "versions": _recorders(found.recorders),
     }
 
 
-def _stamps(stamps: Stamps, with_mismatches: bool = False) -> list[dict[str, Any]]:
+def _recorders(recorders: Recorders, with_mismatches: bool = False) -> list[dict[str, Any]]:
     return [
-        {**asdict(stamp), "same": stamp.digest == stamps.digest, "records": count}
-        | ({"mismatches": stamps.mismatches[stamp]} if with_mismatches else {})
-        for stamp, count in stamps.records.items()
-        if stamp
+        {**asdict(recorder), "same": recorder.digest == recorders.digest, "records": count}
+        | ({"mismatches": recorders.mismatches[recorder]} if with_mismatches else {})
+        for recorder, count in recorders.records.items()
+        if recorder
     ]
 
 
@@ -99,7 +99,7 @@ def _cluster(found: Comparison, cluster: Cluster) -> dict[str, Any]:
         | ({"error": why} if why else {}),
         "records": [{"line": line, "tag": tag} for line, tag in cluster.records],
         "suspect_rounding": cluster.suspect_rounding,
-        "recorded_by": asdict(stamp) if (stamp := cluster.witness.stamp) else None,
+        "recorded_by": asdict(recorder) if (recorder := cluster.witness.recorder) else None,
     }
 
 

@@ -33,7 +33,7 @@ class TraceEntry(Struct, gc=False, forbid_unknown_fields=True):
     label: str = ""
 
 
-class Stamp(Struct, frozen=True, gc=False):
+class Recorder(Struct, frozen=True, gc=False):
     """The rule that answered a record, as its generated code names it."""
 
     name: str
@@ -48,7 +48,7 @@ class Record(Struct, gc=False):
     observed: Values = ()
     trace: list[TraceEntry] | None = None
     filled: tuple[str, ...] = ()
-    stamp: Stamp | None = None
+    recorder: Recorder | None = None
 
 
 class Problem(Struct, gc=False):
@@ -97,7 +97,7 @@ class RecordReader:
             ("trace", list[TraceEntry] | None, None),
             ("ts", Raw, None),
             ("by", Raw, None),
-            ("rule", Stamp | None, None),
+            ("rule", Recorder | None, None),
         ]
         line = msgspec.defstruct(
             "Line", fields, rename={"given": "in"}, forbid_unknown_fields=True, gc=False
@@ -164,9 +164,9 @@ class RecordReader:
 
     def _faults(self, message: dict[str, Any]) -> Iterator[tuple[str, Prose]]:
         try:
-            stamp = msgspec.convert(message.get("rule"), Stamp | None)
-            if stamp and stamp.name not in self._names:
-                yield _other_rule(stamp.name)
+            recorder = msgspec.convert(message.get("rule"), Recorder | None)
+            if recorder and recorder.name not in self._names:
+                yield _other_rule(recorder.name)
         except msgspec.ValidationError:
             yield "bad_value", say("`rule` must be an object of `name`, `version` and `digest`")
         for key in message:

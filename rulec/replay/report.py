@@ -12,14 +12,14 @@ from rulec.evaluate.wire import Fired
 from rulec.replay.answering import Answer
 from rulec.replay.cases import Cases
 from rulec.replay.forms import Form
-from rulec.replay.reading import Problem, Record, Stamp
+from rulec.replay.reading import Problem, Record, Recorder
 from rulec.versions.interface import Difference
 
 _MOST_CLUSTERS = 5_000
 _MOST_RECORDS = 100  # listed for one cluster, or for one cause of problems
 _MOST_RECORDS_IN_ALL = 50_000
 _MOST_CAUSES = 200
-_MOST_STAMPS = 100
+_MOST_RECORDERS = 100
 _NUMBERS = (int, Fraction)
 
 
@@ -32,7 +32,7 @@ class Delta(Struct):
 
 
 class Cluster(Struct):
-    """Records that fired the same rows and have the same stamp, with the first of them."""
+    """Records that fired the same rows and have the same recorder, with the first of them."""
 
     witness: Record
     ours: Answer
@@ -73,11 +73,11 @@ class Clusters:
     def add(self, record: Record, ours: Answer, theirs: Answer) -> None:
         self.count += 1
         key = frozenset(ours.trace), frozenset(theirs.trace), ours.why_not, theirs.why_not
-        if (cluster := self._by_rows.get((key, record.stamp))) is None:
+        if (cluster := self._by_rows.get((key, record.recorder))) is None:
             if len(self._by_rows) == _MOST_CLUSTERS:
                 self.ungrouped += 1
                 return
-            cluster = self._by_rows[key, record.stamp] = Cluster(record, ours, theirs)
+            cluster = self._by_rows[key, record.recorder] = Cluster(record, ours, theirs)
         cluster.count += 1
         if cluster.count == 1 or (cluster.count <= _MOST_RECORDS and self._room > 0):
             cluster.records.append((record.line, record.tag))
@@ -119,21 +119,21 @@ class Problems:
         return sorted(problems, key=lambda problem: problem.line)
 
 
-class Stamps:
+class Recorders:
     """Counts the records that each version of the rule answered."""
 
     def __init__(self, digest: str) -> None:
         """`digest` is that of the version which the records are checked against."""
         self.digest = digest
-        self.records: Counter[Stamp | None] = Counter()  # None for those without a stamp
-        self.mismatches: Counter[Stamp | None] = Counter()
+        self.records: Counter[Recorder | None] = Counter()  # None for those without a recorder
+        self.mismatches: Counter[Recorder | None] = Counter()
         self.unlisted = 0
 
-    def add(self, stamp: Stamp | None, is_mismatch: bool = False) -> None:
-        if stamp in self.records or len(self.records) < _MOST_STAMPS:
-            self.records[stamp] += 1
+    def add(self, recorder: Recorder | None, is_mismatch: bool = False) -> None:
+        if recorder in self.records or len(self.records) < _MOST_RECORDERS:
+            self.records[recorder] += 1
             if is_mismatch:
-                self.mismatches[stamp] += 1
+                self.mismatches[recorder] += 1
         else:
             self.unlisted += 1
 
@@ -149,9 +149,9 @@ class Score(Struct):
 
 class Comparison:
     def __init__(
-        self, rule: str, counterpart: str, inputs: Form, outputs: Form, stamps: Stamps
+        self, rule: str, counterpart: str, inputs: Form, outputs: Form, recorders: Recorders
     ) -> None:
-        self.rule, self.counterpart, self.stamps = rule, counterpart, stamps
+        self.rule, self.counterpart, self.recorders = rule, counterpart, recorders
         self.inputs, self.outputs = inputs, outputs
         self.left_out: list[str] = []  # outputs that only one side has
         self.unseen: list[Difference] = []  # changes for callers that no record can show
@@ -192,7 +192,7 @@ class Comparison:
 
 class Lint(Struct):
     file: str
-    stamps: Stamps
+    recorders: Recorders
     observed: int = 0
     filled: int = 0
     problems: Problems = field(default_factory=Problems)

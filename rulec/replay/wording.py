@@ -10,8 +10,8 @@ from rulec.core.types import Type
 from rulec.replay.answering import Answer
 from rulec.replay.cases import Cases
 from rulec.replay.forms import Form, Values
-from rulec.replay.reading import Stamp
-from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, Stamps, rows_of
+from rulec.replay.reading import Recorder
+from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, Recorders, rows_of
 from rulec.report.document import Block, Bullets, Paragraph, Section, section
 from rulec.report.finding import Prose, say
 from rulec.report.inline import joined, named, stacked
@@ -33,7 +33,7 @@ def _details(found: Comparison, terse: bool) -> Iterator[Block]:
     moved = found.moved.largest_first()
     items = [joined([_rows(it), _lines(it, terse)], ": ") for it in moved[:MOST_SHOWN]]
     yield from section(say("The same answer from other rows"), [Bullets(items), *left_out(moved)])
-    yield from _stamps(found.stamps)
+    yield from _recorders(found.recorders)
     if found.cases and found.cases.total:
         yield Section(say("Cases"), list(_cases(found.cases, terse)))
     for problems in (found.excluded, found.unanswered):
@@ -50,7 +50,7 @@ def describe_lint(found: Lint) -> list[Block]:
         filled=f"{found.filled:,}",
         dropped=f"{found.problems.count:,}",
     )
-    return [_problems(found.problems), *_stamps(found.stamps), Paragraph(totals)]
+    return [_problems(found.problems), *_recorders(found.recorders), Paragraph(totals)]
 
 
 def _verdict(found: Comparison) -> Iterator[Prose]:
@@ -113,32 +113,36 @@ def _lines(cluster: Cluster, terse: bool) -> Prose:
     lines = say(
         "{count}, at {lines}", count=f"{cluster.count:,}", lines=_at(records, cluster.count)
     )
-    stamp = cluster.witness.stamp
-    return say("{lines}, by `{version}`", lines=lines, version=_version(stamp)) if stamp else lines
+    recorder = cluster.witness.recorder
+    return (
+        say("{lines}, by `{version}`", lines=lines, version=_version(recorder))
+        if recorder
+        else lines
+    )
 
 
-def _version(stamp: Stamp) -> str:
-    version = f" v{stamp.version}" if stamp.version else ""
-    return f"{stamp.name}{version} {stamp.digest[:12]}".rstrip()
+def _version(recorder: Recorder) -> str:
+    version = f" v{recorder.version}" if recorder.version else ""
+    return f"{recorder.name}{version} {recorder.digest[:12]}".rstrip()
 
 
-def _stamps(stamps: Stamps) -> Iterator[Block]:
-    if not any(stamps.records):
+def _recorders(recorders: Recorders) -> Iterator[Block]:
+    if not any(recorders.records):
         return
     items: list[Prose] = []
-    for stamp, count in stamps.records.items():
-        if stamp is None:
+    for recorder, count in recorders.records.items():
+        if recorder is None:
             source = say("not stated")
-        elif stamp.digest == stamps.digest:
-            source = say("`{version}`, which is this rule", version=_version(stamp))
+        elif recorder.digest == recorders.digest:
+            source = say("`{version}`, which is this rule", version=_version(recorder))
         else:
-            source = say("`{version}`, which is not this rule's digest", version=_version(stamp))
+            source = say("`{version}`, which is not this rule's digest", version=_version(recorder))
         counts = [say("{count} read", count=f"{count:,}")]
-        if mismatches := stamps.mismatches[stamp]:
+        if mismatches := recorders.mismatches[recorder]:
             counts.append(say("{count} with a mismatch", count=f"{mismatches:,}"))
         items.append(joined([source, joined(counts, ", ")], ": "))
-    if stamps.unlisted:
-        items.append(say("yet other versions: {count} read", count=f"{stamps.unlisted:,}"))
+    if recorders.unlisted:
+        items.append(say("yet other versions: {count} read", count=f"{recorders.unlisted:,}"))
     yield Section(say("The versions that made the records"), [Bullets(items)])
 
 

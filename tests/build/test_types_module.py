@@ -15,10 +15,12 @@ from tests.build.projects import Project
 from tests.build.test_publishing import refused, tree
 from tests.cli.conftest import rulec
 from tests.targets.harness import checked, generate, imported
+from tests.test_manual import block
 
 __all__ = ["rulec"]
 
-PACKAGE = '{ to = "app", name = "acme-pricing", version = "1.2.0" }'
+_SHOWN = block("docs/monorepo.md", "toml", 2).strip()
+PACKAGE = _SHOWN.removeprefix("publish.python = ").replace("libs/pricing", "app")
 
 
 def measuring(name, type_, unit, declared=""):

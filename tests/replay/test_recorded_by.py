@@ -26,11 +26,11 @@ def test_mismatches_are_told_apart_by_the_version_that_made_them(rulec, tmp_path
     report = as_json(rulec, "replay", "fee.rule", "--fixtures", records, status=1)
     counted = [(it["version"], it["same"], it["mismatches"]) for it in report["versions"]]
     assert counted == [("0", False, 1), ("1", True, 0)]
-    stamped, plain = (cluster["recorded_by"] for cluster in report["clusters"])
-    assert (stamped["version"], plain) == ("0", None)
+    named, plain = (cluster["recorded_by"] for cluster in report["clusters"])
+    assert (named["version"], plain) == ("0", None)
 
     text = rulec("replay", "fee.rule", "--fixtures", records).out
-    assert f"at line 2, by fee v0 {stamped['digest'][:12]}" in text
+    assert f"at line 2, by fee v0 {named['digest'][:12]}" in text
     assert "which is this rule: 2 read\n" in text and "not stated: 1 read, 1 with a" in text
     linted = as_json(rulec, "fixtures", "lint", records, "fee.rule", status=0)
     assert [(it["same"], it["records"]) for it in linted["versions"]] == [(False, 2), (True, 2)]
