@@ -70,6 +70,13 @@ class Block(Struct):
         self.emit(Let(variable, value.expr, note))
         return replace(value, expr=variable)
 
+    def variable(self, alias: str, value: Value) -> Variable:
+        """A variable that holds the value."""
+        expr = value.expr
+        if not isinstance(expr, Variable):
+            self.emit(Let(expr := Variable(alias, expr.type), value.expr))
+        return expr
+
     def named(self, alias: str, value: Value) -> Value:
         """The value in a form that is cheap to write twice."""
         return self.let(alias, value) if size(value.expr) else value

@@ -8,13 +8,14 @@ from rulec.core.expressions import Binary, Expression, Literal, Ref, Remap, numb
 from rulec.core.names import is_internal, written_name
 from rulec.core.rule import Definition
 from rulec.lower.block import MOST_OPERATORS, Block, value_type
-from rulec.lower.expressions import lower_expression, lower_remap, named_value
+from rulec.lower.expressions import lower_expression, lower_remap, named_value, summed_names
 from rulec.lower.integers import Value
 from rulec.lower.logic import negation
 from rulec.lower.notes import Notes
 from rulec.lower.operations import FALSE, Call, Expr, Variable, nodes, size
 from rulec.lower.outlining import Outliner
 from rulec.lower.statements import Choose, Let, Refuse
+from rulec.lower.totals import total_from_arrays
 from rulec.origin.written import WrittenRule
 
 
@@ -26,6 +27,7 @@ class Definitions:
             if is_internal(inner) and written_name(inner) == name:
                 self._aliases[inner] = self._aliases[name]
         self._outliner = outliner
+        self.enums = {enum.name: enum.names for enum in rule.enums}
 
     def lower(self, block: Block, definition: Definition, inline: bool = False) -> None:
         """If `inline`, a small value gets no variable, and is written wherever it is read."""
@@ -37,7 +39,15 @@ class Definitions:
         if isinstance(definition.expression, Remap):
             value = lower_remap(own, alias, definition.expression, type_)
         else:
-            value = lower_expression(own, alias, definition.expression)
+            names = summed_names(definition.expression)
+            bands = [block.values[name] for name in names if is_internal(name)]
+            is_total = len(bands) == len(names)
+            total = (
+                total_from_arrays(own, alias, bands, block.statements, self.enums)
+                if is_total
+                else None
+            )
+            value = total or lower_expression(own, alias, definition.expression)
             value = own.stored(f"{alias}_given", value, type_, value.step)
 
         has_name = isinstance(value.expr, Variable) and value.expr.alias == alias

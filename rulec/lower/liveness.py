@@ -1,7 +1,7 @@
 """Drops what no output, trace entry or refusal depends on, so that no compiler warns of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -9,15 +9,19 @@ from rulec.lower.operations import Expr, Variable, variables_in
 from rulec.lower.statements import (
     Append,
     Assign,
+    Branch,
     Break,
+    Case,
     Choose,
     Decide,
+    Fired,
     ForEach,
     If,
     Let,
     Refuse,
     Statement,
     Trace,
+    Tree,
     Unmatched,
     expressions_of,
 )
@@ -44,12 +48,16 @@ def _collect(block: Sequence[Statement], around: list[Expr], needs: _Needs) -> N
         match statement:
             case Let(destination) | Choose(destination) | Assign(destination) | Append(destination):
                 needs[destination] += [*around, *expressions_of(statement)]
+            case Decide(lookup=lookup) if lookup:
+                _collect(lookup.statements, around, needs)
             case Decide(destinations=destinations, cases=cases):
                 tests = [*around, *(case.condition for case in cases)]
                 for reason in (None,) if statement.traces else destinations:
                     needs[reason] += tests
                 for index, destination in enumerate(destinations):
-                    needs[destination] += (case.values[index] for case in cases)
+                    # A finder is passed all that its rows read.
+                    for reason in destinations if statement.finders else (destination,):
+                        needs[reason] += (case.values[index] for case in cases)
                 _collect([each for case in cases for each in case.working], [], needs)
             case Refuse() | Break() | Trace() | Unmatched():
                 needs[None] += [*around, *expressions_of(statement)]
@@ -65,6 +73,12 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
         match statement:
             case Let(destination) | Choose(destination) | Assign(destination) | Append(destination):
                 kept += [statement] * (destination in live)
+            case Decide(lookup=lookup) if lookup:
+                search, answer = _kept(lookup.search, live), _kept(lookup.answer, live)
+                if search or answer:
+                    kept.append(
+                        replace(statement, lookup=replace(lookup, search=search, answer=answer))
+                    )
             case Decide():
                 if statement.traces or not live.isdisjoint(statement.destinations):
                     kept.append(_narrowed(statement, live))
@@ -78,14 +92,42 @@ def _kept(block: Sequence[Statement], live: set[Variable]) -> tuple[Statement, .
 
 def _narrowed(decide: Decide, live: set[Variable]) -> Decide:
     read = [index for index, destination in enumerate(decide.destinations) if destination in live]
-    if len(read) == len(decide.destinations) and not any(case.working for case in decide.cases):
+    is_whole = len(read) == len(decide.destinations) and not any(it.working for it in decide.cases)
+    if is_whole or decide.finders:
         return decide
-    cases = tuple(
-        replace(
-            case,
-            values=tuple(case.values[index] for index in read),
-            working=tuple(each for each in case.working if each.destination in live),
-        )
-        for case in decide.cases
-    )
-    return replace(decide, destinations=tuple(decide.destinations[i] for i in read), cases=cases)
+
+    def narrowed(case: Case) -> Case:
+        working = tuple(each for each in case.working if each.destination in live)
+        return replace(case, values=tuple(case.values[index] for index in read), working=working)
+
+    destinations = tuple(decide.destinations[index] for index in read)
+    return replace(_with_cases(decide, narrowed), destinations=destinations)
+
+
+def untraced(block: Sequence[Statement]) -> tuple[Statement, ...]:
+    """A table that has a tree is written as that, since its finders return a trace entry too."""
+
+    def silent(case: Case) -> Case:
+        return replace(case, fired=Fired(case.fired.table, 0, ""))
+
+    def without(statement: Statement) -> Statement:
+        if isinstance(statement, If | ForEach):
+            return replace(statement, body=untraced(statement.body))
+        if not isinstance(statement, Decide):
+            return statement
+        if lookup := statement.lookup:
+            return replace(statement, lookup=replace(lookup, answer=untraced(lookup.answer)))
+        finders = () if statement.tree else statement.finders
+        return replace(_with_cases(statement, silent), finders=finders, is_silent=True)
+
+    return tuple(without(each) for each in block if not isinstance(each, Trace))
+
+
+def _with_cases(decide: Decide, new: Callable[[Case], Case]) -> Decide:
+    def inside(tree: Tree) -> Tree:
+        if isinstance(tree, Branch):
+            return Branch(tree.test, inside(tree.yes), inside(tree.no))
+        return tuple(map(new, tree))
+
+    tree = decide.tree and inside(decide.tree)
+    return replace(decide, cases=tuple(map(new, decide.cases)), tree=tree)

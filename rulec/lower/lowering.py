@@ -44,9 +44,9 @@ from rulec.lower.expressions import (
     rounded_where_present,
     summed_names,
 )
-from rulec.lower.finders import with_finders
 from rulec.lower.folds import FoldLowering
 from rulec.lower.integers import LoweringError, Value
+from rulec.lower.layout import laid_out
 from rulec.lower.liveness import pruned
 from rulec.lower.logic import all_of, opened
 from rulec.lower.operations import FALSE, Const, Digits, ValueType, Variable
@@ -116,9 +116,7 @@ class _Lowering:
             inputs=inputs,
             constraints=constraints,
             lists=tuple(self.lists.values()),
-            body=with_finders(
-                with_kept_values(body), {enum.name: enum.names for enum in rule.enums}
-            ),
+            body=laid_out(with_kept_values(body), self.definitions.enums),
             outputs=outputs,
             machine=self._machine(outputs),
             reading=lower_reading(rule, inputs),

@@ -16,6 +16,7 @@ from rulec.lower.operations import (
     Call,
     Compare,
     Const,
+    Descend,
     Digits,
     EmptyList,
     Expr,
@@ -24,13 +25,16 @@ from rulec.lower.operations import (
     Item,
     ListItem,
     Magnitude,
+    Match,
     Negate,
     NoElements,
     Not,
+    Pick,
     Position,
     Rank,
     Signature,
     StartsWith,
+    Texts,
     Unwrap,
     ValueType,
     Variable,
@@ -73,6 +77,7 @@ class Notation:
     CHAINED_PREFIXES = 0  # so many are tested one by one all the same
     WRAP, UNWRAP = "{}", Code("{0}")
     ITEM, POSITION = "{array}[{0}]", Code("position({0})")
+    DESCEND = "{}({})"  # with its function, and the integers of its point
     DIGITS = Code("digits({0})")
     BETWEEN: Code | None = None  # with {0}, {low} and {high}; without it, two comparisons
     KINDS: ClassVar[Mapping[str, Code]] = {}  # the test of each kind, with {0} for the value
@@ -132,6 +137,12 @@ class Notation:
                 return Code(self.ITEM.format(self(index), array=self.array(array)))
             case Rank(array, operand):
                 return Code(self.rank(array, operand))
+            case Descend(array, point):
+                return Code(self.DESCEND.format(self.search(array), ", ".join(map(self, point))))
+            case Pick(texts, index):
+                return Code(self.ITEM.format(self(index), array=self.array(texts)))
+            case Match():
+                return self.match(expr)
             case Position(operand):
                 return self._applied(self.POSITION, operand, enum=self.positions(operand.type.enum))
             case Digits(operand):
@@ -177,7 +188,7 @@ class Notation:
     def member(self, enum: str, value: str) -> str:
         return f"{enum}.{value}"
 
-    def array(self, array: Array) -> str:
+    def array(self, array: Array | Texts) -> str:
         return array.alias
 
     def type(self, type_: ValueType) -> str:
@@ -192,6 +203,13 @@ class Notation:
 
     def rank(self, array: Array, operand: Expr) -> str:
         return f"rank({self.array(array)}, {self(operand)})"
+
+    def search(self, data: Array | Texts) -> str:
+        """The function that a Descend or a Match calls."""
+        return f"search_{data.alias}"
+
+    def match(self, expr: Match) -> Code:
+        return Code(f"{self.search(expr.texts)}({self(expr.operand)})")
 
     def positions(self, enum: str) -> str:
         """What gives the positions of the enum's values, for {enum} in POSITION."""

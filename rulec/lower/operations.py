@@ -24,6 +24,7 @@ class ValueType(Struct, frozen=True):
 
 INT = ValueType("int")
 BOOL = ValueType("bool")
+STRING = ValueType("string")
 
 
 class Variable(Struct, frozen=True, eq=False):
@@ -117,6 +118,73 @@ class Rank(Struct, frozen=True):
     array: Array
     operand: "Expr"
     type: ClassVar[ValueType] = INT
+
+
+class Descend(Struct, frozen=True):
+    """Follows a decision diagram, from the node at 0, to a number.
+
+    A node is four items: which integer of the point to test, a limit, and the ways to take below
+    that limit and from it on. A way is the index of a later node, or -1 less the result.
+    """
+
+    array: Array
+    point: tuple[Variable, ...]
+    type: ClassVar[ValueType] = INT
+
+
+class Texts(Struct, frozen=True, eq=False):
+    """Distinct strings, or all of an enum's values in their order. A target declares them once."""
+
+    alias: str
+    type: ValueType  # of an item
+    items: tuple[str, ...]
+    note: str
+
+    @property
+    def constants(self) -> list[Const]:
+        return [Const(item, self.type) for item in self.items]
+
+    @property
+    def separator(self) -> str:
+        """An ASCII character that is in no item. No rule's text has a line feed."""
+        used = set().union(*self.items)
+        return next(it for it in " |,;\n" if it not in used)
+
+    @property
+    def lines(self) -> list[str]:
+        """The items in runs, joined by the separator, as compilers are slow on a long list."""
+        count = max(80 // (max(map(len, self.items)) + 1), len(self.items) // 2000 + 1)
+        starts, separator = range(0, len(self.items), count), self.separator
+        return [separator.join(self.items[at : at + count]) for at in starts]
+
+
+class Pick(Struct, frozen=True):
+    """The item at an index, which counts from 0 and is always inside."""
+
+    texts: Texts
+    operand: Variable
+
+    @property
+    def type(self) -> ValueType:
+        return self.texts.type
+
+
+class Match(Struct, frozen=True):
+    """The number, from 1, of the item that equals a string, or 0. The items are sorted.
+
+    If `by_prefix`, it is that of the longest item with which the string begins, byte for byte.
+    """
+
+    texts: Texts
+    operand: "Expr"
+    by_prefix: bool
+    type: ClassVar[ValueType] = INT
+
+    def lengths(self, encoding: str) -> list[int]:
+        """Those of its prefixes, in units of an encoding, from the longest. None if it has none."""
+        unit = len(" ".encode(encoding))
+        found = {len(item.encode(encoding)) // unit for item in self.texts.items}
+        return sorted(found, reverse=True) if self.by_prefix else []
 
 
 class Position(Struct, frozen=True):
@@ -247,7 +315,7 @@ class IsKind(_Condition, frozen=True):
 Expr: TypeAlias = (
     Variable | Const | Arithmetic | Negate | Magnitude | Wrap | Unwrap | Item | Rank | Position
     | Compare | Between | Among | StartsWith | IsPresent | Not | All | AnyOf | NoElements | IsKind
-    | Digits | Call | EmptyList | ListItem
+    | Digits | Call | EmptyList | ListItem | Descend | Pick | Match
 )  # fmt: skip
 
 
@@ -263,6 +331,10 @@ def operands(expr: Expr) -> tuple[Expr, ...]:
             return expr.items, expr.position
         case Call():
             return expr.arguments
+        case Descend():
+            return expr.point
+        case Pick() | Match():
+            return (expr.operand,)
         case Negate() | Magnitude() | Wrap() | Unwrap() | Not() | Item() | Rank() | Position():
             return (expr.operand,)
         case Between() | Among() | StartsWith() | IsPresent() | IsKind() | Digits():

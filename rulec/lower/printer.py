@@ -12,6 +12,7 @@ from rulec.lower.readers import Enter, Gather, Instruction, Plain, Reject, Trans
 from rulec.lower.statements import (
     Append,
     Assign,
+    Branch,
     Break,
     Case,
     Chain,
@@ -25,6 +26,7 @@ from rulec.lower.statements import (
     Rows,
     Statement,
     Trace,
+    Tree,
     Unmatched,
 )
 
@@ -62,7 +64,7 @@ class _Printer:
             values = ", ".join(map(self.spell, port.values))
             type_ = self.spell.type(port.type) + "[]" * port.is_list
             yield f"output {port.alias}: {type_} = {values}"
-        yield from (f"array {array.alias} = {list(array.items)}" for array in program.arrays)
+        yield from (f"array {array.alias} = {list(array.items)}" for array in program.data)
         for function in program.functions:
             signature, result = function.signature, self.spell(function.result)
             yield f"function {signature.alias}({self._declared(*signature.parameters)})"
@@ -116,7 +118,7 @@ class _Printer:
                 yield "unmatched"
             case Decide():
                 yield f"decide {self._declared(*statement.destinations)}".rstrip()
-                inline = self._cases(statement.cases)
+                inline = self._tree(statement.tree or statement.cases)
                 yield from _indented(self._finders(statement) if statement.finders else inline)
             case Refuse(condition, error, what):
                 yield f"refuse {error} {spell.string(what)} if {spell(condition)}"
@@ -132,6 +134,13 @@ class _Printer:
                 yield from _indented(self._block(body))
             case Break():
                 yield "break"
+
+    def _tree(self, tree: Tree) -> Iterator[str]:
+        if isinstance(tree, Branch):
+            yield from [f"if {self.spell(tree.test)}", *_indented(self._tree(tree.yes))]
+            yield from ["else", *_indented(self._tree(tree.no))]
+        else:
+            yield from self._cases(tree)
 
     def _cases(self, cases: Iterable[Case]) -> Iterator[str]:
         for case in cases:

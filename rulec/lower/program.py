@@ -12,14 +12,19 @@ from msgspec import Struct
 
 from rulec.core.tables import Verdicts
 from rulec.lower.integers import Value
+from rulec.lower.liveness import pruned, untraced
 from rulec.lower.operations import (
     Array,
     Call,
     Const,
+    Descend,
     Expr,
     Item,
+    Match,
+    Pick,
     Position,
     Rank,
+    Texts,
     Variable,
     distinct_nodes,
 )
@@ -28,6 +33,7 @@ from rulec.lower.readers import Reading
 from rulec.lower.statements import (
     Append,
     Assign,
+    Branch,
     Decide,
     Fired,
     Fork,
@@ -37,6 +43,7 @@ from rulec.lower.statements import (
     declared_by,
     expressions_of,
     flattened,
+    tree_parts,
 )
 from rulec.origin.written import WrittenEnum, WrittenRule
 
@@ -95,6 +102,11 @@ class Program:
         return tuple(texts)
 
     @cached_property
+    def plain_body(self) -> tuple[Statement, ...]:
+        """The body without the trace, and without what only the trace needs."""
+        return pruned(untraced(self.body), self.reported)
+
+    @cached_property
     def statements(self) -> tuple[Statement, ...]:
         """All of them, the constraints and nested ones included."""
         return (*self.constraints, *flattened(self.body))
@@ -121,6 +133,13 @@ class Program:
     def locals(self) -> tuple[Variable, ...]:
         """The variables that statements declare. Every one of them is read."""
         return tuple(dict.fromkeys(it for each in self.statements for it in declared_by(each)))
+
+    @cached_property
+    def spelled_locals(self) -> tuple[Variable, ...]:
+        """With those of the rows that a lookup stands for, for a target that still writes them."""
+        cases = (case for decide in self.decisions if decide.lookup for case in decide.cases)
+        working = (each.destination for case in cases for each in case.working)
+        return tuple(dict.fromkeys([*self.locals, *working]))
 
     @cached_property
     def functions(self) -> tuple[Function, ...]:
@@ -151,7 +170,28 @@ class Program:
 
     @cached_property
     def arrays(self) -> tuple[Array, ...]:
-        return tuple(node.array for node in self.nodes if isinstance(node, Item | Rank))
+        return tuple(node.array for node in self.nodes if isinstance(node, Item | Rank | Descend))
+
+    @cached_property
+    def picked(self) -> tuple[Texts, ...]:
+        return tuple(node.texts for node in self.nodes if isinstance(node, Pick))
+
+    @cached_property
+    def matches(self) -> tuple[Match, ...]:
+        return tuple(node for node in self.nodes if isinstance(node, Match))
+
+    @cached_property
+    def descents(self) -> tuple[Descend, ...]:
+        return tuple(node for node in self.nodes if isinstance(node, Descend))
+
+    @property
+    def data(self) -> list[Array | Texts]:
+        return [*self.arrays, *self.picked, *(each.texts for each in self.matches)]
+
+    @property
+    def has_data(self) -> bool:
+        """Whether a target has anything to declare for its lookups."""
+        return bool(self.data or self.numbered_enums)
 
     @property
     def labelled_enums(self) -> tuple[WrittenEnum, ...]:
@@ -185,4 +225,6 @@ class Program:
         roots = [expr for each in self.statements for expr in expressions_of(each)]
         finders = (finder for decide in self.decisions for finder in decide.finders)
         roots += (each.test for each in finders if isinstance(each, Fork))
+        parts = (part for it in self.decisions if it.tree for part in tree_parts(it.tree))
+        roots += (each.test for each in parts if isinstance(each, Branch))
         return distinct_nodes(*roots, *self.reported)

@@ -1,129 +1,115 @@
-"""Chooses a test that parts the rows of a long table into two sides and a few that lie across."""
+"""Splits a table's boxes in two, again and again, until one row is left or no split helps.
 
-import math
-from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+A box that lies across a split goes to both sides. Boxes keep their order, so the first that holds
+is the same in a leaf as in the table, whatever its policy.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
-from rulec.lower.logic import all_of, among, conjuncts
-from rulec.lower.operations import (
-    BOOL,
-    INT,
-    Among,
-    Between,
-    Compare,
-    Const,
-    Expr,
-    IsPresent,
-    Not,
-    Unwrap,
-    Variable,
-)
-from rulec.lower.statements import Case
+from rulec.lower.boxes import Box, Boxes, Column, Spans, meet, outside, union, values_in
 
-_LARGEST_SHARE = 0.95
-"""No part of a split may keep more of the rows, which holds a tree's depth to a logarithm."""
-
-_Span: TypeAlias = tuple[float, float]  # whole numbers, or an infinity for an open end
-_Choices: TypeAlias = frozenset[int | str]
+_DEEPEST = 60
 
 
-class Region(NamedTuple):
-    """A case, and bounds on the columns within which it can hold."""
-
-    case: Case
-    spans: dict[Expr, _Span]
-    choices: dict[Expr, _Choices]
+class Leaf(NamedTuple):
+    known: tuple[Spans, ...]  # the values of each column that come this way
+    boxes: list[Box]  # cut down to those
 
 
 class Split(NamedTuple):
-    test: Expr
-    yes: list[Region]  # these can hold only where the test does
-    no: list[Region]  # these only where it does not
-    across: list[Region]
+    column: int
+    yes_values: Spans
+    no_values: Spans
+    yes: "Node"
+    no: "Node"
 
 
-def region_of(case: Case, enums: Mapping[str, Sequence[str]]) -> Region:
-    region = Region(case, {}, {})
-    for test in conjuncts(case.condition):
-        match test:
-            case Between(column, low, high):
-                region.spans[column] = low, high
-            case Compare(op, column, Const(int(n))) if op != "!=":
-                low_end = {">": n + 1, ">=": n, "==": n}.get(op, -math.inf)
-                region.spans[column] = low_end, {"<": n - 1, "<=": n, "==": n}.get(op, math.inf)
-            case Among(column, members, False) if column.type == INT:
-                numbers = [m.value for m in members if isinstance(m.value, int)]
-                region.spans[column] = min(numbers), max(numbers)
-            case Compare(op, column, Const(str(name))) if column.type.enum:
-                region.choices[column] = _choices([name], op == "!=", enums[column.type.enum])
-            case Among(column, members, negated) if column.type.enum:
-                names = [str(member.value) for member in members]
-                region.choices[column] = _choices(names, negated, enums[column.type.enum])
-            case Variable() | Unwrap():
-                region.choices[test] = frozenset([True])
-            case Not(Variable() | Unwrap() as column):
-                region.choices[column] = frozenset([False])
-            case _:
-                pass  # any other test only narrows the region, so it may be left out
-    return region
+Node: TypeAlias = Leaf | Split
 
 
-def _choices(names: list[str], negated: bool, everything: Sequence[str]) -> _Choices:
-    return frozenset(everything).difference(names) if negated else frozenset(names)
+def split(table: Boxes, copies: int) -> Node:
+    """`copies` is how many more boxes the leaves may have than the table."""
+    known = tuple(column.whole for column in table.columns)
+    return _node(table.columns, known, [box for box in table.boxes if all(box.cells)], copies, 0)
 
 
-class _Axis(NamedTuple):
-    """A column laid out on a line. A finite one has its values at 0, 1, … in `order`."""
-
-    column: Expr
-    spans: list[_Span | None]  # one for each region
-    order: list[int | str]
-
-
-def best_split(regions: list[Region], enums: Mapping[str, Sequence[str]]) -> Split | None:
-    cuts = []
-    for axis in _axes(regions, enums):
-        if best := _best_cut(axis.spans):
-            cuts.append((*best, axis))
-            if best[0] == len(regions) // 2:  # none can do better
-                break
-    if not cuts:
-        return None
-    _, cut, axis = max(cuts, key=lambda scored: scored[0])
-    column = axis.column
-    at_most = Compare("<=", column, Const(cut, INT))
-    test = among(column, axis.order[: cut + 1]) if axis.order else at_most
-    if isinstance(column, Unwrap):
-        test = all_of([IsPresent(column.operand), test])
-    split = Split(test, [], [], [])
-    for region, span in zip(regions, axis.spans, strict=True):
-        if span is None or span[0] <= cut < span[1]:
-            split.across.append(region)
-        else:
-            (split.yes if span[1] <= cut else split.no).append(region)
-    return split
+def _node(
+    columns: Sequence[Column], known: tuple[Spans, ...], boxes: list[Box], copies: int, depth: int
+) -> Node:
+    covering = (at for at, box in enumerate(boxes) if box.cells == known and box.is_exact)
+    boxes = boxes[: next(covering, len(boxes)) + 1]
+    best = _best_split(columns, known, boxes, copies) if boxes[1:] and depth < _DEEPEST else None
+    if best is None:
+        return Leaf(known, boxes)
+    at, yes_values = best
+    values = meet(known[at], yes_values), meet(known[at], outside(yes_values))
+    sides = [_inside(boxes, at, each) for each in values]
+    total = sum(map(len, sides))
+    left = copies + len(boxes) - total
+    yes, no = (
+        _node(columns, _with(known, at, each), side, left * len(side) // total, depth + 1)
+        for each, side in zip(values, sides, strict=True)
+    )
+    return Split(at, *values, yes, no)
 
 
-def _axes(regions: list[Region], enums: Mapping[str, Sequence[str]]) -> Iterator[_Axis]:
-    for column in dict.fromkeys(column for region in regions for column in region.spans):
-        yield _Axis(column, [region.spans.get(column) for region in regions], [])
-    for column in dict.fromkeys(column for region in regions for column in region.choices):
-        accepted = [region.choices.get(column) for region in regions]
-        distinct = [choices for choices in dict.fromkeys(accepted) if choices]
-        if len(distinct) < 2:
+def _with(cells: tuple[Spans, ...], at: int, cell: Spans) -> tuple[Spans, ...]:
+    return (*cells[:at], cell, *cells[at + 1 :])
+
+
+def _inside(boxes: list[Box], at: int, values: Spans) -> list[Box]:
+    cells = [box.cells[at] for box in boxes]
+    parts = {cell: meet(cell, values) for cell in set(cells)}
+    return [
+        box if part == cell else box._replace(cells=_with(box.cells, at, part))
+        for box, cell in zip(boxes, cells, strict=True)
+        if (part := parts[cell])
+    ]
+
+
+def _best_split(
+    columns: Sequence[Column], known: tuple[Spans, ...], boxes: list[Box], copies: int
+) -> tuple[int, Spans] | None:
+    """A column, and the values of it that go to one side."""
+    best: tuple[int, int, Spans] | None = None
+    rows = [box.cells for box in boxes]
+    for at, column in enumerate(columns):
+        counts = Counter(map(itemgetter(at), rows))
+        if len(counts) == 1:
             continue
-        everything = [True, False] if column.type == BOOL else enums[column.type.enum]
-        order = _side_by_side(everything, distinct)
-        position = {value: index for index, value in enumerate(order)}
-        spans = {c: (min(position[v] for v in c), max(position[v] for v in c)) for c in distinct}
-        yield _Axis(column, [spans[choices] if choices else None for choices in accepted], order)
+        find = _ordered_cut if column.is_ordered else _finite_cut
+        if (found := find(counts, known[at], copies)) and (best is None or found[0] > best[0]):
+            best = found[0], at, found[1]
+            if best[0] == len(boxes) // 2:  # none can do better
+                break
+    return best[1:] if best else None
 
 
-def _side_by_side(everything: Sequence[int | str], cells: list[_Choices]) -> list[int | str]:
+def _ordered_cut(
+    counts: Mapping[Spans, int], known: Spans, copies: int
+) -> tuple[int, Spans] | None:
+    best = _best_cut([(cell[0][0], cell[-1][1], n) for cell, n in counts.items()], copies)
+    return (best[0], ((known[0][0], best[1]),)) if best else None
+
+
+def _finite_cut(counts: Mapping[Spans, int], known: Spans, copies: int) -> tuple[int, Spans] | None:
+    members = {cell: values_in(cell) for cell in counts}
+    order = _side_by_side(values_in(known), list(members.values()))
+    place = {value: at for at, value in enumerate(order)}.__getitem__
+    hulls = [(min(map(place, it)), max(map(place, it)) + 1, counts[c]) for c, it in members.items()]
+    best = _best_cut(hulls, copies)
+    return (best[0], union((value, value + 1) for value in order[: best[1]])) if best else None
+
+
+def _side_by_side(everything: list[int], cells: list[list[int]]) -> list[int]:
     """The values, with those that cells link next to each other, so that a cut can pass between."""
-    group = {value: index for index, value in enumerate(everything)}
-    members = {index: [value] for value, index in group.items()}
+    group = {value: value for value in everything}
+    members = {value: [value] for value in everything}
     for cell in sorted(cells, key=len):
         first, *others = sorted({group[value] for value in cell})
         for other in others:
@@ -132,16 +118,19 @@ def _side_by_side(everything: Sequence[int | str], cells: list[_Choices]) -> lis
     return [value for linked in members.values() for value in linked]
 
 
-def _best_cut(spans: list[_Span | None]) -> tuple[int, int] | None:
-    """The score and position of the cut with the most even sides and the fewest rows across."""
-    lows = sorted(span[0] for span in spans if span)
-    highs = sorted(span[1] for span in spans if span)
-    best = None
-    for cut, below in {high: count for count, high in enumerate(highs, 1)}.items():
-        above = len(lows) - bisect_right(lows, cut)
-        across = len(spans) - below - above
-        if above and max(below, above, across) <= _LARGEST_SHARE * len(spans):
-            score = min(below, above) - 2 * across
-            if best is None or score > best[0]:
-                best = score, int(cut)
+def _best_cut(hulls: list[tuple[int, int, int]], copies: int) -> tuple[int, int] | None:
+    """The score and the place of the cut with the most even sides and the fewest boxes across.
+
+    A hull has a start, an end and a count of boxes. Those that end by the cut are below it.
+    """
+    hulls.sort()
+    starts, started = [it[0] for it in hulls], [0, *accumulate(it[2] for it in hulls)]
+    best, below = None, 0
+    for _, cut, count in sorted(hulls, key=itemgetter(1)):
+        below += count
+        across = started[bisect_left(starts, cut)] - below
+        smaller = min(below, started[-1] - below - across)
+        score = smaller - 2 * across
+        if across <= copies and across < 2 * smaller and (best is None or score > best[0]):
+            best = score, cut
     return best

@@ -6,10 +6,11 @@ declares it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar, Literal, TypeAlias, assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rulec.core.tables import RowId
 from rulec.lower.operations import TRUE, Expr, Signature, ValueType, Variable, variables_in
@@ -108,6 +109,26 @@ class Member(Struct, frozen=True):
     fires_several: bool = False
 
 
+class Branch(Struct, frozen=True):
+    test: Expr
+    yes: "Tree"
+    no: "Tree"
+
+
+Tree: TypeAlias = Branch | tuple[Case, ...]
+"""A leaf has cases to try in turn, without the tests that the way to it has settled."""
+
+
+def tree_parts(tree: Tree) -> Iterator[Branch | Case]:
+    pending = [tree]
+    while pending:
+        if isinstance(part := pending.pop(), Branch):
+            yield part
+            pending += [part.no, part.yes]
+        else:
+            yield from part
+
+
 class Rows(Struct, frozen=True, eq=False):
     """A function that returns the hit of the first case that holds, or nothing."""
 
@@ -147,6 +168,7 @@ class Lookup(Struct, frozen=True):
     search: tuple["Statement", ...]  # only Let and Choose
     winner: Variable  # after `search`: the number of the case that holds, from 1, or 0 for none
     answer: tuple["Statement", ...]  # declares the destinations, and adds to the trace
+    is_quoted: bool = False  # whether the rows are few enough to stand in a comment
 
     @property
     def statements(self) -> tuple["Statement", ...]:
@@ -158,7 +180,7 @@ class Trace(Struct, frozen=True):
 
     table: str
     row: Expr  # a variable or a constant
-    label: str
+    label: str | Variable
     kind: ClassVar[str] = "trace"
 
 
@@ -172,9 +194,10 @@ class Unmatched(Struct, frozen=True):
 class Decide(Struct, frozen=True, eq=False):
     """Declares `destinations` as the values of the first case that holds, and adds it to the trace.
 
-    `destinations` leaves out columns that nothing reads, so it can be empty. A long table also has
-    `finders`, the first of which finds the same case as a scan of `cases` would. A very long one
-    may have a `lookup` instead, and walks over a program then go into that, and not into `cases`.
+    `destinations` leaves out columns that nothing reads, so it can be empty. A longer table may
+    have a `tree`, and one that is too long for a function has `finders`. The tree and the first
+    finder each find the same case as a scan of `cases` would. A table may have a `lookup` instead,
+    and walks over a program then go into that, and not into `cases`.
     """
 
     name: str  # of its set in the core
@@ -182,9 +205,16 @@ class Decide(Struct, frozen=True, eq=False):
     destinations: tuple[Variable, ...]
     cases: tuple[Case, ...]  # in the order in which they are tried; never empty
     note: str
+    ranges: Mapping[Variable, tuple[int, int]] = {}  # of the integers that its cells test
+    tree: Tree | None = None
     finders: tuple[Finder, ...] = ()
     lookup: Lookup | None = None
+    is_silent: bool = False  # whether it is in a body that has no trace
     kind: ClassVar[str] = "decide"
+
+    def leaf(self, cases: tuple[Case, ...]) -> "Decide":
+        """What is left to do at a leaf of its tree."""
+        return replace(self, cases=cases, tree=None)
 
     @property
     def traces(self) -> bool:
@@ -311,8 +341,10 @@ def declared_by(statement: Statement) -> tuple[Variable, ...]:
 def expressions_of(statement: Statement) -> list[Expr]:
     """What the statement itself evaluates, without the statements inside it."""
     match statement:
-        case Let(value=value) | Assign(value=value) | Trace(row=value):
+        case Let(value=value) | Assign(value=value):
             return [value]
+        case Trace(_, row, label):
+            return [row] if isinstance(label, str) else [row, label]
         case Append(destination, value):
             return [destination, value]
         case Choose(_, options, otherwise):

@@ -1,7 +1,7 @@
 """Lowers cells to conditions, and a definition set to one Decide behind its W114 guards."""
 
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, partial
 
@@ -28,7 +28,7 @@ from rulec.lower.block import Block, constant, spanning, value_type
 from rulec.lower.definitions import Definitions
 from rulec.lower.integers import Value
 from rulec.lower.logic import all_of, among, any_of, different, negation, opened
-from rulec.lower.operations import FALSE, INT, TRUE, Expr, StartsWith, Variable
+from rulec.lower.operations import FALSE, INT, TRUE, Expr, StartsWith, Variable, Wrap
 from rulec.lower.statements import Case, Choose, Decide, Fired, Let, Member, Refuse, declarations
 from rulec.origin.written import Origin
 
@@ -89,6 +89,7 @@ class SetLowering:
 
         stored_above = cache(partial(stored, block))
         heading, notes = self._definitions.notes.rows(group)
+        ranges = _ranges(block.values[name] for name in group.inputs)
         cases: dict[RowId, Case] = {}
         written: list[list[Value]] = []
         for (table, row), note in zip(group.tried(), notes, strict=True):
@@ -115,7 +116,7 @@ class SetLowering:
             _guard(block, cases[first], cases[second], refusals.rows_conflict(first, second))
         members = tuple(_member(table, origin, pairs) for table in group.tables)
         reachable = _reachable(list(cases.values()))
-        block.emit(Decide(group.name, members, destinations, reachable, heading))
+        block.emit(Decide(group.name, members, destinations, reachable, heading, ranges))
 
     def _inside(self, block: Block, source: RowId, condition: Expr, row: Row) -> Block:
         """Works out a row's formulas, with what its condition says of their operands."""
@@ -137,6 +138,11 @@ class SetLowering:
             if row.is_internal
             else Fired(table, row.row, self._origin.label(row))
         )
+
+
+def _ranges(columns: Iterable[Value]) -> dict[Variable, tuple[int, int]]:
+    inner = ((it.expr.operand if isinstance(it.expr, Wrap) else it.expr, it) for it in columns)
+    return {expr: (it.low, it.high) for expr, it in inner if isinstance(expr, Variable)}
 
 
 def _guard(block: Block, first: Case, second: Case, what: str) -> None:

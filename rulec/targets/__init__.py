@@ -78,7 +78,8 @@ def declines(program: "Program") -> dict[str, str]:
         ),
         "enum_values": max((len(enum.values) for enum in program.enums), default=0),
         "lists": len(program.lists) + sum(port.is_list for port in program.outputs),
-        "prefixes": int("StartsWith" in program.operations),
+        "prefixes": int("StartsWith" in program.operations)
+        + sum(it.by_prefix for it in program.matches),
     }
     reasons: dict[str, str] = {}
     modules = [

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rulec.core.types import Type
-from rulec.lower.operations import Array, Signature, Variable
+from rulec.lower.operations import Array, Signature, Texts, Variable
 from rulec.lower.ports import ListParameter, Port
 from rulec.lower.program import Program
 from rulec.lower.projections import SENT
@@ -158,7 +158,12 @@ class Names(EnumNames):
             *self.finder.values(),
             *self.hit.values(),
         ]
-        in_bodies += [*self.array.values(), *self.positions.values(), *self.helper.values()]
+        in_bodies += [
+            *self.array.values(),
+            *self.search.values(),
+            *self.positions.values(),
+            *self.helper.values(),
+        ]
         in_bodies += [self.arguments, *self.reader.values()] * bool(self.reader)
         self._name_variables(program, in_bodies + [*self.member.values()] * rules.members_at_top)
         self._name_named_form(program, top)
@@ -189,10 +194,17 @@ class Names(EnumNames):
 
     def _name_arrays(self, program: Program, top: Scope) -> None:
         rules = self.conventions
-        self.array: dict[Array, str] = {
+        self.array: dict[Array | Texts, str] = {
             array: top.mint(private_stem(array.alias, "table"), rules.constants)
-            for array in program.arrays
+            for array in program.data
         }
+        searched: list[Array | Texts] = [it.array for it in program.descents]
+        searched += (it.texts for it in program.matches)
+        self.search: dict[Array | Texts, str] = {
+            data: top.mint(f"search_{private_stem(data.alias, 'table')}", rules.finders)
+            for data in searched
+        }
+        """The function that each Descend or Match calls."""
         self.positions: dict[str, str] = {
             enum.name: top.mint(f"{private_stem(enum.alias, 'enum')}_positions", rules.constants)
             for enum in program.numbered_enums
@@ -277,7 +289,7 @@ class Names(EnumNames):
         self.variable: dict[Variable, str] = {
             port.variable: name for port, name in zip(program.inputs, parameters, strict=False)
         }
-        for variable in (*(port.variable for port in program.fields), *program.locals):
+        for variable in (*(port.variable for port in program.fields), *program.spelled_locals):
             self.variable[variable] = scope.mint(self._private(variable.alias, "value"), case)
         self.variable |= {variable: variable.alias for variable in SENT}
         shapes = program.reading.shapes if program.reading else ()

@@ -19,6 +19,7 @@ from rulec.lower.operations import (
     Const,
     Expr,
     Signature,
+    Texts,
     ValueType,
     Variable,
 )
@@ -79,6 +80,7 @@ class Spelling(Notation):
     DECLARE = ""  # declares a variable without a value, in a language that needs that
     TERNARY = "{condition} ? {yes} : {no}"  # empty if the language has none
     TRACE, APPEND = "trace.append({})", "{0}.append({1})"
+    IF_TRACING = ""  # whether there is a trace to add to, if one body serves both functions
     FIRED = "Fired({table}, {row}, {label})"
     UNLABELLED = ""  # for a row without a label, if that differs
     ROW = "{}"  # makes an integer variable into the type of a Fired's row
@@ -309,8 +311,15 @@ class Spelling(Notation):
     def member(self, enum: str, value: str) -> str:
         return self.MEMBER.format(enum=self.names.enum[enum], member=self.names.member[enum, value])
 
-    def array(self, array: Array) -> str:
+    def array(self, array: Array | Texts) -> str:
         return self.names.array[array]
+
+    def numbered(self, texts: Texts, pattern: str) -> list[str]:
+        """Each text with its number, as the entries of a map."""
+        return [pattern.format(self.string(it), at) for at, it in enumerate(texts.items, 1)]
+
+    def search(self, data: Array | Texts) -> str:
+        return self.QUALIFIER + self.names.search[data]
 
     def function(self, signature: Signature) -> str:
         return self.QUALIFIER + self.names.called[signature]
@@ -525,10 +534,11 @@ class Spelling(Notation):
         row = trace.row.value if isinstance(trace.row, Const) else self.ROW.format(self(trace.row))
         return self.entry(trace.table, row, trace.label)
 
-    def entry(self, table: str, row: object, label: str) -> str:
+    def entry(self, table: str, row: object, label: str | Variable) -> str:
         """Makes a Fired."""
         form = self.FIRED if label else self.UNLABELLED or self.FIRED
-        return form.format(table=self.string(table), row=row, label=self.string(label))
+        text = self.string(label) if isinstance(label, str) else self(label)
+        return form.format(table=self.string(table), row=row, label=text)
 
     def call(self, function: str, arguments: Iterable[str]) -> str:
         return listed(arguments, f"{function}(", ")", self.CALL_ROOM, self.INDENT)

@@ -55,10 +55,10 @@ def panic_message(text: str) -> str:
     return quoted(text.replace("{", "{{").replace("}", "}}"))
 
 
-def packed(numbers: Iterable[int], ending: str = ",") -> list[str]:
+def packed(numbers: Iterable[int | str], ending: str = ",") -> list[str]:
     """Lines of as many numbers as surely fit, each of which is followed by `ending`."""
     texts = [f"{number}{ending}" for number in numbers]
-    count = (WIDTH - 12) // (max(map(len, texts)) + 1)
+    count = (WIDTH - 12) // (max(map(len, texts)) + 1) or 1
     return [" ".join(texts[at : at + count]) for at in range(0, len(texts), count)]
 
 

@@ -87,7 +87,8 @@ class Run:
             case st.Decide(lookup=lookup) if lookup:
                 self.block(lookup.statements)
             case st.Trace(table, row, label):
-                self.fire(st.Fired(table, self.value(row), label))
+                text = label if isinstance(label, str) else self.value(label)
+                self.fire(st.Fired(table, self.value(row), text))
             case st.Unmatched(what):
                 raise AssertionError(what)
             case st.Decide():
@@ -118,10 +119,16 @@ class Run:
 
     def decide(self, decide):
         case = self.find(decide.finders[0]) if decide.finders else self.first(decide.cases)
+        if decide.tree:
+            tree = decide.tree
+            while isinstance(tree, st.Branch):
+                tree = tree.yes if self.value(tree.test) else tree.no
+            assert self.first(tree).source == case.source
+            case = self.first(tree)
         self.block(case.working)
         for target, value in zip(decide.destinations, case.values, strict=True):
             self.bind(target, value)
-        if case.is_traced:
+        if case.is_traced and not decide.is_silent:
             self.fire(case.fired)
 
     def fire(self, fired):
@@ -172,6 +179,19 @@ class Run:
             case op.Rank(array, operand):
                 assert all(low < high for low, high in pairwise(array.items))
                 return bisect_right(array.items, self.value(operand))
+            case op.Descend(array, point):
+                at = 0
+                while at >= 0:
+                    column, limit, below, above = array.items[at : at + 4]
+                    at = below if self.value(point[column]) < limit else above
+                return -1 - at
+            case op.Pick(texts, index):
+                assert 0 <= self.value(index) < len(texts.items)
+                return texts.items[self.value(index)]
+            case op.Match(texts, operand, by_prefix):
+                text = self.value(operand)
+                keys = [text[:n] for n in range(len(text), 0, -1)] if by_prefix else [text]
+                return next((texts.items.index(key) + 1 for key in keys if key in texts.items), 0)
             case op.Digits(operand):
                 return int(self.value(operand))
             case op.Position(operand):

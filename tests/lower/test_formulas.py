@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from rulec.lower import finders, lower, show
+from rulec.lower import layout, lower, show, trees
 from rulec.targets import TARGETS, Declined
 from tests.lower.interpreter import Run
 from tests.lower.support import assert_same_answers
@@ -65,10 +65,11 @@ output tax: int = tax
 
 
 @pytest.mark.parametrize(
-    ("limit", "value"), [("MAX_BRANCHES", 64), ("MAX_BRANCHES", 2), ("MAX_WRITTEN_OUT", 0)]
+    "limit",
+    [(trees, "MAX_BRANCHES", 64), (trees, "MAX_BRANCHES", 2), (layout, "MAX_WRITTEN_OUT", 0)],
 )
-def test_no_formula_of_a_cell_is_worked_out_above_its_table(monkeypatch, limit, value):
-    monkeypatch.setattr(finders, limit, value)
+def test_no_formula_of_a_cell_is_worked_out_above_its_table(monkeypatch, limit):
+    monkeypatch.setattr(*limit)
     text, calls = formula_cells(12, 5)
     result = checked(text)
     program = lower(result.rule, result.verdicts)

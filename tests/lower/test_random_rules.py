@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 from msgspec import structs
 
-from rulec.lower import finders, lower, show
+from rulec.lower import answers, lookups, lower, show, totals, trees
+from rulec.lower import layout as limits
 from rulec.lower.statements import Decide
 from tests.brute_force.agreement import checked_by_rulec, reported, samples
 from tests.brute_force.formula_rules import random_formula_rule
@@ -15,15 +16,21 @@ from tests.lower.support import assert_same_answers
 from tests.targets.harness import case_text, checked
 from tests.targets.large_rules import LARGE_RULES, long_table, prefixes
 
+_NO_GRID = (lookups, "POINTS_FOR_A_ROW", 0)
+_ALL_LARGE = (limits, "MAX_WRITTEN_OUT", 0)
+LAYOUTS = {
+    "inline": [],
+    "in functions": [(trees, "MAX_BRANCHES", 2), (trees, "LEAF_ROWS", 1), _NO_GRID],
+    "in a grid": [_ALL_LARGE, (totals, "MOST_ADDED", 1)],
+    "in a diagram": [_ALL_LARGE, _NO_GRID, (answers, "MOST_NAMINGS", 0)],
+}
 
-@pytest.fixture(params=["inline", "in functions", "in arrays"])
+
+@pytest.fixture(params=LAYOUTS)
 def layout(request, monkeypatch):
     """With limits this low, a small table gets the trees, chains or arrays of a long one."""
-    if request.param == "in functions":
-        monkeypatch.setattr(finders, "MAX_BRANCHES", 2)
-        monkeypatch.setattr(finders, "LEAF_ROWS", 1)
-    if request.param == "in arrays":
-        monkeypatch.setattr(finders, "MAX_WRITTEN_OUT", 0)
+    for module, name, value in LAYOUTS[request.param]:
+        monkeypatch.setattr(module, name, value)
 
 
 @pytest.mark.campaign
@@ -42,17 +49,18 @@ def test_lowering_agrees_with_the_evaluator(make_rule, count, layout):
 
 
 @pytest.mark.parametrize("policy", ["unique", "first"])
-def test_a_long_table_has_each_row_once_in_small_functions(policy):
+def test_a_long_table_has_its_rows_in_small_functions(policy):
     text, calls = long_table(600, policy)
     result = checked(text)
     program = lower(result.rule, result.verdicts)
     leaves = [finder.cases for finder in program.decisions[0].finders if finder.kind == "rows"]
-    assert sorted(case.fired.row for cases in leaves for case in cases) == list(range(1, 601))
-    assert max(map(len, leaves)) <= finders.MAX_BRANCHES
+    assert {case.fired.row for cases in leaves for case in cases} == set(range(1, 601))
+    assert sum(map(len, leaves)) <= 4 * 600
+    assert max(map(len, leaves)) <= trees.MAX_BRANCHES
     assert_same_answers(result, calls, program)
 
 
-@pytest.mark.parametrize("name", ["price_grid", "staircase"])
+@pytest.mark.parametrize("name", ["price_grid", "staircase", "addresses", "4000_rows"])
 def test_a_very_long_table_is_kept_in_arrays(name):
     text, calls = LARGE_RULES[name]()
     result = checked(text)
@@ -61,13 +69,22 @@ def test_a_very_long_table_is_kept_in_arrays(name):
     assert_same_answers(result, calls, program)
 
 
+def test_the_total_of_many_bands_is_read_from_arrays():
+    text, calls = LARGE_RULES["bands"]()
+    result = checked(text)
+    program = lower(result.rule, result.verdicts)
+    assert not any(decide.destinations for decide in program.decisions)
+    assert not any(isinstance(each, Decide) for each in program.plain_body)
+    assert_same_answers(result, calls, program)
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.campaign
-def test_prefixes_fork_and_keep_their_order(seed, layout):
+def test_prefixes_are_matched_and_keep_their_order(seed, layout):
     text, calls = prefixes(300, seed)
     result = checked(text)
     program = lower(result.rule, result.verdicts)
-    assert any(finder.kind == "fork" for finder in program.decisions[0].finders)
+    assert program.matches
     assert_same_answers(result, calls, program)
 
 

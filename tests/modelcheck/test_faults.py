@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulec.lower import finders
+from rulec.lower import lookups, trees
 from tests.modelcheck.support import FEE, model_checked, refutation, statuses
 
 pytestmark = pytest.mark.toolchain
@@ -39,11 +39,12 @@ def test_the_generated_rust_is_proved(session):
 
 
 @pytest.mark.parametrize(
-    ("limit", "fault"),
-    [("MAX_BRANCHES", ("weight >= 500", "weight >= 501")), ("MAX_WRITTEN_OUT", ("400,", "401,"))],
+    ("points", "fault"),
+    [(0, ("weight >= 500", "weight >= 501")), (16, ("400,", "401,"))],
 )
-def test_a_table_in_functions_or_in_arrays(session, monkeypatch, limit, fault):
-    monkeypatch.setattr(finders, limit, 2)
+def test_a_table_in_functions_or_in_arrays(session, monkeypatch, points, fault):
+    monkeypatch.setattr(trees, "MAX_BRANCHES", 2)
+    monkeypatch.setattr(lookups, "POINTS_FOR_A_ROW", points)
     assert model_checked(session, FEE).status == "proved"
     found = refutation(model_checked(session, FEE, module=fault), "fee_certified")
     assert found.counterexample.call["in"]["size"] == "big"

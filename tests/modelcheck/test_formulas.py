@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulec.lower import finders
+from rulec.lower import lookups, trees
 from tests.modelcheck.support import model_checked, refutation, statuses
 
 pytestmark = pytest.mark.toolchain
@@ -54,7 +54,8 @@ def call_of(session, old, new, harness="tariff_certified"):
 
 @pytest.mark.parametrize("most_inline", [64, 2])
 def test_the_generated_rust_is_proved(session, monkeypatch, most_inline):
-    monkeypatch.setattr(finders, "MAX_BRANCHES", most_inline)
+    monkeypatch.setattr(trees, "MAX_BRANCHES", most_inline)
+    monkeypatch.setattr(lookups, "POINTS_FOR_A_ROW", 0)
     assert statuses(model_checked(session, TARIFF)) == dict.fromkeys(
         ["tariff_answers", "shares_rows", "tariff_certified"], "proved"
     )

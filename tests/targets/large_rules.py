@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 _VALUES = [f"v{n}" for n in range(12)]
 _TRUTHS = {"true": True, "false": False}
@@ -218,7 +219,68 @@ policy max
     return text, calls
 
 
+def addresses(count):
+    """A string to match exactly, and an answer, a formula and a label of its own in each row."""
+    rng = random.Random(count)
+    codes = ["", "e\u0301", "\u00e9", "12", *(f"{rng.choice('Aé😀')} {n}" for n in range(count))]
+    rows = []
+    for n, code in enumerate(codes):
+        fee = [f"half_up(grams * {n} / 7, 5) + {n}", f"{n} + rebate", n, "none"][n % 4]
+        rebate = "not: none" if n % 4 == 1 else "-"
+        town = f'"{rng.choice(["$", "|", "#{", "é"])} {n}"'
+        label = f"r{n}" * (n % 3 > 0)
+        rows.append(f'{label} | "{code}" | {rebate} | {town} | {_VALUES[n % 11]} | {fee} |\n')
+    text = f"""rule addresses
+enum kind = {" | ".join(_VALUES)}
+inputs
+  code : string?
+  grams : number range >=-100 <=100
+  rebate : number? range >=0 <=9
+outputs
+  town : string
+  depot : kind
+  fee : number? round down(1)
+table towns
+policy first
+| code | rebate | -> town | depot | fee |
+{"".join(rows)}| none | - | "" | v11 | 0 |
+| - | - | "elsewhere" | v0 | none |
+"""
+    calls = [
+        {"code": code, "grams": n % 201 - 100, "rebate": n % 10 or None}
+        for n, code in enumerate([*codes, None, "A", "A 1 ", "012"])
+    ]
+    return text, calls
+
+
+def bands(count):
+    """A graduated table with a second column, whose total is read from arrays."""
+    rows = []
+    for plan, width in (("v0", 100), ("not: v0", 130)):
+        cells = [f">{n * width} <={(n + 1) * width}" for n in range(1, count - 1)]
+        cells = [f"<={width}", *cells, f">{(count - 1) * width}"]
+        rows += (f"| {plan} | {cell} | {n * 7 % 31}.5% |\n" for n, cell in enumerate(cells))
+    text = f"""rule bands
+enum kind = v0 | v1 | v2
+inputs
+  plan : kind
+  income : money[EUR] range >=0EUR <=100000EUR
+outputs
+  tax : money[EUR] round half_up(1EUR)
+table scale
+policy graduated income
+| plan | income | -> tax |
+"""
+    rows = [re.sub(r"([<>]=?\d+)", r"\1EUR", row) for row in rows]
+    incomes = [*range(0, 140 * count, 10), *range(1, 140 * count, 10), 100_000]
+    calls = [{"plan": plan, "income": income} for plan in ("v0", "v2") for income in incomes]
+    return text + "".join(rows), calls
+
+
 LARGE_RULES = {
+    "addresses": lambda: addresses(1000),
+    "bands": lambda: bands(10),
+    "40_rows": lambda: long_table(40),
     "formula_cells": lambda: formula_cells(140, 66),
     "prefixes": lambda: prefixes(400),
     "one_word_a_row": lambda: one_word_a_row(70),

@@ -125,6 +125,16 @@ def _is_in(value: Column, *members: int) -> Any:
     return reduce(np.logical_or, (value == member for member in members))
 
 
+def _descend(items: Column, *point: Column) -> Any:
+    """Each node is a column of the point, a limit, and the ways below it and from it on."""
+    values = np.stack(np.broadcast_arrays(*point))
+    at = np.zeros(values.shape[1:], np.int64)
+    while (moving := np.flatnonzero(at >= 0)).size:
+        node = at[moving]
+        at[moving] = items[node + 2 + (values[items[node], moving] >= items[node + 1])]
+    return -1 - at
+
+
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.floor_divide, "%": np.remainder,
     "min": np.minimum, "max": np.maximum, "negate": np.negative, "abs": np.absolute,
@@ -132,6 +142,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "==": np.equal, "!=": np.not_equal, "in": _is_in, "not": np.logical_not,
     "between": lambda value, low, high: (value >= low) & (value <= high),
     "item": lambda index, items: items.take(index),
+    "descend": _descend,
     "rank": lambda value, items: items.searchsorted(value, side="right"),
     "and": lambda *parts: reduce(np.logical_and, parts),
     "or": lambda *parts: reduce(np.logical_or, parts),

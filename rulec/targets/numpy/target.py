@@ -50,7 +50,7 @@ class NumpyTarget:
         self.program = program = without_functions(program)
         self._enums = {enum.name: enum.names for enum in program.enums}
         self._texts: dict[str, int] = {}
-        variables = [*(port.variable for port in program.inputs), *program.locals]
+        variables = [*(port.variable for port in program.inputs), *program.spelled_locals]
         names = Scope(()).mint_all([variable.alias.replace("?", "_") for variable in variables])
         self._names = dict(zip(variables, names, strict=True))
         for group in chain.from_iterable(map(shared_working, program.decisions)):
@@ -207,6 +207,12 @@ class NumpyTarget:
                 return self._encoded(operand)
             case op.Item(array, operand) | op.Rank(array, operand):
                 return [_WORDS[type(expr)], self._encoded(operand), {"items": array.items}]
+            case op.Descend(array, point):
+                return ["descend", {"items": array.items}, *map(self._encoded, point)]
+            case op.Match(texts, operand, False):
+                numbers = {self._encoded(it): at for at, it in enumerate(texts.constants, 1)}
+                items = [numbers.get(at, 0) for at in range(max(numbers) + 2)]
+                return ["item", ["min", self._encoded(operand), len(items) - 1], {"items": items}]
             case op.IsPresent(operand, negated):
                 return _negated_if(negated, self._slots(operand)[1])
             case op.Between(operand, low, high):
@@ -219,7 +225,7 @@ class NumpyTarget:
                 return [known, self._encoded(expr.left), self._encoded(expr.right)]
             case op.Negate() | op.Magnitude() | op.Not() | op.All() | op.AnyOf():
                 return [_WORDS[type(expr)], *map(self._encoded, op.operands(expr))]
-            case op.Wrap() | op.StartsWith() | op.IsKind() | op.Call():
+            case op.Wrap() | op.StartsWith() | op.IsKind() | op.Call() | op.Match() | op.Pick():
                 raise NotImplementedError(f"a plan has no {type(expr).__name__}")
             case op.NoElements() | op.EmptyList() | op.ListItem():
                 raise NotImplementedError(f"a plan has no {type(expr).__name__}")

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import Among, Compare, Const, Expr
-from rulec.lower.ports import Parameter, Port
+from rulec.lower.operations import Among, Compare, Const, Expr, Match
+from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.program import Program
 from rulec.lower.statements import Fired
 from rulec.targets import File
@@ -106,9 +106,6 @@ class PythonSpelling(Spelling):
         units = (f"{cls.string(it.symbol)}: ({it.step}, {it.places})" for it in scale.denominations)
         return f"{cls.string(scale.refusal)}, {{{', '.join(units)}}}"
 
-    def are_digits(self, port: Parameter, value: str) -> str:
-        return f"_types.are_digits({value}, {', '.join(map(self.string, port.ends_as_text))})"
-
     def compare(self, expr: Compare) -> Code:
         if not expr.left.type.enum:
             return super().compare(expr)
@@ -131,16 +128,40 @@ class PythonSpelling(Spelling):
 
     def is_faulty(self, port: Parameter, value: str) -> str:
         """A bool would pass `isinstance` for an int, and an input may be called `type`."""
+        kind = f"{value}.__class__" if self._hides("type") else f"type({value})"
+        tests = [f"{kind} is not {self.type(port.type.required)}"]
         if port.kind == "digits":
-            test = f"not {self.are_digits(port, value)}"
+            least, most = port.ends_as_text
+            length = f"{value}.__len__()" if self._hides("len") else f"len({value})"
+            tests = [f"not isinstance({value}, str)", f"{length} != {len(least)}"]
+            tests += [f"not ({value}.isascii() and {value}.isdigit())"]
+            tests += [f'not "{least}" <= {value} <= "{most}"'] * (
+                port.high - port.low + 1 < 10 ** len(least)
+            )
         elif port.type.kind == "string":
-            test = f"not _types.is_text({value})"
-        else:
-            test = f"{value}.__class__ is not {self.type(port.type.required)}"
-        if port.type.kind == "int":
-            test += f" or not {self.integer(port.low)} <= {value} <= {self.integer(port.high)}"
-            test = f"({test})" if port.type.optional else test
-        return f"{value} is not None and {test}" if port.type.optional else test
+            is_ascii = f"isinstance({value}, str) and {value}.isascii()"
+            tests = [f"not (({is_ascii}) or _types.is_text({value}))"]
+        elif port.type.kind == "int":
+            tests += [f"{value} < {self.integer(port.low)}", f"{value} > {self.integer(port.high)}"]
+        test = " or ".join(tests)
+        if not port.type.optional:
+            return test
+        return f"{value} is not None and {f'({test})' if tests[1:] else test}"
+
+    def _hides(self, builtin: str) -> bool:
+        return builtin in (self.names.function, *self.names.variable.values())
+
+    def match(self, expr: Match) -> Code:
+        numbers, text = self.array(expr.texts), self(expr.operand)
+        *longer, last = [f"{text}[:{n}]" for n in expr.lengths("utf-32-le")] or [text]
+        tries = [*(f"{numbers}.get({key})" for key in longer), f"{numbers}.get({last}, 0)"]
+        return self.any(list(map(Code, tries)))
+
+    def plain_result(self, port: Result) -> str:
+        """A unit is only for the type checker, and to call one takes a tenth of a rule's time."""
+        if port.is_list or not self.names.unit[port]:
+            return self.result(port)
+        return f"{self(port.value)}  # type: ignore[return-value, unused-ignore]"
 
     def to_wire(self, port: Port) -> str:
         may_be_absent = port.type.enum and port.type.optional

@@ -228,6 +228,7 @@ def _declared_in(loop: ForEach) -> set[Expr]:
 
 def _compared(program: Program) -> Iterator[str]:
     """The texts that a string may be tested against."""
+    yield from (text for each in program.matches for text in each.texts.items)
     for node in program.nodes:
         if isinstance(node, StartsWith):
             yield from node.prefixes

@@ -84,6 +84,7 @@ class RustSpelling(Spelling):
     TERMINATOR, ADDS_IN_PLACE = ";", True
     MEMBER = "{enum}::{member}"
     FIRED = "fired({table}, {row}, {label})"
+    DESCEND = "{}(&[{}])"
     ITEM, RANK = "{array}[{0} as usize]", "{count_at_most}(&{array}, {0})"
     TRACE = "trace.push({})"
     ROW, POSITION = "{} as u32", Code("{0} as i64", Binds.COMPARISON)  # `as i64 <` starts a type

@@ -68,7 +68,7 @@ class Columns:
             for group in groups
             for each in group.values()
         }
-        for local in program.locals:
+        for local in program.spelled_locals:
             stem = f"{local.alias}_value" if local.alias in reported else local.alias
             self.variable[local] = self.variable.get(leads.get(local, local)) or self.scope.mint(
                 stem

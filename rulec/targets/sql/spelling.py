@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code, Notation
-from rulec.lower.operations import Among, Expr, IsPresent, Position, StartsWith, ValueType, Variable
+from rulec.lower.operations import (
+    Among,
+    Array,
+    Expr,
+    IsPresent,
+    Item,
+    Position,
+    StartsWith,
+    ValueType,
+    Variable,
+)
 
 _TYPES = {"int": "BIGINT", "bool": "BOOLEAN", "string": "TEXT", "enum": "TEXT"}
 
@@ -44,11 +54,18 @@ class SqlSpelling(Notation):
         self._enums = enums or {}
 
     def code(self, expr: Expr) -> Code:
+        if isinstance(expr, Item):
+            arms = " ".join(f"WHEN {at} THEN {item}" for at, item in enumerate(expr.array.items))
+            return Code(cast(f"CASE {self(expr.operand)} {arms} END", expr.type))
         if not isinstance(expr, Position):
             return super().code(expr)
         names = enumerate(map(self.string, self._enums[expr.operand.type.enum]))
         arms = " ".join(f"WHEN {name} THEN {at}" for at, name in names)
         return Code(f"CASE {self(expr.operand)} {arms} END")
+
+    def rank(self, array: Array, operand: Expr) -> str:
+        arms = (f"WHEN {self(operand)} < {cut} THEN {at}" for at, cut in enumerate(array.items))
+        return f"CASE {' '.join(arms)} ELSE {len(array.items)} END"
 
     def absent(self, type_: ValueType) -> str:
         return cast("NULL", type_)

@@ -24,6 +24,7 @@ from rulec.lower.operations import (
     Compare,
     Comparison,
     Const,
+    Descend,
     Digits,
     EmptyList,
     Expr,
@@ -33,9 +34,11 @@ from rulec.lower.operations import (
     Item,
     ListItem,
     Magnitude,
+    Match,
     Negate,
     NoElements,
     Not,
+    Pick,
     Position,
     Rank,
     StartsWith,
@@ -104,11 +107,13 @@ class Texts:
         self.end = start
 
     def __call__(self, text: str) -> list[str]:
-        size = len(text.encode())
+        return [i32(self.address(text)), i32(len(text.encode()))]
+
+    def address(self, text: str) -> int:
         if text and text not in self.addresses:
             self.addresses[text] = self.end
-            self.end = abi.aligned(self.end + size, 4)
-        return [i32(self.addresses.get(text, 0)), i32(size)]
+            self.end = abi.aligned(self.end + len(text.encode()), 4)
+        return self.addresses.get(text, 0)
 
 
 class WatSpelling:
@@ -125,10 +130,21 @@ class WatSpelling:
         self.answer = abi.record([outputs, abi.SPAN])
         """The outputs and then the trace. The plain function's answer is the start of this."""
         result_end = abi.aligned(8 + max(self.answer.size, 32), 8)
-        *starts, end = accumulate((8 * len(it.items) for it in program.arrays), initial=result_end)
-        self.arrays = dict(zip(program.arrays, starts, strict=True))
+        strings = [it for it in program.picked if not it.type.enum]
+        strings += (it.texts for it in program.matches)
+        sizes = [8 * len(it.items) for it in program.arrays] + [8 * len(it.items) for it in strings]
+        *starts, end = accumulate(sizes, initial=result_end)
+        self.arrays = dict(zip(program.arrays, starts, strict=False))
         """Their addresses. They follow the result: its tag, and then the answer or an error."""
         self.text = Texts(start=end)
+        self._spans = {}
+        for texts, start in zip(strings, starts[len(program.arrays) :], strict=True):
+            spans = (self.text.address(it) | len(it.encode()) << 32 for it in texts.items)
+            note = f"the address and the length of each of {texts.note}"
+            self.names.array[array := Array(texts.alias, tuple(spans), note)] = self.names.array[
+                texts
+            ]
+            self.arrays[array], self._spans[texts] = start, f"(i32.const {start})"
         self.compares_text = False
         """Whether anything spelled so far does."""
 
@@ -181,6 +197,18 @@ class WatSpelling:
             case Rank(array, operand):
                 span = self._address(array), i32(len(array.items))
                 return [form("call $count-at-most", *span, *self(operand))]
+            case Descend(array, point):
+                return [form(f"call ${self.names.search[array]}", *(self.test(it) for it in point))]
+            case Pick(texts, index) if texts.type.enum:
+                return [form("i32.wrap_i64", *self(index))]
+            case Pick(texts, index):
+                return [
+                    form(f"call $text-{it}", self._spans[texts], *self(index))
+                    for it in ("address", "length")
+                ]
+            case Match(texts, operand, by_prefix):
+                keys = self._spans[texts], i32(len(texts.items)), i32(int(by_prefix))
+                return [form("call $match-text", *keys, *self(operand))]
             case Position(operand):
                 return [form("i64.extend_i32_u", *self(operand))]
             case Digits(operand):

@@ -127,8 +127,9 @@ class Statements:
         if not cases[-1].unconditional:
             yield from otherwise
 
-    def _add_fired(self, table: str, row: str, label: str) -> str:
-        arguments = [*self.spell.text(table), row, *self.spell.text(label)]
+    def _add_fired(self, table: str, row: str, label: str | Variable) -> str:
+        text = self.spell.text(label) if isinstance(label, str) else self.spell(label)
+        arguments = [*self.spell.text(table), row, *text]
         return f"(call $add-fired {' '.join(arguments)})"
 
     def _unmatched(self, it: Decide | Unmatched) -> list[str]:

@@ -18,7 +18,7 @@ import jinja2
 import msgspec
 
 from rulec.lower import Program
-from rulec.targets import filled, generator
+from rulec.targets import Declined, filled, generator
 from rulec.toolchains import Environment
 from rulec.writing import write_in_place
 from tools.bench.calls.workloads import OTHER_FEE, Workload
@@ -81,7 +81,10 @@ def nanoseconds(output: bytes, workload: Workload, target: str) -> tuple[float, 
 
 def _files(target: str, workload: Workload, program: Program) -> dict[str, bytes]:
     made = generator(program, target)
-    files = {file.path: file.content for file in made.files() if not file.extra}
+    generated = made.files()
+    if isinstance(generated, Declined):
+        raise WrongVerdict(f"{target} declines {workload.title}: {generated.reason}")
+    files = {file.path: file.content for file in generated if not file.extra}
     jinja = jinja2.Environment(
         loader=jinja2.FileSystemLoader([HERE / target, HERE]),
         undefined=jinja2.StrictUndefined,
