@@ -8,7 +8,7 @@ import click
 
 from rulec.cli import common
 from rulec.cli.outputs import content_of, is_vector_file, with_absent_vectors
-from rulec.cli.shared_code import shared_code
+from rulec.cli.shared_code import shared_code, taking_turns
 from rulec.report.display import harmless
 from rulec.report.finding import say
 from rulec.report.progress import working_on
@@ -76,16 +76,10 @@ def command(
     """
     chosen = [target for target in TARGETS if target in targets or not targets]
     plan = _plan(_proved_rules(files, output_format), chosen, extras or EXTRAS, out)
-    outcome: dict[str, list[str]] = {"written": [], "stale": [], "missing": []}
-    if compare:
-        for name, content in plan.items():
-            path = out / name
-            found = path.read_bytes() if path.exists() else None
-            if found != content:
-                outcome["missing" if found is None else "stale"].append(str(path))
-    else:
-        write_all({out / name: content for name, content in plan.items()}, _is_ours)
-        outcome["written"] = [str(out / name) for name in plan if plan[name] is not None]
+    with taking_turns(out):
+        for target in chosen:
+            plan |= shared_code(plan, target, out)
+        outcome = _compared(plan, out) if compare else _written(plan, out)
 
     if output_format == "json":
         common.print_json(outcome)
@@ -97,6 +91,22 @@ def command(
     if compare and not faulty and output_format == "text":
         click.echo(f"up to date: {sum(content is not None for content in plan.values())} files")
     common.finish(common.FAULT if faulty else 0)
+
+
+def _compared(plan: _Plan, out: Path) -> dict[str, list[str]]:
+    outcome: dict[str, list[str]] = {"written": [], "stale": [], "missing": []}
+    for name, content in plan.items():
+        path = out / name
+        found = path.read_bytes() if path.exists() else None
+        if found != content:
+            outcome["missing" if found is None else "stale"].append(str(path))
+    return outcome
+
+
+def _written(plan: _Plan, out: Path) -> dict[str, list[str]]:
+    write_all({out / name: content for name, content in plan.items()}, _is_ours)
+    written = [str(out / name) for name in plan if plan[name] is not None]
+    return {"written": written, "stale": [], "missing": []}
 
 
 def _proved_rules(files: tuple[Path, ...], output_format: str) -> dict[Path, common.Proved]:
@@ -139,8 +149,6 @@ def _plan(
                     f"{other} and {path} would both write {name}; rename one"
                 )
             plan[name] = content
-    for target in targets:
-        plan |= shared_code(plan, target, out)
     return plan
 
 

@@ -3,8 +3,11 @@
 That is the types module, and the modules of shared enums. Each rule's header says what it needs.
 """
 
+import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from rulec.cli import common
@@ -18,9 +21,22 @@ from rulec.targets.header import (
     shared_in,
     units_in,
 )
+from rulec.user_cache import private_folder
 
 _Plan = Mapping[str, bytes | None]
 _MOST_HEADER_BYTES = 64 * HEADER_BYTES  # the lists of imports and units have no limit of their own
+
+
+@contextmanager
+def taking_turns(out: Path) -> Iterator[None]:
+    """Two runs into one folder, as under `make -j`, would each drop the other's units."""
+    from rulec.toolchains.lifetime import locked
+
+    with ExitStack() as held:
+        with suppress(OSError):  # `gen` also works with no home folder, and with no file locks
+            name = hashlib.sha256(os.fsencode(os.path.realpath(out))).hexdigest()[:2]
+            held.enter_context(locked(private_folder("locks") / name))
+        yield
 
 
 def shared_code(plan: _Plan, target: str, out: Path) -> dict[str, bytes | None]:

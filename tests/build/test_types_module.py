@@ -2,11 +2,14 @@
 
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from rulec.build import ProjectError, settings
+from rulec.cli.shared_code import taking_turns
 from rulec.core.types import Type
 from rulec.descriptors import DESCRIPTORS
 from rulec.targets import TARGETS, Declined
@@ -57,6 +60,20 @@ def test_gen_keeps_the_units_of_the_rules_that_it_leaves_alone(rulec):
     assert units(module) == ["Gram", "USD"]
     Path(module).write_text("# mine\n")
     assert gen("dear.rule").status == 2 and Path(module).read_text() == "# mine\n"
+
+
+@pytest.mark.process
+def test_two_runs_of_gen_take_turns(rulec):
+    for name in ("heavy", "dear"):
+        Path(f"{name}.rule").write_text(RULES[name])
+    flags = "--target", "python", "--extra", "runner"
+    rulec("gen", "heavy.rule", *flags, "--out", "first")
+    with taking_turns(Path("generated")):
+        second = subprocess.Popen([sys.executable, "-m", "rulec", "gen", "dear.rule", *flags])
+        with pytest.raises(subprocess.TimeoutExpired):
+            second.wait(2)
+        Path("first").rename("generated")
+    assert second.wait() == 0 and units("generated/python/rulec_types.py") == ["EUR", "Gram"]
 
 
 def test_units_that_would_have_one_name_keep_types_of_their_own(rulec):

@@ -13,8 +13,10 @@ import pytest
 
 from rulec.check import check_file
 from rulec.lower import lower
+from rulec.run import ROUTES
 from rulec.targets.python import formatting
 from rulec.targets.python.spelling import PythonSpelling
+from rulec.vectors import build_suite
 from tests.targets import conversions
 from tests.targets.harness import (
     CASE_NAMES,
@@ -25,6 +27,8 @@ from tests.targets.harness import (
     generate,
     generate_together,
     imported,
+    prepare,
+    run_files,
     write_files,
 )
 from tests.targets.large_rules import long_table, price_grid
@@ -141,6 +145,26 @@ def test_the_named_form_refuses_what_it_would_have_to_guess(visit, name, value, 
     value = visit.Percent(value) if isinstance(value, str) else value
     with pytest.raises(visit.RuleError, match=said):
         visit.visit_named(**a_visit(visit) | {name: value})
+
+
+@pytest.mark.process
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("visit.py", '"%": (25, 2)', '"%": (25, 1)'),
+        ("visit.py", "ends=_types.to_time(out.ends)", "ends=time(0)"),
+        ("rulec_types.py", "_EPOCH + timedelta(days)", "_EPOCH + timedelta(days + 1)"),
+        ("visit.py", "<= 200:", "<= 201:"),
+        ("visit.py", "= 750", "= 751"),
+    ],
+)
+def test_the_runner_catches_a_fault_outside_the_traced_function(session, file, old, new):
+    result = checked(VISIT)
+    files = generate(result.rule, result.verdicts, "python")
+    assert old.encode() in files[file]
+    files[file] = files[file].replace(old.encode(), new.encode(), 1)
+    cases = prepare(result.rule, result.verdicts, build_suite(result.rule, result.verdicts))
+    assert not run_files(session, ROUTES["python"], cases, files).ok
 
 
 def test_two_folders_of_rules_live_in_one_program(visit, amounts):
