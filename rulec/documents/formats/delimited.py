@@ -4,8 +4,11 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from rulec.documents.errors import Refused
 from rulec.documents.formats.grids import Grid, check_size, decoded
@@ -15,24 +18,41 @@ _DECLARED = re.compile(rf"sep=([{_DELIMITERS}])\r?\n")
 _SAMPLE_ROWS = 200
 
 
+class Record(NamedTuple):
+    cells: list[str]
+    text: str  # as written, with its line end
+
+
+class Delimited:
+    def __init__(self, data: bytes) -> None:
+        text = decoded(data)
+        declared = _DECLARED.match(text)
+        self.declaration = declared[0] if declared else ""
+        self._text = text = text[len(self.declaration) :]
+        self.delimiter = (
+            declared[1] if declared else max(_DELIMITERS, key=partial(_evenly_split_rows, text))
+        )
+
+    def records(self) -> Iterator[Record]:
+        lines, start, count = io.StringIO(self._text, newline=""), 0, 0
+        try:
+            for cells in csv.reader(
+                lines, delimiter=self.delimiter, skipinitialspace=True, strict=True
+            ):
+                yield Record(cells, self._text[start : (end := lines.tell())])
+                start, count = end, count + 1
+        except csv.Error as error:
+            raise Refused(
+                f"row {count + 1} has a quote that is not closed at the end of its cell ({error})"
+            ) from None
+
+
 def tables(data: bytes, wanted: set[int]) -> list[Grid]:
-    text = decoded(data)
-    if declared := _DECLARED.match(text):
-        delimiter, text = declared[1], text[declared.end() :]
-    else:
-        delimiter = max(_DELIMITERS, key=lambda each: _evenly_split_rows(text, each))
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     grid: Grid = []
     cells = 0
-    try:
-        for row in reader:
-            grid.append(row)
-            check_size(len(grid), cells := cells + len(row))
-    except csv.Error as error:
-        raise Refused(
-            f"row {len(grid) + 1} has a quote that is not closed at the end of its cell ({error})"
-        ) from None
+    for row, _ in Delimited(data).records():
+        grid.append(row)
+        check_size(len(grid), cells := cells + len(row))
     return [grid]
 
 
