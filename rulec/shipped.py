@@ -16,3 +16,4 @@ def _folder(name: str) -> Path:
 RECHECK = _folder("tools") / "recheck.py"
 PROOFS = _folder("proofs")
 RECIPES = _folder("toolchains")
+LANGUAGE_PAGE = _folder("docs") / "language.md"

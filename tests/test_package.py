@@ -96,6 +96,11 @@ def test_recheck_stands_alone(run):
     run(f"sed s/7EUR/8EUR/ rules/shipping.rule > other.rule; {recheck} other.rule c.json", status=1)
 
 
+def test_the_language_page_is_there_for_rulec_mcp(run):
+    code = "from rulec.shipped import LANGUAGE_PAGE as it; print(it.read_text(), end=str())"
+    assert run(f"python -c '{code}'") == (REPOSITORY / "docs/language.md").read_text()
+
+
 def test_the_recipes_are_the_checkouts(run):
     code = "from rulec.toolchains import *; print(*map(image_tag, IMAGES))"
     assert run(f"python -c '{code}'").split() == [*map(image_tag, IMAGES)]

@@ -35,7 +35,9 @@ NumPy and wasmtime count in their toolchains' identities instead.
 """
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
-_NEVER_RUN = ("cli", "exchange", "build/cache", "build/ci", "build/doit", "build/publishing")
+_NEVER_RUN = (
+    "answering", "cli", "exchange", "build/cache", "build/ci", "build/doit", "build/publishing",
+)  # fmt: skip
 _RECHECK = os.path.relpath(RECHECK, _PACKAGE)
 
 

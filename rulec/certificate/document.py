@@ -149,7 +149,7 @@ def _item(item: Item, known: Mapping[str, Extent], origin: Origin, evidence: Evi
             return {"step": "sum"} | named | _tally(item)
         case Extreme():
             read = {"column": item.column, "where": item.where or None}
-            return {"step": item.op} | named | read | {"empty": _expression(item.empty)}
+            return {"step": item.op} | named | read | {"empty": expression_of(item.empty)}
         case Spread():
             read = {"total": item.total, "weight": item.weight, "whole": item.whole}
             return {"step": "spread"} | named | read
@@ -166,7 +166,7 @@ def _definition(
     if item.type.optional:
         claim, proofs = None, {key: proofs[key] for key in proofs if key not in ("below", "above")}
     return {
-        "expression": _expression(item.expression),
+        "expression": expression_of(item.expression),
         "applied_by": origin.applied_by.get(item.name, ""),
         "extent": list(known[item.name]) if item.name in known else None,
         "claim": _range(claim),
@@ -183,12 +183,12 @@ def _fold(fold: Fold) -> _Object:
         {
             "verdict": arm.case,
             "action": arm.action,
-            "value": _expression(arm.value),
-            "key": _expression(arm.key),
+            "value": expression_of(arm.value),
+            "key": expression_of(arm.key),
         }
         for arm in fold.arms
     ]
-    ends = {"empty": _expression(fold.empty), "exhausted": _expression(fold.exhausted)}
+    ends = {"empty": expression_of(fold.empty), "exhausted": expression_of(fold.exhausted)}
     return {"column": fold.column, "arms": arms} | ends
 
 
@@ -267,7 +267,7 @@ def _cell(cell: Cell) -> list[Any]:
             return ["starts_with", prefixes]
 
 
-def _expression(node: Expression | None) -> list[Any] | None:
+def expression_of(node: Expression | None) -> list[Any] | None:
     match node:
         case None:
             return None
@@ -276,24 +276,24 @@ def _expression(node: Expression | None) -> list[Any] | None:
         case Literal(constant, type_, scale):
             return ["literal", _value(constant), _type(type_), scale]
         case Binary(op, left, right) | Compare(op, left, right):
-            return [op, _expression(left), _expression(right)]
+            return [op, expression_of(left), expression_of(right)]
         case Round(mode, operand, grid):
-            return [mode, _expression(operand), _expression(grid)]
+            return [mode, expression_of(operand), expression_of(grid)]
         case Allocate(total, part, whole):
             return ["allocate", *map(_value, (total, part, whole))]
         case Remap(operand, pairs):
             return ["remap", _value(operand), pairs]
         case If():
-            return ["if", *map(_expression, operands(node))]
+            return ["if", *map(expression_of, operands(node))]
         case Convert(operand, factor, type_):
-            return ["convert", _expression(operand), str(factor), _type(type_)]
+            return ["convert", expression_of(operand), str(factor), _type(type_)]
         case Quotient(mode, dividend, divisor, grid):
-            return ["quotient", mode, *map(_expression, (dividend, divisor, grid))]
+            return ["quotient", mode, *map(expression_of, (dividend, divisor, grid))]
         case Remainder(operand, modulus):
-            return ["mod", _expression(operand), modulus]
+            return ["mod", expression_of(operand), modulus]
         case Root(operand):
-            return ["isqrt", _expression(operand)]
+            return ["isqrt", expression_of(operand)]
         case Rank(operand):
-            return ["rank", _expression(operand)]
+            return ["rank", expression_of(operand)]
         case Default(operand, fallback):
-            return ["default", _value(operand), _expression(fallback)]
+            return ["default", _value(operand), expression_of(fallback)]

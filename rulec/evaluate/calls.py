@@ -44,12 +44,22 @@ class Values(dict[str, Value]):
         raise MissingInput(name)
 
 
+class Folded(NamedTuple):
+    """How a fold came by its answer. Elements count from 1."""
+
+    seen: int  # the elements that it read before it stopped
+    chosen: int  # the element that answered, or was taken or kept; 0 if there is none
+    held: Value
+    is_answered: bool  # by `stop with`
+
+
 class Outcome(Struct):
     values: Values  # by name, before any output's rounding
     element_values: dict[str, list[Values]] = {}  # by list: `values` as each element last saw them
     outputs: dict[str, Answer] = {}
     trace: list[RowId] = []  # in the core's terms, so with internal rows
     failures: list[Refusal | NoRow | MissingInput] = []
+    folds: dict[str, Folded] = {}
 
     @property
     def rows(self) -> tuple[RowId, ...]:

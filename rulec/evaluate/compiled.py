@@ -90,6 +90,10 @@ class CompiledRule:
             check_range(self._rule, given, value)
         except Refusal:
             raise Declined from None
+        return self.held(given, value)
+
+    def held(self, given: Input, value: Value) -> Any:
+        """Likewise, of a value that is known to be admitted."""
         return _numerator(value, self.named[given.name].denominator)
 
     def run(self, state: State) -> list[int]:

@@ -20,7 +20,7 @@ from rulec.evaluate.admission import admit
 from rulec.evaluate.arithmetic import number, round_to, value_of
 from rulec.evaluate.calls import Call, MissingInput, NoRow, Outcome, Refusal, Values
 from rulec.evaluate.cells import RowFinder, matches
-from rulec.evaluate.reductions import Spreading, reducer
+from rulec.evaluate.reductions import Folding, Spreading, reducer
 
 _Failure = (Refusal, NoRow, MissingInput)
 
@@ -116,6 +116,9 @@ class Evaluator:
                 del elements[count:]
                 break
         outer.update({name: each.result(outer) for name, each in reducers.items()})
+        for name, each in reducers.items():
+            if isinstance(each, Folding):
+                outcome.folds[name] = each.folded(outer)
 
 
 def _answer(output: AnyOutput, outcome: Outcome) -> Answer:

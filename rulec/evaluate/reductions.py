@@ -7,7 +7,7 @@ from rulec.core.expressions import ACCUMULATOR
 from rulec.core.rule import Arm, Count, Extreme, Fold, Reduction, Spread, Sum, Tally
 from rulec.core.types import Value
 from rulec.evaluate.arithmetic import number, value_of
-from rulec.evaluate.calls import Refusal, Values
+from rulec.evaluate.calls import Folded, Refusal, Values
 
 
 class Spreading:
@@ -60,21 +60,21 @@ class _Best:
         return min(self._seen) if self._extreme.op == "min" else max(self._seen)
 
 
-class _Folding:
+class Folding:
     def __init__(self, fold: Fold) -> None:
         self._fold = fold
         self._arms: dict[Value, Arm] = {arm.case: arm for arm in fold.arms}
-        self._is_empty, self.has_stopped = True, False
-        # Each of these holds at most one value, which may be absent.
-        self._answer: list[Value] = []
-        self._taken: list[Value] = []
-        self._kept: list[Value] = []
+        self._seen, self.has_stopped = 0, False
+        # Each of these holds at most one value, which may be absent, with its element's number.
+        self._answer: list[tuple[int, Value]] = []
+        self._taken: list[tuple[int, Value]] = []
+        self._kept: list[tuple[int, Value]] = []
         self._kept_key = Fraction(0)
 
     def take(self, element: Values) -> None:
-        self._is_empty = False
+        self._seen += 1
         arm = self._arms[element[self._fold.column]]
-        value = [value_of(arm.value, element)] if arm.value else []
+        value = [(self._seen, value_of(arm.value, element))] if arm.value else []
         match arm.action:
             case "next":
                 pass
@@ -90,20 +90,23 @@ class _Folding:
                 if not self._kept or key > self._kept_key:
                     self._kept, self._kept_key = value, key
 
+    def folded(self, outer: Values) -> Folded:
+        found = self._answer or self._taken or self._kept
+        [(chosen, held)] = found or [(0, value_of(self._fold.empty, outer))]
+        return Folded(self._seen, chosen, held, bool(self._answer))
+
     def result(self, outer: Values) -> Value:
-        if self._is_empty:
-            return value_of(self._fold.empty, outer)
-        if self._answer:
-            return self._answer[0]
-        [accumulator] = self._taken or self._kept or [value_of(self._fold.empty, outer)]
-        return value_of(self._fold.exhausted, Values(outer | {ACCUMULATOR: accumulator}))
+        seen, _, held, is_answered = self.folded(outer)
+        if is_answered or not seen:
+            return held
+        return value_of(self._fold.exhausted, Values(outer | {ACCUMULATOR: held}))
 
 
-def reducer(reduction: Reduction) -> _Total | _Best | _Folding:
+def reducer(reduction: Reduction) -> _Total | _Best | Folding:
     match reduction:
         case Count() | Sum():
             return _Total(reduction)
         case Extreme():
             return _Best(reduction)
         case Fold():
-            return _Folding(reduction)
+            return Folding(reduction)

@@ -98,14 +98,15 @@ def _read_list(
 
 def read_input(rule: Rule, given: Input, message: Mapping[str, Any]) -> Value:
     try:
-        value = _read_value(rule, given.type, message[given.name])
+        value = read_value(rule, given.type, message[given.name])
     except (KeyError, ValueError):
         raise Refusal("input", refusals.bad_input(rule, given)) from None
     check_range(rule, given, value)
     return value
 
 
-def _read_value(rule: Rule, type_: Type, sent: object) -> Value:
+def read_value(rule: Rule, type_: Type, sent: object) -> Value:
+    """Raises ValueError."""
     match type_.kind, sent:
         case _, None if type_.optional:
             return None

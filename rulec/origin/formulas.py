@@ -47,6 +47,10 @@ class Term(NamedTuple):
         return Term(renamed_expression(self.expression, rename), self.type)
 
 
+def is_function(operation: Operation) -> bool:
+    return operation.operator not in _BINDING
+
+
 def spell_formula(formula: Formula, context: int = 0) -> str:
     """`context` is how tightly the surrounding operator binds."""
     if not isinstance(formula, Operation):

@@ -4,7 +4,7 @@ import re
 
 # Controls, which can move the cursor or end a line; the marks that reorder text; and the
 # invisible characters that make two different names look the same.
-_UNSAFE = "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]"
+UNSAFE = "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]"
 _TAB = "    "
 CUT = "..."
 
@@ -12,7 +12,7 @@ CUT = "..."
 def harmless(text: str) -> str:
     if text.isprintable():
         return text
-    return re.sub(_UNSAFE, lambda m: _TAB if m[0] == "\t" else f"<U+{ord(m[0]):04X}>", text)
+    return re.sub(UNSAFE, lambda m: _TAB if m[0] == "\t" else f"<U+{ord(m[0]):04X}>", text)
 
 
 def harmless_lines(text: str) -> str:

@@ -78,6 +78,12 @@ class Bullets(Struct, frozen=True):
     items: Sequence[Text]
 
 
+class Outline(Struct, frozen=True):
+    """A list within a list. Each line has its depth, at most one more than that of the last."""
+
+    lines: Sequence[tuple[int, Text]]
+
+
 class Listing(Struct, frozen=True):
     """A file or a program's output, line for line."""
 
@@ -114,4 +120,6 @@ class Picture(Struct, frozen=True):
         return len(self.boxes) <= MOST_BOXES and len(self.arrows) <= MOST_ARROWS
 
 
-Block: TypeAlias = Section | Heading | Paragraph | Bullets | Listing | Grid | Beside | Picture
+Block: TypeAlias = (
+    Section | Heading | Paragraph | Bullets | Outline | Listing | Grid | Beside | Picture
+)

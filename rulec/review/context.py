@@ -17,6 +17,7 @@ from rulec.review.comments import Anchor, comments_in
 from rulec.review.edits import Edits, edits_between
 from rulec.review.phrases import Lexicon, lexicon_of
 from rulec.sources.copies import CitedSource, cited_sources
+from rulec.working import Plan
 
 if TYPE_CHECKING:
     from rulec.diff import Diff
@@ -31,6 +32,7 @@ class Context:
     sources: list[CitedSource]
     copies: dict[str, bytes]  # by their paths from the rule's folder
     shared_paths: dict[str, str]  # of each file of `enums`, by the name that it declares
+    plan: Plan  # of the working that the form shows
     since: "Diff | None" = None  # from an earlier version to this one
 
     @cached_property
@@ -87,8 +89,9 @@ def gather(data: bytes, read: Reader, checked: Checked, since: "Diff | None" = N
     sources = cited_sources(file) if file else []
     copies = {path: read(path) for cited in sources for path in cited.copies}
     shared = _shared_paths(checked.evidence.files, read) if checked.rule.origin.shared else {}
+    plan = Plan(checked.rule, checked.spans, "", data, read)
     return Context(
-        checked.rule, checked, checked.evidence, comments, sources, copies, shared, since
+        checked.rule, checked, checked.evidence, comments, sources, copies, shared, plan, since
     )
 
 

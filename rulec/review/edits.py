@@ -22,6 +22,7 @@ from rulec.review.formulas import condition_in_words
 from rulec.review.phrases import Lexicon, shown_name
 from rulec.review.reductions import arms, endings
 from rulec.review.values import value_in_words
+from rulec.working.values import rounded_words
 
 _Columns: TypeAlias = tuple[tuple[str, Type], ...]
 
@@ -121,7 +122,7 @@ def _policies(written: Unexpanded) -> dict[str, Text]:
 
 def _roundings(written: Unexpanded) -> dict[str, Text]:
     return {
-        output.name: phrases.rounded(how.mode, phrases.figure(how.grid, output.type))
+        output.name: rounded_words(how.mode, phrases.figure(how.grid, output.type))
         for output in written.rule.outputs
         if (how := output.rounding)
     }

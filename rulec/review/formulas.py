@@ -14,6 +14,7 @@ from rulec.report.finding import Prose, say
 from rulec.report.inline import Text, joined, named
 from rulec.review import phrases
 from rulec.review.phrases import Lexicon
+from rulec.working.values import rounded_words
 
 _SIGNS = {"-": "−", "*": "×", "/": "÷", "<=": "≤", ">=": "≥", "!=": "≠"}
 
@@ -133,7 +134,7 @@ def _function(formula: Operation, lexicon: Lexicon) -> Text:
 
 
 def rounded_amount(amount: Text, mode: Mode, grid: Text) -> Prose:
-    return say("[{amount}, {how}]", amount=amount, how=phrases.rounded(mode, grid))
+    return say("[{amount}, {how}]", amount=amount, how=rounded_words(mode, grid))
 
 
 def _of_the_calendar(formula: Operation, lexicon: Lexicon) -> Prose:

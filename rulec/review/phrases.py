@@ -6,7 +6,7 @@ from fractions import Fraction
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from rulec.core.expressions import Mode, Order
+from rulec.core.expressions import Order
 from rulec.core.rule import RESULT, Elements, Input, Range, Rule
 from rulec.core.spelling import spell_decimal
 from rulec.core.tables import Anything, Bounds, Cell, Members, Prefixes, RowId
@@ -188,20 +188,6 @@ def limit(op: Order, end: Text, type_: Type) -> Prose:
             return say("over {limit}", limit=end)
         case _:
             return say("at least {limit}", limit=end)
-
-
-def rounded(mode: Mode, grid: Text) -> Prose:
-    match mode:
-        case "up":
-            return say("rounded up, away from zero, to a multiple of {grid}", grid=grid)
-        case "down":
-            return say("rounded down, towards zero, to a multiple of {grid}", grid=grid)
-        case "half_up":
-            return say("rounded to the nearest {grid}, a half away from zero", grid=grid)
-        case "half_down":
-            return say("rounded to the nearest {grid}, a half towards zero", grid=grid)
-        case "half_even":
-            return say("rounded to the nearest {grid}, a half to the even multiple", grid=grid)
 
 
 def _settings(values: Mapping[str, Value], declared: Sequence[Input], lexicon: Lexicon) -> Prose:

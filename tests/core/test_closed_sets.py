@@ -30,7 +30,7 @@ ADDITIONS = {
         "core.expressions", "Expression", _NODE, "core evaluate lower prove certificate"
     ),
     "operator": Addition("core.expressions", "Function", "", "core evaluate lower prove"),
-    "rounding": Addition("core.expressions", "Mode", "", "evaluate lower prove review"),
+    "rounding": Addition("core.expressions", "Mode", "", "evaluate lower prove working"),
     "cell": Addition("core.tables", "Cell", _NODE, f"{_EVERY_STAGE} certificate exchange sources"),
     "reduction": Addition(
         "core.rule", "Tally", _ITEM, "core evaluate lower prove certificate diff"

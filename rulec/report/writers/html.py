@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, assert_never
 
@@ -114,6 +115,8 @@ class _Writer:
                     yield element("p", *self._inline(text), class_=tone)
                 case doc.Bullets(items):
                     yield element("ul", *(element("li", *self._inline(item)) for item in items))
+                case doc.Outline(lines):
+                    yield self._outline(lines)
                 case doc.Listing(listing):
                     yield element("pre", harmless_lines(listing), class_="scroll")
                 case doc.Grid():
@@ -126,6 +129,14 @@ class _Writer:
                     yield element("figure", draw(block, self._lang), class_="scroll")
                 case _:
                     assert_never(block)
+
+    def _outline(self, lines: Sequence[tuple[int, Text]]) -> Markup:
+        starts = [at for at, (depth, _) in enumerate(lines) if depth == lines[0][0]]
+        items = (
+            element("li", *self._inline(lines[start][1]), self._outline(lines[start + 1 : end]))
+            for start, end in pairwise([*starts, len(lines)])
+        )
+        return element("ul", *items) if lines else Markup()
 
     def _grid(self, grid: doc.Grid) -> Iterator[Markup]:
         # Folding would hide a failure from a reader who searches the statuses for it.

@@ -73,6 +73,8 @@ class _Writer:
                     yield "> " * (tone == "note") + self._line(text)
                 case doc.Bullets(items):
                     yield "\n".join(f"- {self._line(item)}" for item in items)
+                case doc.Outline(lines):
+                    yield "\n".join(f"{'  ' * depth}- {self._line(text)}" for depth, text in lines)
                 case doc.Listing(listing, language):
                     fence = _fence(listing, 3)
                     yield f"{fence}{language}\n{harmless_lines(listing)}\n{fence}"

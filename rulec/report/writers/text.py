@@ -33,6 +33,8 @@ def write_text(blocks: Iterable[doc.Block], lang: str, quote: str = "") -> str:
                     yield inline(text)
                 case doc.Bullets(items):
                     yield indent("\n".join(map(inline, items)), "  ")
+                case doc.Outline(lines):
+                    yield "\n".join("  " * depth + inline(text) for depth, text in lines)
                 case doc.Listing(listing):
                     yield indent(harmless_lines(listing), "    ")
                 case doc.Grid():

@@ -15,6 +15,7 @@ from rulec.review.claims import for_each_item
 from rulec.review.context import Context
 from rulec.review.formulas import ENCLOSED, condition_in_words, in_words, spreads_in
 from rulec.review.sections.common import authors_note, with_notes
+from rulec.working.values import rounded_words
 
 
 def interface(context: Context) -> Iterator[Block]:
@@ -105,7 +106,7 @@ def _gives(context: Context, output: AnyOutput) -> Text:
     type_ = output.type
     parts = [_kind(context, type_), *_tax(type_)]
     if rounding := output.rounding:
-        parts.append(phrases.rounded(rounding.mode, phrases.figure(rounding.grid, type_)))
+        parts.append(rounded_words(rounding.mode, phrases.figure(rounding.grid, type_)))
     if type_.optional:
         parts.append(say("or it may have no value"))
     if isinstance(output, EachOutput):

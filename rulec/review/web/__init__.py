@@ -8,7 +8,7 @@ from rulec.report.writers.html import App, write_html
 from rulec.review.context import Context
 from rulec.review.web.form import form
 
-_SCRIPTS = ("values.js", "affine.js", "tables.js", "cuts.js", "plot.js", "form.js")
+_SCRIPTS = ("values.js", "affine.js", "tables.js", "cuts.js", "plot.js", "working.js", "form.js")
 
 
 def app_for(context: Context) -> App:

@@ -1,7 +1,7 @@
 // Where a rule's answer breaks or bends across one input. The rule comes in the notation of
 // docs/certificate.md, and its items are run on a whole interval of that input at once. The interval
 // is split wherever a test could go both ways. No answer is taken from here: the plot asks the
-// generated code at each end.
+// generated code at each end. On an interval of one value, it gives the figures of the working.
 
 const MOST_INTERVALS = 50_000;
 const MOST_OPERATIONS = 600_000; // over all intervals: the calendar takes hundreds for each
@@ -22,6 +22,7 @@ class Run {
   lastSplit = null; // where the last test that could go both ways does so, and whether exactly there
   operations = 0;
   heldType = null; // of the fold that is running
+  fired = []; // each row, with the values of the call or the element at which it fired
 
   constructor(version, low, high) {
     Object.assign(this, { version, low, high });
@@ -249,6 +250,7 @@ class Run {
     if (!row) {
       throw REFUSED; // the earlier version lacks an enum value
     }
+    this.fired.push([row, values]);
     row.outputs.forEach((cell, at) => values.set(item.outputs[at].name, this.value(cell, values)));
   }
 
@@ -282,27 +284,29 @@ class Run {
     return parts.length ? parts.reduce(better) : this.value(empty, outer);
   }
 
+  /** It also notes how it chose, under the names that a working reads. */
   fold(fold, elements, outer) {
-    let [taken, kept] = [null, null];
+    let [answer, taken, kept, seen] = [null, null, null, 0];
     this.heldType = fold.type;
     for (const values of elements) {
       const arm = fold.arms.find((each) => each.verdict === values.get(fold.column));
-      const value = arm.value && this.value(arm.value, values);
-      if (arm.action === "stop") {
+      const offer = { number: ++seen, value: arm.value && this.value(arm.value, values) };
+      if (arm.action === "stop" || arm.action === "stop_with") {
+        answer = arm.action === "stop" ? null : offer;
         break;
-      } else if (arm.action === "stop_with") {
-        return value;
       } else if (arm.action === "take_unique" && taken) {
         throw REFUSED;
       } else if (arm.key) {
         const key = this.value(arm.key, values);
-        kept = !kept || this.holds(">", key, kept.key) ? { key, value } : kept;
+        kept = !kept || this.holds(">", key, kept.key) ? { key, ...offer } : kept;
       } else if (arm.action !== "next") {
-        taken ??= { value };
+        taken ??= offer;
       }
     }
-    const { value: accumulator } = taken ?? kept ?? { value: this.value(fold.empty, outer) };
-    return elements.length ? this.value(fold.exhausted, new Map([...outer, ["held", accumulator]])) : accumulator;
+    const { number, value: held } = answer ?? taken ?? kept ?? { number: 0, value: this.value(fold.empty, outer) };
+    const notes = { seen: exactly(`${seen}`), chosen: exactly(`${number}`), held, is_answered: Boolean(answer) };
+    Object.entries(notes).forEach(([part, value]) => outer.set(`${fold.name}#${part}`, value));
+    return answer || !seen ? held : this.value(fold.exhausted, new Map([...outer, ["held", held]]));
   }
 
   spread({ name, total, weight, whole }, elements, outer) {
@@ -340,11 +344,10 @@ class Run {
     }
   }
 
-  /** The output `y`, or null where it has no value. Throws SPLIT or REFUSED. */
-  output(given, x, y) {
+  /** The values of the call, and of each element of each list. Throws SPLIT or REFUSED. */
+  call(given) {
     const { rule, lists: calling } = this.version;
-    const across = Affine.between(fraction(this.low), fraction(this.high), ACROSS);
-    const values = this.admit(rule.inputs, data.inputs, given.inputs.with(x, across), new Map());
+    const values = this.admit(rule.inputs, data.inputs, given.inputs, new Map());
     rule.constraints.forEach(([left, op, right]) => this.require(op, values.get(left), values.get(right)));
     const lists = new Map([rule.elements ?? []].flat().map(({ name, fields }, index) => {
       const { at } = calling[index];
@@ -353,7 +356,14 @@ class Run {
     for (const item of rule.steps.filter(bearsOnAnswers)) {
       this.step(item, lists.get(rule.passes[item.pass]), values);
     }
-    const { source, round } = rule.outputs.find(({ name }) => name === data.outputs[y].name) ?? {};
+    return { values, lists };
+  }
+
+  /** The output `y`, or null where it has no value, as the input `x` goes across. */
+  output(given, x, y) {
+    const across = Affine.between(fraction(this.low), fraction(this.high), ACROSS);
+    const { values } = this.call({ ...given, inputs: given.inputs.with(x, across) });
+    const { source, round } = this.version.rule.outputs.find(({ name }) => name === data.outputs[y].name) ?? {};
     return round ? this.value([round[0], ["name", source], ["number", round[1]]], values) : null;
   }
 }

@@ -3,6 +3,7 @@
 const showInPlot = addPlot();
 const refusals = new Map(data.refusals);
 const result = make("div", { id: "result", role: "status" });
+const working = make("div", { id: "working" });
 const lists = data.lists.map((list) => ({ ...list, node: make("div"), items: [] }));
 
 function control(port) {
@@ -129,6 +130,7 @@ function answerParts(given) {
     const state = outputs[data.outputs.findIndex((port) => port.name === data.carry.out)];
     parts.push(button(words.nextCall, () => carried.set(state)));
   }
+  working.append(...workingOf(given));
   if (trace.length) {
     parts.push(make("p", { className: "quiet" }, words.applied), make("ul", {}, ...rowLinks(trace)));
   }
@@ -138,6 +140,7 @@ function answerParts(given) {
 function update() {
   // First, so that nothing of the last case stays on show if this one fails.
   result.replaceChildren();
+  working.replaceChildren();
   document.querySelectorAll(".fired").forEach((row) => row.classList.remove("fired"));
   for (const { name, items } of lists) {
     items.forEach((item, at) => {
@@ -163,7 +166,7 @@ const form = make("form", { oninput: update, onsubmit: () => false }, ...fields.
 for (const list of lists) {
   form.append(list.node, button(lists.length > 1 ? filled(words.addTo, list) : words.add, () => addItem(list, {})));
 }
-document.getElementById("try").append(form, result, make("p", { className: "quiet" }, words.engine));
+document.getElementById("try").append(form, result, make("p", { className: "quiet" }, words.engine), working);
 for (const [id, given] of Object.entries(data.rows)) {
   const number = document.getElementById(id).cells[0];
   number.replaceChildren(button(number.textContent, () => load(given), { title: words.tryRow }));

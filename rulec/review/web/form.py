@@ -12,9 +12,7 @@ from msgspec.structs import replace
 
 from rulec.certificate.excerpt import meaning_of
 from rulec.check.examples import example_call
-from rulec.core import refusals
-from rulec.core.names import written_name
-from rulec.core.rule import AnyOutput, Elements, Input, Rule, Spread
+from rulec.core.rule import AnyOutput, Elements, Input, Rule
 from rulec.core.spelling import spell_decimal
 from rulec.core.tables import Verdicts
 from rulec.evaluate import Call
@@ -30,7 +28,9 @@ from rulec.review.claims import for_each_item
 from rulec.review.context import Context
 from rulec.review.sections.common import integers_as_text
 from rulec.review.sections.interface import accepted
+from rulec.review.web.working import plan_data
 from rulec.targets.typescript.spelling import JavaScriptSpelling
+from rulec.working.refusals import conditions, other_refusals
 
 _Json = dict[str, Any]
 _Port: TypeAlias = Input | AnyOutput
@@ -55,6 +55,7 @@ def form(context: Context) -> tuple[list[str], _Json]:
         "rows": integers_as_text(_row_cases(context)),
         "carry": machine and {"in": machine.carry_in, "out": machine.carry_out},
         "refusals": list(_refusals(context)),
+        "working": plan_data(context.plan),
         "words": _words(),
     }
     return [module for module, _ in versions.values()], data
@@ -167,34 +168,10 @@ def _first_case(context: Context) -> _Json:
 
 def _refusals(context: Context) -> Iterator[tuple[str, Prose]]:
     """The generated code's fixed texts, each with the page's words for it."""
-    rule = context.rule
-    texts = [
-        *map(refusals.broken_constraint, rule.constraints),
-        *(it.refusal for it in rule.conditions()),
-    ]
-    guards = [(it.refusal, rule.origin.guards[it.name].condition) for it in rule.guards()]
-    for refusal, formula in (*zip(texts, rule.origin.constraints, strict=True), *guards):
+    for refusal, formula, _ in conditions(context.rule):
         test = for_each_item(formula, context.written, context.lexicon)
         yield refusal, say("It must hold that {test}.", test=test)
-    for pair in context.checked.verdicts.undecided_pairs:
-        one, other = map(phrases.row_name, pair)
-        yield (
-            refusals.rows_conflict(*pair),
-            say("{one} and {other} disagree.", one=one, other=other),
-        )
-    for elements in rule.lists:
-        refusal = refusals.list_too_long(elements, rule.longest_list(elements.name))
-        yield refusal, say("`{name}` has too many items.", name=elements.name)
-    for spread in (item for item in rule.items() if isinstance(item, Spread)):
-        name = written_name(spread.name)
-        text = say("`{name}` has a total to share, and no item to bear it.", name=name)
-        yield refusals.nothing_to_spread_over(spread), text
-    for tally in rule.tallies():
-        name, limits = written_name(tally.name), phrases.between(tally.range, tally.type)
-        text = say("`{name}` must come to a figure {limits}.", name=name, limits=limits)
-        yield refusals.tally_out_of_range(tally), text
-    for fold in rule.folds():
-        yield refusals.taken_twice(fold), say("Two items were taken, and only one may be.")
+    yield from other_refusals(context.rule, context.checked.verdicts, phrases.figure)
 
 
 def _words() -> dict[str, Prose]:
@@ -212,6 +189,7 @@ def _words() -> dict[str, Prose]:
         "missing": say("Fill this in."),
         "badInput": say("No answer: mend the marked input."),
         "refused": say("The rule refuses this case."),
+        "working": say("Working"),
         "applied": say("Rows that applied"),
         "row": say("row {number} of `{table}`", number="‹row›", table="‹table›"),
         "tryRow": say("Try a case that this row decides"),

@@ -28,8 +28,11 @@ function indexed({ tables }) {
     const cutAt = (level, isAfter) => (found[at][[level, isAfter]] ??= { level: fractionOf(level), isAfter });
     return { at, accepts: CELLS[kind](parts, cutAt) };
   };
-  const rows = tables.toReversed().flatMap(({ inputs, rows }) =>
-    rows.map(([cells, outputs]) => ({ tests: cells.map((cell, at) => testOf(cell, names.indexOf(inputs[at]))), outputs })));
+  const rows = tables.toReversed().flatMap(({ name, inputs, rows }) =>
+    rows.map(([cells, outputs], place) => {
+      const tests = cells.map((cell, at) => testOf(cell, names.indexOf(inputs[at])));
+      return { table: name, place, tests, outputs };
+    }));
   const cuts = found.map((each) => Object.values(each).sort((a, b) => order(a.level, b.level) || a.isAfter - b.isAfter));
   cuts.forEach((column) => column.forEach((cut, rank) => Object.assign(cut, { rank })));
   return { names, cuts, rows };
