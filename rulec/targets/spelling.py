@@ -250,7 +250,9 @@ class Spelling(Notation):
         }
 
     def described(self, port: Port, alias: str) -> Inventory:
-        return value(port, alias, self.port_type(port))
+        entry = value(port, alias, self.port_type(port))
+        scale = self.TYPES_FILES and self.names.scale.get(port)
+        return entry | {"scale": scale} if scale else entry
 
     def signatures(self, room: int = WIDTH) -> list[str]:
         """Of the plain, the traced and the record function."""

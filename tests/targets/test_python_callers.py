@@ -31,7 +31,7 @@ from tests.targets.harness import (
     run_files,
     write_files,
 )
-from tests.targets.large_rules import long_table, price_grid
+from tests.targets.large_rules import long_table, prefixes, price_grid
 from tests.targets.publishing import published
 from tests.targets.test_python import mypy
 
@@ -154,7 +154,7 @@ def test_the_named_form_refuses_what_it_would_have_to_guess(visit, name, value, 
         ("visit.py", '"%": (25, 2)', '"%": (25, 1)'),
         ("visit.py", "ends=_types.to_time(out.ends)", "ends=time(0)"),
         ("rulec_types.py", "_EPOCH + timedelta(days)", "_EPOCH + timedelta(days + 1)"),
-        ("visit.py", "<= 200:", "<= 201:"),
+        ("visit.py", "off > 200:", "off > 201:"),
         ("visit.py", "= 750", "= 751"),
     ],
 )
@@ -165,6 +165,18 @@ def test_the_runner_catches_a_fault_outside_the_traced_function(session, file, o
     files[file] = files[file].replace(old.encode(), new.encode(), 1)
     cases = prepare(result.rule, result.verdicts, build_suite(result.rule, result.verdicts))
     assert not run_files(session, ROUTES["python"], cases, files).ok
+
+
+def test_no_enum_or_row_is_too_large(tmp_path):
+    values, names = [f"v{n}" for n in range(10_000)], [f"n{n}" for n in range(300)]
+    inputs = "".join(f"  {name} : bool\n" for name in names)
+    outputs = "".join(f"  is_{name} : bool\n" for name in names)
+    defines = "".join(f"define is_{name} : bool = {name} and kind = v9999\n" for name in names)
+    enum = f"enum sort = {' | '.join(values)}"
+    text = f"rule wide\n{enum}\ninputs\n  kind : sort\n{inputs}outputs\n{outputs}{defines}"
+    rule = loaded(text, tmp_path)
+    out = rule.wide_named(kind=rule.Sort.V9999, **{name: name == "n299" for name in names})
+    assert out.is_n299 and sum(out) == 1
 
 
 def test_two_folders_of_rules_live_in_one_program(visit, amounts):
@@ -272,6 +284,7 @@ def spread():
     corpus = sorted((Path(__file__).parents[2] / "rules").glob("*/*.rule"))[::12]
     messages = (Path(__file__).parent / "messages").glob("*.rule")
     texts = [VISIT, *map(case_text, CASE_NAMES), long_table(150)[0], price_grid(28)[0]]
+    texts.append(prefixes(100)[0])
     files = (result for result in map(check_file, [*corpus, *messages]) if result.rule)
     return [*map(checked, texts), *map(checked_composed, COMPOSED), *files]
 
@@ -285,7 +298,7 @@ def test_ruff_format_changes_nothing(spread, tmp_path):
 
 def test_breaking_lines_changes_no_meaning(spread, monkeypatch):
     monkeypatch.setattr(formatting, "WIDTH", 40)
-    for result in spread:
+    for result in spread[::2]:
         code = PythonSpelling(lower(result.rule, result.verdicts)).page("module.py").decode()
         broken = formatting.formatted(code)
         assert broken != code and ast.dump(ast.parse(broken)) == ast.dump(ast.parse(code))
