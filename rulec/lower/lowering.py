@@ -44,9 +44,9 @@ from rulec.lower.expressions import (
     rounded_where_present,
     summed_names,
 )
-from rulec.lower.finders import with_finders
 from rulec.lower.folds import FoldLowering
 from rulec.lower.integers import LoweringError, Value
+from rulec.lower.layout import laid_out
 from rulec.lower.liveness import pruned
 from rulec.lower.logic import all_of, opened
 from rulec.lower.operations import FALSE, Const, Digits, ValueType, Variable
@@ -97,6 +97,7 @@ class _Lowering:
         self.block = Block({}, outliner=self.outliner)
         self.inputs = tuple(map(self._parameter, rule.inputs))
         self.lists = {each.name: self._list(each) for each in rule.lists}
+        self.carried: dict[tuple[str, str], Value] = {}
         self.columns: dict[str, Variable] = {}
         """By name, what holds each output that has an item for each element."""
 
@@ -115,9 +116,7 @@ class _Lowering:
             inputs=inputs,
             constraints=constraints,
             lists=tuple(self.lists.values()),
-            body=with_finders(
-                with_kept_values(body), {enum.name: enum.names for enum in rule.enums}
-            ),
+            body=laid_out(with_kept_values(body), self.definitions.enums),
             outputs=outputs,
             machine=self._machine(outputs),
             reading=lower_reading(rule, inputs),
@@ -125,6 +124,7 @@ class _Lowering:
             verdicts=self.verdicts,
             outlined=tuple(self.outliner.functions),
             values=self.block.values,
+            carried=self.carried,
         )
 
     def _parameter(self, given: Input) -> Parameter:
@@ -197,7 +197,7 @@ class _Lowering:
 
     def _walk(self, before: Block, walk: Walk) -> None:
         over = self.lists[walk.over]
-        own = Pass(over, before, before.nested(), before.nested())
+        own = Pass(over, before, before.nested(), before.nested(), self.carried)
         self._read_digits(own.loop, over.fields)
         for part in walk.each:
             if isinstance(part, Spread):

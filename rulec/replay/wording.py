@@ -10,7 +10,8 @@ from rulec.core.types import Type
 from rulec.replay.answering import Answer
 from rulec.replay.cases import Cases
 from rulec.replay.forms import Form, Values
-from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, rows_of
+from rulec.replay.reading import Recorder
+from rulec.replay.report import Cluster, Clusters, Comparison, Lint, Problems, Recorders, rows_of
 from rulec.report.document import Block, Bullets, Paragraph, Section, section
 from rulec.report.finding import Prose, say
 from rulec.report.inline import joined, named, stacked
@@ -32,6 +33,7 @@ def _details(found: Comparison, terse: bool) -> Iterator[Block]:
     moved = found.moved.largest_first()
     items = [joined([_rows(it), _lines(it, terse)], ": ") for it in moved[:MOST_SHOWN]]
     yield from section(say("The same answer from other rows"), [Bullets(items), *left_out(moved)])
+    yield from _recorders(found.recorders)
     if found.cases and found.cases.total:
         yield Section(say("Cases"), list(_cases(found.cases, terse)))
     for problems in (found.excluded, found.unanswered):
@@ -48,7 +50,7 @@ def describe_lint(found: Lint) -> list[Block]:
         filled=f"{found.filled:,}",
         dropped=f"{found.problems.count:,}",
     )
-    return [_problems(found.problems), Paragraph(totals)]
+    return [_problems(found.problems), *_recorders(found.recorders), Paragraph(totals)]
 
 
 def _verdict(found: Comparison) -> Iterator[Prose]:
@@ -108,7 +110,40 @@ def _rows(cluster: Cluster) -> Prose:
 
 def _lines(cluster: Cluster, terse: bool) -> Prose:
     records = [(line, "" if terse else tag) for line, tag in cluster.records]
-    return say("{count}, at {lines}", count=f"{cluster.count:,}", lines=_at(records, cluster.count))
+    lines = say(
+        "{count}, at {lines}", count=f"{cluster.count:,}", lines=_at(records, cluster.count)
+    )
+    recorder = cluster.witness.recorder
+    return (
+        say("{lines}, by `{version}`", lines=lines, version=_version(recorder))
+        if recorder
+        else lines
+    )
+
+
+def _version(recorder: Recorder) -> str:
+    version = f" v{recorder.version}" if recorder.version else ""
+    return f"{recorder.name}{version} {recorder.digest[:12]}".rstrip()
+
+
+def _recorders(recorders: Recorders) -> Iterator[Block]:
+    if not any(recorders.records):
+        return
+    items: list[Prose] = []
+    for recorder, count in recorders.records.items():
+        if recorder is None:
+            source = say("not stated")
+        elif recorder.digest == recorders.digest:
+            source = say("`{version}`, which is this rule", version=_version(recorder))
+        else:
+            source = say("`{version}`, which is not this rule's digest", version=_version(recorder))
+        counts = [say("{count} read", count=f"{count:,}")]
+        if mismatches := recorders.mismatches[recorder]:
+            counts.append(say("{count} with a mismatch", count=f"{mismatches:,}"))
+        items.append(joined([source, joined(counts, ", ")], ": "))
+    if recorders.unlisted:
+        items.append(say("yet other versions: {count} read", count=f"{recorders.unlisted:,}"))
+    yield Section(say("The versions that made the records"), [Bullets(items)])
 
 
 def _at(records: Sequence[tuple[int, str]], count: int) -> Prose:

@@ -73,7 +73,8 @@ def showing(text, call, show):
 def test_python(printed):
     text = sample("python.md", "python")
     files = files_for("python") | {"main.py": showing(text, "box_fee", "print({})")}
-    assert printed("python", files, "python3 main.py") == ["500", TAGGED]
+    fee, record = printed("python", files, "python3 main.py")
+    assert fee == "500" and record.startswith(TAGGED[:-1] + ',"rule":{"name":"box_fee",')
     assert "# 500" in text
 
 
@@ -157,7 +158,8 @@ def test_rust(printed):
         f'{body}println!("{{fee:?}} {{line}}"); Ok(()) }}'
     }
     fee = re.search("// (.*)", body)[1]
-    assert printed("rust", files, "rustc --edition 2021 main.rs && ./main") == [f"{fee} {TAGGED}"]
+    [line] = printed("rust", files, "rustc --edition 2021 main.rs && ./main")
+    assert line.startswith(f"{fee} {TAGGED[:-1]}")
 
 
 @pytest.mark.toolchain
@@ -165,7 +167,8 @@ def test_swift(printed):
     text = sample("swift.md", "swift")
     files = files_for("swift") | {"main.swift": text + "print(fee.value, line)\n"}
     script = sample("swift.md", "sh") + "swiftc box_fee.swift main.swift -o main && ./main"
-    assert printed("swift", files, script) == [RECORD, f"500 {TAGGED}"]
+    record, line = printed("swift", files, script)
+    assert record == RECORD and line.startswith(f"500 {TAGGED[:-1]}")
     assert "is 500" in text
 
 

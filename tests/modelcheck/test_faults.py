@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulec.lower import finders
+from rulec.lower import lookups, trees
 from tests.modelcheck.support import FEE, model_checked, refutation, statuses
 
 pytestmark = pytest.mark.toolchain
@@ -39,11 +39,12 @@ def test_the_generated_rust_is_proved(session):
 
 
 @pytest.mark.parametrize(
-    ("limit", "fault"),
-    [("MAX_BRANCHES", ("weight >= 500", "weight >= 501")), ("MAX_WRITTEN_OUT", ("400,", "401,"))],
+    ("points", "fault"),
+    [(0, ("weight >= 500", "weight >= 501")), (16, ("400,", "401,"))],
 )
-def test_a_table_in_functions_or_in_arrays(session, monkeypatch, limit, fault):
-    monkeypatch.setattr(finders, limit, 2)
+def test_a_table_in_functions_or_in_arrays(session, monkeypatch, points, fault):
+    monkeypatch.setattr(trees, "MAX_BRANCHES", 2)
+    monkeypatch.setattr(lookups, "POINTS_FOR_A_ROW", points)
     assert model_checked(session, FEE).status == "proved"
     found = refutation(model_checked(session, FEE, module=fault), "fee_certified")
     assert found.counterexample.call["in"]["size"] == "big"
@@ -116,9 +117,9 @@ def test_a_list_without_a_cap_is_bounded(session):
 def test_a_counterexample_is_in_wire_form(session):
     planted = (
         "assert!(!(day == 20_500 && coupon == Some(-3) && matches!(lines, "
-        "[Element { kind: Kind::Toy, price: Yen(7) }]))); let mut trace"
+        "[Element { kind: Kind::Toy, price: Yen(7) }]))); let mut goods"
     )
-    report = model_checked(session, BASKET, module=("let mut trace", planted))
+    report = model_checked(session, BASKET, module=("let mut goods", planted))
     found = refutation(report, "basket_answers").counterexample
     lines = [{"kind": "toy", "price": 7}]
     assert found.call == {"in": {"lines": lines, "day": "2026-02-16", "coupon": -3}}
@@ -129,9 +130,9 @@ def test_a_time_out_is_undecided(session):
     # To find this 63-bit number's factors takes far longer than the limit.
     factoring = (
         "let (a, b) = (kani::any() as u32, kani::any() as u32);"
-        "assert!(u64::from(a) * u64::from(b) != 9_223_372_036_854_775_783); let mut trace"
+        "assert!(u64::from(a) * u64::from(b) != 9_223_372_036_854_775_783); let fee"
     )
-    report = model_checked(session, FEE, module=("let mut trace", factoring), seconds=2)
+    report = model_checked(session, FEE, module=("let fee", factoring), seconds=2)
     assert report.status == "undecided"
     assert report.reason == "fee_answers: CBMC timed out after 2 s"
 

@@ -12,6 +12,7 @@ import msgspec
 from rulec.build import ProjectError
 from rulec.build.settings import MANIFEST
 from rulec.paths import as_committed
+from rulec.targets import TARGETS, types_paths
 from rulec.versions.interface import Interface
 
 _FORMAT = 2
@@ -22,7 +23,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     alias: str
     files: tuple[str, ...]  # from the project's root
     interface: Interface | None = None  # format 1 had none
-    shared: tuple[str, ...] = ()  # those of `files` that are modules of shared enums
+    shared: tuple[str, ...] = ()  # those of `files` that other rules may list too
 
 
 class _Manifest(msgspec.Struct):
@@ -41,10 +42,17 @@ def read() -> dict[str, Entry]:
         raise ProjectError(f"{MANIFEST} has format {manifest.format}; upgrade rulec")
     return {
         as_committed(path): msgspec.structs.replace(
-            entry, files=_committed(entry.files), shared=_committed(entry.shared)
+            entry, files=_committed(entry.files), shared=_committed(_shared(entry))
         )
         for path, entry in manifest.rules.items()
     }
+
+
+def _shared(entry: Entry) -> tuple[str, ...]:
+    """A stored list may not mark a types module, such as NumPy's evaluator, as shared."""
+    modules = tuple(f"/{path}" for target in TARGETS for path in types_paths(target))
+    found = (path for path in entry.files if f"/{path}".endswith(modules))
+    return tuple({*entry.shared, *(path for path in found if Path(path).stem != entry.alias)})
 
 
 def _committed(paths: tuple[str, ...]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from rulec.core.rule import AnyOutput, EachOutput, Input
 from rulec.core.types import Type
+from rulec.evaluate.spelling import shown_unit
 from rulec.origin.written import DeclaredUnit, WrittenEnum
 from rulec.report.document import Block, Bullets, Grid, Heading, Paragraph, grid
 from rulec.report.finding import say
@@ -14,6 +15,7 @@ from rulec.review.claims import for_each_item
 from rulec.review.context import Context
 from rulec.review.formulas import ENCLOSED, condition_in_words, in_words, spreads_in
 from rulec.review.sections.common import authors_note, with_notes
+from rulec.working.values import rounded_words
 
 
 def interface(context: Context) -> Iterator[Block]:
@@ -104,7 +106,7 @@ def _gives(context: Context, output: AnyOutput) -> Text:
     type_ = output.type
     parts = [_kind(context, type_), *_tax(type_)]
     if rounding := output.rounding:
-        parts.append(phrases.rounded(rounding.mode, phrases.figure(rounding.grid, type_)))
+        parts.append(rounded_words(rounding.mode, phrases.figure(rounding.grid, type_)))
     if type_.optional:
         parts.append(say("or it may have no value"))
     if isinstance(output, EachOutput):
@@ -136,7 +138,7 @@ def _kind(context: Context, type_: Type, input_name: str = "") -> Text:
             return say("a code of {count} digits", count=type_.width)
         case "number":
             return say("a plain number")
-    return say("an amount in {unit}", unit=phrases.shown_unit(type_)[0])
+    return say("an amount in {unit}", unit=shown_unit(type_)[0])
 
 
 def _tax(type_: Type) -> list[Text]:
