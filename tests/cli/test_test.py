@@ -98,8 +98,8 @@ def test_a_wrong_answer_is_shown_with_its_input_and_rows(rulec, gen):
 @pytest.mark.parametrize(
     ("path", "old", "new", "ran", "error"),
     [
-        ("generated/python/sizing.py", "0 <= n <= 9", "0 <= n <= 10", True, "sizing.refused.jsonl"),
-        ("generated/python/sizing.py", '(",", ":")', '(", ", ":")', True, "differs"),
+        ("generated/python/sizing.py", "n > 9", "n > 10", True, "sizing.refused.jsonl"),
+        ("generated/python/rulec_types.py", '(",", ":")', '(", ", ":")', True, "differs"),
         (RUNNER, "    main()", "    pass", True, "was not answered"),
         (RUNNER, "    main()", "    main(); print('bye')", True, "more output"),
         (RUNNER, "    main()", "    main(); sys.exit(3)", True, "exited with status 3"),

@@ -84,6 +84,14 @@ def test_an_input_error_holds_the_value_and_pickles(late, tmp_path, monkeypatch)
     assert (type(error), error.value) == (rule.RuleInputError, late)
 
 
+def test_inputs_may_hide_the_builtins_that_check_them(tmp_path):
+    inputs = "inputs\n  isinstance : string\n  type : digits[2]\n"
+    define = 'define hit : bool = isinstance = "a" and type = 07\n'
+    result = checked(f"rule hiding\n{inputs}outputs\n  hit : bool\n{define}")
+    files = generate(result.rule, result.verdicts, "python")
+    assert imported(write_files(tmp_path, files) / "hiding.py").hiding("a", "07")
+
+
 def test_an_enums_name_is_not_its_member(tmp_path):
     rule = imported(generated("precedence", "python", tmp_path) / "precedence.py")
     with pytest.raises(rule.RuleInputError, match="item must be a value of kind: 'book'"):

@@ -130,17 +130,18 @@ class PythonSpelling(Spelling):
         """A bool would pass `isinstance` for an int, and an input may be called `type`."""
         kind = f"{value}.__class__" if self._hides("type") else f"type({value})"
         tests = [f"{kind} is not {self.type(port.type.required)}"]
+        is_text = f"_types.is_text({value})"
+        is_str = is_text if self._hides("isinstance") else f"isinstance({value}, str)"
         if port.kind == "digits":
             least, most = port.ends_as_text
             length = f"{value}.__len__()" if self._hides("len") else f"len({value})"
-            tests = [f"not isinstance({value}, str)", f"{length} != {len(least)}"]
+            tests = [f"not {is_str}", f"{length} != {len(least)}"]
             tests += [f"not ({value}.isascii() and {value}.isdigit())"]
             tests += [f'not "{least}" <= {value} <= "{most}"'] * (
                 port.high - port.low + 1 < 10 ** len(least)
             )
         elif port.type.kind == "string":
-            is_ascii = f"isinstance({value}, str) and {value}.isascii()"
-            tests = [f"not (({is_ascii}) or _types.is_text({value}))"]
+            tests = [f"not (({is_str} and {value}.isascii()) or {is_text})"]
         elif port.type.kind == "int":
             tests += [f"{value} < {self.integer(port.low)}", f"{value} > {self.integer(port.high)}"]
         test = " or ".join(tests)
