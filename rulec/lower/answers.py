@@ -1,36 +1,29 @@
 """Reads the winning row's values and its entry in the trace from arrays.
 
-Cells that differ only in their constants have one *form*, which is written once, with the
-constants read from arrays. A plain amount is the simplest form.
+Each form of the rows' cells is written once, and the constants in it are read from arrays.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
-from typing import Any, NamedTuple, TypeGuard
-
-from msgspec import Struct
-from msgspec.structs import astuple, replace
+from typing import Any, NamedTuple
 
 from rulec.lower import integers
 from rulec.lower.block import Block
 from rulec.lower.boxes import Enums
+from rulec.lower.forms import Form, form_of, is_data, with_constants, without_constants
 from rulec.lower.integers import Value, integer
-from rulec.lower.logic import all_of, conjuncts, equal
+from rulec.lower.logic import all_of, equal
 from rulec.lower.operations import (
-    BOOL,
     INT,
     STRING,
     TRUE,
-    Among,
     Array,
     Const,
     Expr,
-    IsPresent,
     Item,
     Pick,
-    Signature,
     Texts,
     ValueType,
     Variable,
@@ -54,10 +47,14 @@ MOST_FORMS = 64
 MOST_NAMINGS = 16
 
 
-class _Form(NamedTuple):
-    guards: tuple[Expr, ...]  # the tests of the row that let it read an optional
-    working: tuple[Let | Choose, ...]
-    values: tuple[Expr, ...]
+class _Naming(NamedTuple):
+    """A run of cases that the trace names alike."""
+
+    table: str
+    label: str
+    offset: int  # from a case's number to its row
+    first: int
+    last: int
 
 
 def answer_of(
@@ -93,18 +90,17 @@ class _Answer:
     def read(self, columns: Sequence[int]) -> bool:
         """Declares those destinations, unless they have too many forms."""
         cases, destinations = self._decide.cases, [self._decide.destinations[c] for c in columns]
-        forms: dict[object, tuple[_Form, dict[int, list[Const]]]] = {}
+        forms: dict[object, tuple[Form, dict[int, list[Const]]]] = {}
         for at, case in enumerate(cases):
-            form = _form(case, columns)
-            key, constants = _without_constants(form)
+            form = form_of(case, columns)
+            key, constants = without_constants(form)
             forms.setdefault(key, (form, {}))[1][at] = constants
             if len(forms) > MOST_FORMS:
                 return False
         alias = destinations[0].alias
-        codes = {at: code for code, (_, rows) in enumerate(forms.values()) for at in rows}
-        code = self._named(f"{alias}_form", INT, codes)
+        wins = self._has_won(f"{alias}_form", [list(rows) for _, rows in forms.values()])
         filled = self._filled(alias, list(forms.values()))
-        tests = [all_of([equal(code, Const(at, INT)), *it.guards]) for at, it in enumerate(filled)]
+        tests = [all_of([won, *form.guards]) for won, form in zip(wins, filled, strict=True)]
         for test, form in zip(tests, filled, strict=True):
             for each in form.working:
                 self._declare(each.destination, [(all_of([test, c]), v) for c, v in _arms(each)])
@@ -114,9 +110,21 @@ class _Answer:
             self._declare(destination, list(zip(tests, values, strict=True)))
         return True
 
+    def _has_won(self, alias: str, groups: Sequence[Sequence[int]]) -> list[Expr]:
+        """For each group of positions, which rise, whether the winner is at one of them."""
+        if all(group[-1] - group[0] < len(group) for group in groups):
+            return [self._is_between(group[0] + 1, group[-1] + 1) for group in groups]
+        codes = dict.fromkeys(range(len(self._decide.cases)), len(groups))
+        codes |= {at: code for code, group in enumerate(groups) for at in group}
+        code = self._named(alias, INT, codes)
+        return [equal(code, Const(at, INT)) for at in range(len(groups))]
+
+    def _is_between(self, first: int, last: int) -> Expr:
+        return integers.bounded(self._number, [(">=", Fraction(first)), ("<=", Fraction(last))])
+
     def _filled(
-        self, alias: str, forms: Sequence[tuple[_Form, dict[int, list[Const]]]]
-    ) -> list[_Form]:
+        self, alias: str, forms: Sequence[tuple[Form, dict[int, list[Const]]]]
+    ) -> list[Form]:
         """With a variable for each constant that varies. Forms share the arrays of those."""
         slots = defaultdict[tuple[ValueType, int], dict[int, Any]](dict)
         holes: list[list[Const | tuple[ValueType, int]]] = []
@@ -130,11 +138,11 @@ class _Answer:
                 own = taken[type_ := column[0].type]
                 holes[-1].append(slot := (type_, own.setdefault(column, len(own))))
                 slots[slot].update(zip(rows, (constant.value for constant in column), strict=True))
-        is_plain = not forms[1:] and _is_data(forms[0][0].values[0]) and len(holes[0]) == 1
+        is_plain = not forms[1:] and is_data(forms[0][0].values[0]) and len(holes[0]) == 1
         reader = self._of_winner if is_plain else self._named
         read = {slot: reader(f"{alias}_value", slot[0], slots[slot]) for slot in slots}
         return [
-            _with_constants(form, (it if isinstance(it, Const) else read[it] for it in own))
+            with_constants(form, (it if isinstance(it, Const) else read[it] for it in own))
             for (form, _), own in zip(forms, holes, strict=True)
         ]
 
@@ -170,84 +178,30 @@ class _Answer:
         values: dict[str, int | bool | str] = {"int": 0, "bool": False, "string": ""}
         return Const(self._enums[type_.enum][0] if type_.enum else values[type_.kind], type_)
 
-    def trace(self, namings: Sequence[tuple[str, str, int, int, int]]) -> None:
+    def trace(self, namings: Sequence[_Naming]) -> None:
         for table, label, offset, first, last in namings:
-            within = integers.bounded(
-                self._number, [(">=", Fraction(first)), ("<=", Fraction(last))]
-            )
-            inner = self.block if within == TRUE else self.block.nested()
+            inner = self.block.nested()
             row = integers.add(self._number.within(first, last), integer(offset))
             inner.emit(Trace(table, inner.named("fired_row", row).expr, label))
-            if inner is not self.block:
-                self.block.emit_if(within, inner)
+            self._emit_if(self._is_between(first, last), inner)
 
     def trace_from_arrays(self) -> None:
-        fired = dict(enumerate(case.fired for case in self._decide.cases))
-        traced = {at: it for at, it in fired.items() if it.row}
-        codes = {
-            name: at for at, name in enumerate(dict.fromkeys(it.table for it in traced.values()))
-        }
-        tables = {at: codes[it.table] if it.row else -1 for at, it in fired.items()}
-        code = self._named("fired_table", INT, tables)
+        traced = {at: case.fired for at, case in enumerate(self._decide.cases) if case.is_traced}
+        by_table = defaultdict[str, list[int]](list)
+        for at, fired in traced.items():
+            by_table[fired.table].append(at)
         row = self._named("fired_row", INT, {at: it.row for at, it in traced.items()})
-        label = self._named("fired_label", STRING, {at: it.label for at, it in traced.items()})
-        for table, number in codes.items():
-            entry = Trace(
-                table, row, label if isinstance(label, Variable) else traced[min(traced)].label
-            )
-            if (is_own := equal(code, Const(number, INT))) == TRUE:
-                self.block.emit(entry)
-            else:
-                self.block.emit_if(is_own, Block({}, [entry]))
+        read = self._named("fired_label", STRING, {at: it.label for at, it in traced.items()})
+        label = read if isinstance(read, Variable) else traced[min(traced)].label
+        wins = self._has_won("fired_table", list(by_table.values()))
+        for table, won in zip(by_table, wins, strict=True):
+            self._emit_if(won, Block({}, [Trace(table, row, label)]))
 
-
-def _form(case: Case, columns: Sequence[int]) -> _Form:
-    values = tuple(case.values[at] for at in columns)
-    if not case.has_formulas:
-        return _Form((), (), values)
-    read = replace(case, condition=TRUE, values=values).reads
-    tests = conjuncts(case.condition)
-    guards = tuple(IsPresent(variable) for variable in read if IsPresent(variable) in tests)
-    return _Form(guards, tuple(replace(each, note="") for each in case.working), values)
-
-
-def _without_constants(form: _Form) -> tuple[object, list[Const]]:
-    """What the forms that are like it share, and its constants in order."""
-    if not form.working and _is_data(first := form.values[0]) and not form.values[1:]:
-        return first.type, [first]  # as most are
-    own = {each.destination: (at, each.destination.type) for at, each in enumerate(form.working)}
-    constants: list[Const] = []
-
-    def blanked(leaf: Variable | Const) -> object:
-        if isinstance(leaf, Variable):
-            return own.get(leaf, leaf)
-        if _is_data(leaf):
-            constants.append(leaf)
-            return leaf.type
-        return leaf
-
-    return _rebuilt(tuple(form), blanked), constants
-
-
-def _with_constants(form: _Form, values: Iterator[Expr]) -> _Form:
-    return _Form(*_rebuilt(tuple(form), lambda leaf: next(values) if _is_data(leaf) else leaf))
-
-
-def _is_data(expr: Expr) -> TypeGuard[Const]:
-    return isinstance(expr, Const) and expr.value is not None and expr.type != BOOL
-
-
-def _rebuilt(node: Any, new: Callable[[Variable | Const], object]) -> Any:
-    """With each variable and constant replaced, in order. The members of a set stay."""
-    if isinstance(node, Variable | Const):
-        return new(node)
-    if isinstance(node, Among):
-        return replace(node, operand=_rebuilt(node.operand, new))
-    if isinstance(node, tuple):
-        return tuple(_rebuilt(part, new) for part in node)
-    if isinstance(node, Struct) and not isinstance(node, Signature):
-        return type(node)(*_rebuilt(astuple(node), new))
-    return node
+    def _emit_if(self, condition: Expr, inner: Block) -> None:
+        if condition == TRUE:
+            self.block.statements += inner.statements
+        else:
+            self.block.emit_if(condition, inner)
 
 
 def _arms(statement: Let | Choose) -> list[tuple[Expr, Expr]]:
@@ -256,12 +210,8 @@ def _arms(statement: Let | Choose) -> list[tuple[Expr, Expr]]:
     return [*((it.condition, it.value) for it in statement.options), (TRUE, statement.otherwise)]
 
 
-def _namings(cases: Sequence[Case]) -> Iterator[tuple[str, str, int, int, int]]:
-    """Runs of cases that the trace names alike.
-
-    Each is its table, its label, what to add to a case's number for its row, and its two ends.
-    """
+def _namings(cases: Sequence[Case]) -> Iterator[_Naming]:
     numbered = ((at, case.fired) for at, case in enumerate(cases, 1) if case.is_traced)
     for naming, run in groupby(numbered, lambda it: (it[1].table, it[1].label, it[1].row - it[0])):
         numbers = [number for number, _ in run]
-        yield *naming, numbers[0], numbers[-1]
+        yield _Naming(*naming, numbers[0], numbers[-1])

@@ -5,6 +5,7 @@ admitted call. Expressions are shallow, have no effects, and never have only con
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import ClassVar, Literal, TypeAlias
 
 from msgspec import Struct
@@ -102,6 +103,15 @@ class Array(Struct, frozen=True, eq=False):
     alias: str
     items: tuple[int, ...]
     note: str
+
+    @property
+    def is_of_codes(self) -> bool:
+        """For a Rank: whether it is long, and many of its bands have one value, as postcodes do.
+
+        Then what is ranked is mostly an item, and a map of the items is quicker than a search.
+        """
+        singles = sum(high - low == 1 for low, high in pairwise(self.items))
+        return 4 * singles > len(self.items) > 256
 
 
 class Item(Struct, frozen=True):

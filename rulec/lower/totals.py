@@ -13,7 +13,17 @@ from rulec.lower import grids, integers
 from rulec.lower.block import Block
 from rulec.lower.boxes import Box, Boxes, Column, Enums, Spans
 from rulec.lower.integers import LoweringError, Value
-from rulec.lower.operations import INT, Arithmetic, Array, Const, Expr, Item, Variable, variables_in
+from rulec.lower.operations import (
+    INT,
+    Arithmetic,
+    Array,
+    Const,
+    Expr,
+    IntegerOperator,
+    Item,
+    Variable,
+    variables_in,
+)
 from rulec.lower.statements import Decide, Statement
 
 MOST_ADDED = 8
@@ -28,6 +38,9 @@ class _Line(NamedTuple):
     start: int
     offset: int
     rate: int
+
+    def at(self, value: int) -> int:
+        return self.offset + self.rate * value
 
 
 class _NotLinear(Exception):
@@ -119,7 +132,7 @@ def _lines(expr: Expr, start: int, end: int) -> Iterator[_Line]:
             yield _Line(start, 0, 1)
         case Const(int(number)):
             yield _Line(start, number, 0)
-        case Arithmetic("+" | "-" | "*" | "min" | "max" as op, left, right):
+        case Arithmetic(op, left, right):
             sides = [list(_lines(side, start, end)) for side in (left, right)]
             starts = sorted({line.start for side in sides for line in side})
             for low, high in zip(starts, [*starts[1:], end], strict=True):
@@ -129,16 +142,21 @@ def _lines(expr: Expr, start: int, end: int) -> Iterator[_Line]:
             raise _NotLinear
 
 
-def _joined(op: str, a: _Line, b: _Line, start: int, end: int) -> Iterator[_Line]:
-    if op in ("+", "-"):
-        sign = 1 if op == "+" else -1
-        yield _Line(start, a.offset + sign * b.offset, a.rate + sign * b.rate)
-    elif op == "*":
-        if a.rate and b.rate:
+def _joined(op: IntegerOperator, a: _Line, b: _Line, start: int, end: int) -> list[_Line]:
+    match op:
+        case "+":
+            return [_Line(start, a.offset + b.offset, a.rate + b.rate)]
+        case "-":
+            return [_Line(start, a.offset - b.offset, a.rate - b.rate)]
+        case "*" if not (a.rate and b.rate):
+            return [_Line(start, a.offset * b.offset, a.rate * b.offset + b.rate * a.offset)]
+        case "min" | "max":
+            crossed = (b.offset - a.offset) // (a.rate - b.rate) + 1 if a.rate != b.rate else end
+            starts = [start, crossed] if start < crossed < end else [start]
+            takes_a = [(a.at(low) < b.at(low)) == (op == "min") for low in starts]
+            return [
+                (a if it else b)._replace(start=low)
+                for it, low in zip(takes_a, starts, strict=True)
+            ]
+        case "*" | "/" | "%":
             raise _NotLinear
-        yield _Line(start, a.offset * b.offset, a.rate * b.offset + b.rate * a.offset)
-    else:
-        past = (b.offset - a.offset) // (a.rate - b.rate) + 1 if a.rate != b.rate else end
-        for low in [start, *[past] * (start < past < end)]:
-            pick = min if op == "min" else max
-            yield pick(a, b, key=lambda it: it.offset + it.rate * low)._replace(start=low)

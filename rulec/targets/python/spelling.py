@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import Among, Compare, Const, Expr, Match
+from rulec.lower.operations import Among, Array, Compare, Const, Expr, Match, Rank
 from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.program import Program
 from rulec.lower.statements import Fired
@@ -151,6 +151,17 @@ class PythonSpelling(Spelling):
 
     def _hides(self, builtin: str) -> bool:
         return builtin in (self.names.function, *self.names.variable.values())
+
+    def ranks(self, expr: Expr) -> str:
+        """The name of the map that is tried before a long search. Empty if there is none."""
+        if isinstance(expr, Rank) and expr.array.is_of_codes:
+            return f"_{self.array(expr.array)}_AT"
+        return ""
+
+    def rank(self, array: Array, operand: Expr) -> str:
+        search = super().rank(array, operand)
+        ranks = self.ranks(Rank(array, operand))
+        return f"({ranks}.get({self(operand)}) or {search})" if ranks else search
 
     def match(self, expr: Match) -> Code:
         numbers, text = self.array(expr.texts), self(expr.operand)
