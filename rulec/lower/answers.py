@@ -58,11 +58,11 @@ class _Naming(NamedTuple):
 
 
 def answer_of(
-    decide: Decide, winner: Value, enums: Enums, is_large: bool
+    decide: Decide, winner: Value, enums: Enums, needs_arrays: bool
 ) -> tuple[Statement, ...] | None:
-    """None if there are too many forms, or if a table that is not large has many labels."""
+    """None if there are too many forms, or many labels in a table that can do without arrays."""
     namings = list(_namings(decide.cases))
-    if len(namings) > MOST_NAMINGS and not is_large:
+    if len(namings) > MOST_NAMINGS and not needs_arrays:
         return None
     answer = _Answer(decide, winner, enums)
     columns = range(len(decide.destinations))

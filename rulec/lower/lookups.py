@@ -31,12 +31,13 @@ def lookup_of(decide: Decide, enums: Enums, size: int, is_large: bool) -> Lookup
     if not (table.columns and is_on_lines and all(box.is_exact for box in table.boxes)):
         return None
     number = _from_grid(search, table, name, POINTS_FOR_A_ROW * size)
-    if number is None and (is_large or has_strings):
+    needs_arrays = is_large or has_strings  # as a tree cannot split on a string
+    if number is None and needs_arrays:
         number = _from_diagram(search, table, name)
     if number is None:
         return None
     winner = search.variable(f"{name}_row", number)
-    answer = answer_of(decide, Value(winner, number.low, len(conditions)), enums, is_large)
+    answer = answer_of(decide, Value(winner, number.low, len(conditions)), enums, needs_arrays)
     if answer is None:
         return None
     return Lookup(tuple(search.statements), winner, answer, is_quoted=not is_large)

@@ -90,6 +90,7 @@ def test_no_internal_name_or_row_is_in_any_targets_code(case):
     result = checked(case_text(case))
     rule = result.rule
     names = [*rule.types(), *(table.name for group in rule.sets() for table in group.tables)]
+    names = [name for name in names if not name.endswith(".days")]  # a native date has that member
     internal = "|".join([*(re.escape(name) for name in names if "." in name), "[12]_?000_?00[0-9]"])
     for target in TARGETS:
         files = generate(rule, result.verdicts, target)
