@@ -18,7 +18,7 @@ from rulec.targets.text import panic_message, quoted
 _NO_SUCH_ROW = 2**32 - 1
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _FIRED = re.compile(
-    rf"\bfired\((?P<table>{_STRING}), (?P<row>\d+|\w+ as u32), (?P<label>{_STRING})\)"
+    rf"\bfired\((?P<table>{_STRING}), (?P<row>\d+|\w+ as u32), (?P<label>{_STRING}|\w+)\)"
 )
 _BRANCH = re.compile(
     r"^ *(?:let [^=\n]*= |\} else )?if (?P<condition>(?:.|\n *&&)*?)\s+\{\n"
@@ -63,7 +63,16 @@ def _with_row_ordinals(module: str, certified: Certified) -> str:
             by_naming[naming][row["number"]] = ordinal
 
     def replaced(call: re.Match[str]) -> str:
-        ordinals, row = by_naming[call["table"], call["label"]], call["row"]
+        table, row, label = call.group("table", "row", "label")
+        if not label.startswith('"'):  # it is looked up as the module runs
+            arms = (
+                f"{number} if {label} == {text} => {ordinal},"
+                for (name, text), ordinals in by_naming.items()
+                if name == table
+                for number, ordinal in ordinals.items()
+            )
+            return f'fired("", match {row} {{ {" ".join(arms)} _ => {_NO_SUCH_ROW} }}, "")'
+        ordinals = by_naming[table, label]
         if not row.isdigit():
             return f'fired("", {_ordinal_of(row, ordinals)}, "")'
         ordinal = int(row) and ordinals.get(int(row), _NO_SUCH_ROW)

@@ -8,7 +8,7 @@ in either case. A string takes its length, and then as many bytes as the bound o
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rulec.core import refusals
@@ -17,12 +17,22 @@ from rulec.core.expressions import Allocate, subexpressions
 from rulec.core.names import is_internal
 from rulec.core.rule import Spread
 from rulec.core.tables import DefinitionSet, Table
-from rulec.lower.operations import Among, Const, Expr, Rank, StartsWith, variables_in
+from rulec.lower.operations import (
+    Among,
+    Const,
+    Descend,
+    Expr,
+    Match,
+    Rank,
+    StartsWith,
+    variables_in,
+)
 from rulec.lower.ports import Parameter
 from rulec.lower.program import Program
 from rulec.lower.statements import Decide, ForEach, Refuse, Statement, declared_by, flattened
 from rulec.targets.header import header_lines
 from rulec.targets.identifiers import Scope, private_stem, snake
+from rulec.targets.rust.hashing import hash_table
 from rulec.targets.rust.proof_plan import PLAN_FORMAT, Holder, ProofPlan
 from rulec.targets.rust.spelling import RustSpelling
 from rulec.targets.text import comment
@@ -66,12 +76,21 @@ class Harnesses:
         self.longest_text = max((len(text.encode()) for text in _compared(program)), default=0)
         takes_strings = any(port.kind == "string" for port in self.texts)
         self.string_bound = self.longest_text + 1 if takes_strings else 0
-        searched = (node.array.items for node in program.nodes if isinstance(node, Rank))
-        self.halvings = max(map(len, searched), default=0).bit_length()
         widths = (port.declared.width for port in self.texts)
         items = (len(port.values) for port in program.outputs if port.is_list)
         self.longest_fixed = max([0, *widths, *items])
-        self.longest_loop = max([self.halvings, self.longest_fixed, *self.list_bounds.values()])
+        self.longest_loop = max([*self._searches(), self.longest_fixed, *self.list_bounds.values()])
+
+    def _searches(self) -> Iterator[int]:
+        """The most turns of each loop that searches a long table."""
+        for node in self._program.nodes:
+            if isinstance(node, Rank):
+                yield len(node.array.items).bit_length()
+            elif isinstance(node, Match):
+                yield hash_table(node.texts.items).longest_search
+                yield self.longest_text + 1  # for its bytes, and for the lengths of its prefixes
+            elif isinstance(node, Descend):
+                yield _depth(node.array.items)
 
     def bound(self, with_lists: bool) -> str:
         """The calls that a harness is limited to. Empty if it takes every admitted one."""
@@ -220,6 +239,14 @@ class Harnesses:
             for each in flattened(loop.body):
                 if isinstance(each, Decide) and names:
                     yield each.name, sorted(names)
+
+
+def _depth(nodes: Sequence[int]) -> int:
+    """Of a decision diagram. A node is four integers, of which the last two are jumps forward."""
+    below: dict[int, int] = {}
+    for at in reversed(range(0, len(nodes), 4)):
+        below[at] = 1 + max(below.get(jump, 0) for jump in nodes[at + 2 : at + 4])
+    return below[0]
 
 
 def _declared_in(loop: ForEach) -> set[Expr]:

@@ -33,6 +33,7 @@ from rulec.lower.program import Program
 from rulec.lower.statements import Choose, Decide, Finder, Unmatched
 from rulec.targets.identifiers import pascal, snake
 from rulec.targets.naming import Conventions, Names
+from rulec.targets.rust.hashing import hash_table
 from rulec.targets.rust.layout import OWN_TYPES
 from rulec.targets.scales import Scale
 from rulec.targets.spelling import ROOM, Spelling
@@ -91,7 +92,7 @@ class RustSpelling(Spelling):
     LIST_OF, NO_ITEMS, DIGITS = "Vec<{}>", "Vec::new()", Code("{digits_number}({0})")
     PRESENT = ("{present}([", "])")
     MAKE_EACH = "{items}.into_iter().map({maker}).collect()"
-    message = staticmethod(panic_message)
+    message, hash_table = staticmethod(panic_message), staticmethod(hash_table)
     NO_ELEMENTS = Code("{}.is_empty()")
     LOOP, BLIND_LOOP = "for {element} in {} {{", "for _ in {} {{"
     HAS_PREFIX, LIST = "{text}.starts_with({prefix})", "&[{}]"

@@ -27,7 +27,7 @@ class SwiftSpelling(BracesSpelling):
     FIRED = "Fired(table: {table}, row: {row}, label: {label})"
     UNLABELLED = "Fired(table: {table}, row: {row})"
     ITEM, ROW = "{array}[Int({0})]", "Int({})"
-    POSITION = Code("{enum}({0})")
+    POSITION = Code("{0}._position")
     LIST_OF, DIGITS, MAKE_EACH = "[{}]", Code("{digits_number}({0})"), "{items}.map({maker})"
     PRESENT = ("{present}([", "] as [{optional}])")
     NO_ELEMENTS = Code("{}.isEmpty")

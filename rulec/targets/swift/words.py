@@ -23,7 +23,10 @@ _GLOBAL_TYPES = """
     Float Foundation Glibc Int32 JSON Never Parser Range Reader Result Sequence Substring Task
     UInt8 UInt16 Unicode UTF8 UTF16 Void
 """
-_IN_TYPES = "CalendarDate Denomination Exact Item Percent RateScale Scale TimeOfDay UInt64 Value"
+_IN_TYPES = """
+    ArraySlice CalendarDate Denomination Exact Item Percent RateScale Scale TextIndex TimeOfDay
+    UInt64 UnsafeBufferPointer Value
+"""
 _ADDED = "CalendarDate Percent TimeOfDay Types decide record"
 
 

@@ -54,6 +54,20 @@ pub(crate) fn count_at_most(rising: &[i64], value: i64) -> i64 {
     rising.partition_point(|&item| item <= value) as i64
 }
 
+/// The text's number, from 1. `slots` is a hash table of those numbers, by FNV-1a, with 0 for none.
+#[inline]
+pub(crate) fn number_of(texts: &[&str], slots: &[u32], text: &[u8]) -> Option<i64> {
+    let mix = |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    let mut at = text.iter().fold(0x811c_9dc5, mix) as usize;
+    loop {
+        at %= slots.len();
+        if texts[slots[at].checked_sub(1)? as usize].as_bytes() == text {
+            return Some(i64::from(slots[at]));
+        }
+        at += 1;
+    }
+}
+
 pub(crate) fn present<T, const N: usize>(optionals: [Option<T>; N]) -> Vec<T> {
     optionals.into_iter().flatten().collect()
 }

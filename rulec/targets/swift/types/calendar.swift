@@ -20,7 +20,7 @@ public struct CalendarDate: Hashable, Swift.Comparable, Sendable, CustomStringCo
         let months: Int = (month + 9) % 12
         let inYear: Int = (153 * months + 2) / 5 + day
         try self.init(days: Int64(365 * years + leapDays + inYear) - 719_469)
-        guard calendar(days) == [year, month, day] else { throw Self.refusal }
+        guard calendar(days) == (year, month, day) else { throw Self.refusal }
     }
 
     /// Reads `2031-04-01`, and no other spelling.
@@ -29,9 +29,9 @@ public struct CalendarDate: Hashable, Swift.Comparable, Sendable, CustomStringCo
         return try Self(year: numbers[0], month: numbers[1], day: numbers[2])
     }
 
-    public var year: Int { calendar(days)[0] }
-    public var month: Int { calendar(days)[1] }
-    public var day: Int { calendar(days)[2] }
+    public var year: Int { calendar(days).year }
+    public var month: Int { calendar(days).month }
+    public var day: Int { calendar(days).day }
     public var description: String { dateText(days) }
 
     public static func < (lhs: Self, rhs: Self) -> Bool {
@@ -76,19 +76,20 @@ public struct TimeOfDay: Hashable, Swift.Comparable, Sendable, CustomStringConve
     }
 }
 
-/// The year, month and day. It counts from 0000-03-01.
-static func calendar(_ days: Int64) -> [Int] {
+/// It counts from 0000-03-01.
+static func calendar(_ days: Int64) -> (year: Int, month: Int, day: Int) {
     let quarters: Int = 4 * Int(days + 719_468) + 3
     let (century, inCentury) = quarters.quotientAndRemainder(dividingBy: 146_097)
     let (year, inYear) = (inCentury | 3).quotientAndRemainder(dividingBy: 1461)
     let (month, inMonth) = (inYear / 4 * 5 + 2).quotientAndRemainder(dividingBy: 153)
     let fullYear: Int = century * 100 + year + month / 10
     let calendarMonth: Int = (month + 2) % 12 + 1
-    return [fullYear, calendarMonth, inMonth / 5 + 1]
+    return (fullYear, calendarMonth, inMonth / 5 + 1)
 }
 
 static func dateText(_ days: Int64) -> String {
-    zip(calendar(days), [4, 2, 2]).map { padded(Int64($0), $1) }.joined(separator: "-")
+    let (year, month, day) = calendar(days)
+    return "\(padded(Int64(year), 4))-\(padded(Int64(month), 2))-\(padded(Int64(day), 2))"
 }
 
 static func timeText(_ minutes: Int64) -> String {

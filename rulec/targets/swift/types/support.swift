@@ -24,7 +24,7 @@ static func areDigits(_ text: String, _ width: Int, _ low: Int64, _ high: Int64)
 
 static func padded(_ number: Int64, _ width: Int) -> String {
     let digits = String(number)
-    return String(repeating: "0", count: Swift.max(width - digits.count, 0)) + digits
+    return String(repeating: "0", count: Swift.max(width - digits.utf8.count, 0)) + digits
 }
 
 static func present<Item>(_ optionals: [Item?]) -> [Item] {
@@ -50,6 +50,78 @@ static func countAtMost(_ rising: [Int64], _ value: Int64) -> Int64 {
         size &-= half
     }
     return Int64(rising[low] <= value ? low &+ 1 : low)
+}
+
+/// Numbers texts from 1, in a hash table of their bytes. A search allocates nothing.
+final class TextIndex: Sendable {
+    private let bytes: [UInt8]
+    /// Where each text ends in `bytes`, after a 0.
+    private let ends: [Int]
+    /// A text's number is in the first free slot from its hash on. Over half are 0.
+    private let slots: [Int32]
+    /// Those that occur, from the longest.
+    private let lengths: [Int]
+
+    init(_ texts: [ArraySlice<UInt8>]) {
+        var size = 2
+        while size <= 2 * texts.count {
+            size *= 2
+        }
+        var slots = [Int32](repeating: 0, count: size)
+        var ends = [0]
+        for text in texts {
+            var at = text.withUnsafeBufferPointer(Self.hash)
+            while slots[at & (size - 1)] != 0 {
+                at += 1
+            }
+            slots[at & (size - 1)] = Int32(ends.count)
+            ends.append(ends[ends.count - 1] + text.count)
+        }
+        (self.slots, self.ends) = (slots, ends)
+        bytes = Array(texts.joined())
+        lengths = Set(texts.map(\.count)).sorted(by: >)
+    }
+
+    /// 0 if it is not among them.
+    func number(of text: String) -> Int64 {
+        var text = text
+        return text.withUTF8(search)
+    }
+
+    /// That of the longest with which the text starts, or 0.
+    func number(starting text: String) -> Int64 {
+        var text = text
+        return text.withUTF8 { all in
+            for length in lengths where length <= all.count {
+                let number = search(UnsafeBufferPointer(rebasing: all[..<length]))
+                if number != 0 { return number }
+            }
+            return 0
+        }
+    }
+
+    private func search(_ text: UnsafeBufferPointer<UInt8>) -> Int64 {
+        var at = Self.hash(text)
+        while true {
+            let number = Int(slots[at & (slots.count - 1)])
+            if number == 0 || isText(number, text) { return Int64(number) }
+            at += 1
+        }
+    }
+
+    private func isText(_ number: Int, _ text: UnsafeBufferPointer<UInt8>) -> Bool {
+        let start = ends[number - 1]
+        return ends[number] - start == text.count && text.indices.allSatisfy { bytes[start + $0] == text[$0] }
+    }
+
+    /// FNV-1a, less two bits so that it fits any Int.
+    private static func hash(_ text: UnsafeBufferPointer<UInt8>) -> Int {
+        var hash: UInt32 = 0x811C_9DC5
+        for byte in text {
+            hash = (hash ^ UInt32(byte)) &* 0x0100_0193
+        }
+        return Int(hash & 0x3FFF_FFFF)
+    }
 }
 
 /// `ending` names the rule, and closes the line.
