@@ -82,7 +82,8 @@ def test_wrong_code_is_laid_at_its_own_seed(route_id, passed, session, monkeypat
         files = generate(rule, verdicts, target)
         if rule is not two[seed][1].rule:
             return files
-        return {name: code.replace(b"observed", b"obscured") for name, code in files.items()}
+        (runner,) = (name for name in files if "_runner" in name)
+        return files | {runner: files[runner].replace(b"refused", b"refuted")}
 
     monkeypatch.setattr(campaign, "generate", misspelling)
     take_route(two, session, route_id, toolchain, log := Log())

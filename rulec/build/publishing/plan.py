@@ -150,15 +150,17 @@ class Plan:
         members.code[rule_path] = code
 
     def _add_common_files(self, members: _Members, changing: set[str]) -> None:
-        """Each rule lists them, so they go with the last. `changing` was listed by the run's."""
+        """Each rule lists them, so they go with the last. The run's rules listed `changing`."""
         where, rules = members
         released = rules.keys() & self._releases.keys()
+        affected = changing & _files({path: self._after[path] for path in rules})
+        if not released and not affected:
+            return
         codes = {self._after[path].alias: code for path, code in rules.items()}
         common = layout.common_files(where, codes)
         files = {layout.from_root(where, name): content for name, content in common.items()}
-        if not released:  # a rule may have left it
-            listed = changing & _files({path: self._after[path] for path in rules})
-            files = {path: content for path, content in files.items() if path in listed}
+        if not released:  # a rule has left the destination, and the others are outside the run
+            files = {path: content for path, content in files.items() if path in affected}
         for path, content in files.items():
             if self._wanted.setdefault(path, content) != content:
                 self._problems.append(

@@ -37,6 +37,10 @@ class _Bracket(NamedTuple):
     inside: "_Tokens"
     is_trailer: bool  # of a call or a subscript
 
+    @property
+    def is_subscript(self) -> bool:
+        return self.is_trailer and self.opening == "["
+
 
 _Tokens: TypeAlias = list[str | _Bracket]
 
@@ -110,7 +114,7 @@ def _statement(text: str, margin: str) -> str:
         parts = _ending_in([keyword], tokens, ending, margin)
     else:
         parts = [*_operands(tokens), ending]
-    return _printed(parts, margin) + pragma
+    return "\n".join(_lines(parts, margin)) + pragma
 
 
 def _nested(words: Iterator[str]) -> _Tokens:
@@ -225,7 +229,7 @@ def _ending_in(start: list[_Part], value: _Tokens, ending: str, margin: str) -> 
         case [_Bracket("(", inside)] if inside and not {", ", ","} & set(map(str, inside)):
             value = inside
     bare = [*start, *_operands(value), ending]
-    if (line := _flat(bare)) is not None and _width(margin + line) <= WIDTH:
+    if (line := _flat(bare)) is not None and _fits(margin + line):
         return bare
     enclosed = [*start, _group(*_bracket(_Bracket("(", value, False)), is_broken=True), ending]
     pieces = _loosest(value)
@@ -239,8 +243,8 @@ def _ending_in(start: list[_Part], value: _Tokens, ending: str, margin: str) -> 
 def _may_break_in_brackets(pieces: Sequence[tuple[str, _Tokens]]) -> bool:
     """With one operator, a bracket at either end serves in place of parentheses around all."""
     first, last = pieces[0][1][0], pieces[-1][1][-1]
-    ends_in_one = isinstance(last, _Bracket) and last.inside and (last.opening, last[2]) != ("[", 1)
-    return len(pieces) == 2 and bool(ends_in_one or isinstance(first, _Bracket))
+    ends_in_one = isinstance(last, _Bracket) and bool(last.inside) and not last.is_subscript
+    return len(pieces) == 2 and (ends_in_one or isinstance(first, _Bracket))
 
 
 def _outside_brackets(start: list[_Part], value: _Tokens, ending: str, margin: str) -> list[str]:
@@ -260,10 +264,6 @@ def _fits(line: str) -> bool:
     return _width(line) <= WIDTH
 
 
-def _printed(parts: Sequence[_Part], margin: str) -> str:
-    return "\n".join(_lines(parts, margin))
-
-
 def _lines(parts: Sequence[_Part], margin: str) -> list[str]:
     lines = [margin]
     waiting = [(part, margin) for part in reversed(parts)]
@@ -277,8 +277,8 @@ def _lines(parts: Sequence[_Part], margin: str) -> list[str]:
             case _Indented(inner):
                 waiting += ((each, margin + _MARGIN) for each in reversed(inner))
             case _Group(inner, text):
-                rest = _up_to_a_break(each for each, _ in reversed(waiting))
-                if text is not None and _fits(lines[-1] + text + rest[0]):
+                rest, _ = _up_to_a_break(each for each, _ in reversed(waiting))
+                if text is not None and _fits(lines[-1] + text + rest):
                     lines[-1] += text
                 else:
                     waiting += ((each, margin) for each in reversed(inner))
