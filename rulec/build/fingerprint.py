@@ -27,7 +27,7 @@ LIBRARIES = (
     *("cel_python", "google_re2", "grpcio_tools", "protobuf", "protovalidate"),
     *("jsonschema", "pyyaml", "referencing"),
     *("babel", "defusedxml", "markdown_it_py", "markupsafe", "openpyxl", "python_docx"),
-    *("odfpy", "xlrd"),
+    *("odfpy", "xlrd", "z3_solver"),
 )
 """The distributions that affect outputs.
 

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ import msgspec
 
 from rulec.build.jobs import VECTORS, Job, Result, result_file
 from rulec.build.pool import execute
+from rulec.equivalence.results import Equivalence
 from rulec.modelcheck.results import Broken, ProofResult, Report
 from rulec.run import ROUTES
 from rulec.run.folder import Generated
@@ -31,6 +32,7 @@ def outcomes(
     """In the order of reports. Closing the iterator ends whatever is still running."""
     with open_session() as session:
         planned: list[Job | RouteResult | NotRun] = [*_tests(folder, rules, resolver, session)]
+        planned += [_equivalence(folder, alias) for alias in rules if proofs]
         planned += [_proof(folder, alias, resolver, session) for alias in rules if proofs]
         jobs = [each for each in planned if isinstance(each, Job)]
         with closing(execute(jobs, _start_rank)) as results:
@@ -83,6 +85,19 @@ def _tests(
                     yield NotRun(f"{name}: there is no {target} code for {alias}")
 
 
+def _equivalence(folder: Path, alias: str) -> Job | NotRun:
+    """Of the generated files, only the model checker's plan holds the rule."""
+    from rulec.build.actions.proved import files_for
+    from rulec.modelcheck.checking import PLAN_SUFFIX, read_plan
+    from rulec.targets.header import NOTICE
+
+    with suppress(OSError, Broken):
+        plan = read_plan((folder / "rust" / f"{alias}{PLAN_SUFFIX}").read_bytes())
+        if plan.verdicts is not None and NOTICE in plan.header:
+            return Job("equivalence", "", files_for(plan.rule, plan.verdicts), alias=alias)
+    return NotRun(f"equivalence of {alias}: it needs the rust target, as this rulec generates it")
+
+
 def _proof(
     folder: Path, alias: str, resolver: Resolver, session: Session
 ) -> Job | ProofResult | NotRun:
@@ -115,9 +130,16 @@ def _outcome(job: Job, result: Result) -> RouteResult:
             return msgspec.json.decode(written, type=RouteResult)
         route = ROUTES[job.variant]
         return RouteResult(job.alias, route.target, route.via, error=result.message)
-    proof = partial(ProofResult, job.alias, "rust", "proof")
+    kind = ("lowered", "equivalence") if job.stage == "equivalence" else ("rust", "proof")
+    proof = partial(ProofResult, job.alias, *kind)
     if not isinstance(written, bytes):
         return proof(error=result.message)
+    if job.stage == "equivalence":
+        found = msgspec.json.decode(written, type=Equivalence)
+        ok, error = found.status == "proved", result.message or None
+        return proof(
+            ok=ok, ran=True, error=error, engine="z3", status=found.status, reason=found.reason
+        )
     from rulec.modelcheck.checking import explained
 
     report = msgspec.json.decode(written, type=Report)

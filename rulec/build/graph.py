@@ -31,6 +31,7 @@ STAGES = {
     "prove": "Prove each rule free of gaps, overlaps, dead rows, unit mix-ups and overflow",
     "certificate": "Write the evidence as a certificate",
     "recheck": "Check each certificate with two programs that share nothing with rulec",
+    "equivalence": "Prove that the program which every target spells computes the rule",
     "gen": "Generate code for each target",
     "vectors": "Find test calls and their expected answers",
     "coverage": "Audit the vectors against each rule's obligations",
@@ -38,9 +39,9 @@ STAGES = {
     "modelcheck": "Model-check the generated Rust against the certificate's tables",
     "doc": "Write each rule's page for the approver",
 }
-SEARCHING = ("parse", "prove", "vectors", "coverage", "doc")
+SEARCHING = ("parse", "prove", "equivalence", "vectors", "coverage", "doc")
 """The stages whose results depend on the budget."""
-_YIELDING = (NIGHTLY, "modelcheck", "doc")
+_YIELDING = (NIGHTLY, "equivalence", "modelcheck", "doc")
 """A user's task may have one of these names, as it could before they were rulec's."""
 
 
@@ -88,10 +89,21 @@ def tasks_of(rule: RuleFile, targets: Collection[str]) -> list[Task]:
     certificate = task("certificate", outputs=[CERTIFICATE, TABLES], reads=proof)
     recheck = task("recheck", "python", reads={CERTIFICATE: certificate}, reads_rule=True)
     lean = task("recheck", "lean", reads=recheck.reads, reads_rule=True, toolchain="lean")
+    equivalence = task("equivalence", reads=proved, after=recheck)
     gen = {each: task("gen", each, outputs=[each], reads=proved, after=recheck) for each in targets}
     vectors = task("vectors", outputs=[VECTORS], reads=proved)
     coverage = task("coverage", reads={**proved, VECTORS: vectors})
-    tasks = [parse, prove, certificate, recheck, lean, *gen.values(), vectors, coverage]
+    tasks = [
+        parse,
+        prove,
+        certificate,
+        recheck,
+        lean,
+        equivalence,
+        *gen.values(),
+        vectors,
+        coverage,
+    ]
     for route in ROUTES.values():
         if route.target in targets:
             reads = {route.target: gen[route.target], VECTORS: vectors}

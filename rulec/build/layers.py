@@ -36,11 +36,15 @@ STATUSES: dict[str, tuple[Tone, str]] = {
 _MOST_MARKDOWN_BYTES = 1_000_000
 _FAILING = ("refuted", "failed", "skipped")
 
-LAYERS = ("Prover", "Python re-check", "Lean re-check", "Coverage", "Generated code", "Model check")
+LAYERS = (
+    *("Prover", "Python re-check", "Lean re-check", "Equivalence"),
+    *("Coverage", "Generated code", "Model check"),
+)
 _LAYER_OF = {
     **dict.fromkeys(["parse", "prove", "certificate"], "Prover"),
     **dict.fromkeys(["vectors", "coverage"], "Coverage"),
     **dict.fromkeys(["gen", "test"], "Generated code"),
+    "equivalence": "Equivalence",
     "modelcheck": "Model check",
 }
 
@@ -194,7 +198,7 @@ def _passed(task: Task, result: dict[str, Any]) -> Verdict:
         trusted += (f"not re-checked: {item}" for item in result.get("not_rechecked", ()))
         reason = "; ".join([*result["undecided"], *trusted])
         return Verdict(task.name, "undecided" if result["undecided"] else "proved", reason)
-    if task.stage == "modelcheck":
+    if task.stage in ("equivalence", "modelcheck"):
         status, reason = result["status"].replace("-", " "), result.get("reason") or ""
         if status not in STATUSES:
             status, reason = "failed", f"its result has the unknown status {status}"

@@ -29,7 +29,12 @@ def excerpt(certificate: bytes) -> bytes:
 
 def excerpt_of(rule: WrittenRule) -> bytes:
     """The excerpt that the rule's certificate would have. It takes no proof to write."""
-    return excerpt(to_json(_without_evidence(rule)))
+    return excerpt(without_evidence(rule))
+
+
+def without_evidence(rule: WrittenRule) -> bytes:
+    """The rule's certificate, with every tree empty and every line 0."""
+    return to_json(_without_evidence(rule))
 
 
 def meaning_of(rule: WrittenRule) -> dict[str, Any]:

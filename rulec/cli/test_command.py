@@ -21,7 +21,7 @@ from rulec.toolchains.catalogue import MODEL_CHECKERS
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @common.format_option()
-@click.option("--proofs", is_flag=True, help="Also model-check the Rust.")
+@click.option("--proofs", is_flag=True, help="Also prove the lowering, and model-check the Rust.")
 @common.choice_option("--model-checker", among=MODEL_CHECKERS, help="The engine for --proofs.")
 @click.option("--require-all", is_flag=True, help="Fail if any route was skipped or undecided.")
 @common.choice_option(
@@ -81,9 +81,10 @@ def _lines(outcome: RouteResult | NotRun) -> list[str]:
         return [f"{'skip' if outcome.is_skip else 'note'}  {outcome.reason}"]
     what = f"{outcome.rule}  {outcome.lang} {outcome.via}"
     if isinstance(outcome, ProofResult) and outcome.ok:
-        harnesses = "1 harness" if outcome.vectors == 1 else f"{outcome.vectors} harnesses"
+        count = outcome.vectors
+        harnesses = f", {count} harness{'es' * (count > 1)}" * bool(count)
         bound = f": {outcome.reason}" * bool(outcome.reason)
-        return [f"ok    {what}  {outcome.status} by {outcome.engine}, {harnesses}{bound}"]
+        return [f"ok    {what}  {outcome.status} by {outcome.engine}{harnesses}{bound}"]
     if outcome.ok:
         calls = f", {outcome.calls} machine calls" if outcome.calls else ""
         sample = f" (a sample: {outcome.left_out} more were left out)" if outcome.left_out else ""

@@ -6,6 +6,7 @@ to int64 fits here too.
 """
 
 import dataclasses
+import itertools
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
@@ -97,6 +98,7 @@ class _Lowering:
         self.block = Block({}, outliner=self.outliner)
         self.inputs = tuple(map(self._parameter, rule.inputs))
         self.lists = {each.name: self._list(each) for each in rule.lists}
+        self.walk_indexes = itertools.count()
         self.carried: dict[tuple[str, str], Value] = {}
         self.columns: dict[str, Variable] = {}
         """By name, what holds each output that has an item for each element."""
@@ -212,7 +214,7 @@ class _Lowering:
                 if is_ready and output.name not in self.columns:
                     self._column(own, output)
         fields = tuple(port.variable for port in over.fields)
-        before.emit(ForEach(fields, tuple(own.loop.statements), over))
+        before.emit(ForEach(fields, tuple(own.loop.statements), over, next(self.walk_indexes)))
         before.statements += own.after.statements
 
     def _spread_alias(self, spread: Spread) -> str:

@@ -273,6 +273,7 @@ class ForEach(Struct, frozen=True):
     fields: tuple[Variable, ...]  # only those that the body reads
     body: tuple["Statement", ...]
     over: ListParameter
+    source: int = 0  # the index of its walk in the core; past them if it only fills an output
     kind: ClassVar[str] = "for_each"
 
 

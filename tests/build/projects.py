@@ -39,7 +39,7 @@ def rule(name):
 
 
 def tasks_of(rule_id):
-    single = ("parse", "prove", "certificate", "vectors", "coverage", "doc")
+    single = ("parse", "prove", "certificate", "equivalence", "vectors", "coverage", "doc")
     return {
         *(f"{stage}:{rule_id}" for stage in single),
         f"recheck:{rule_id}:python",

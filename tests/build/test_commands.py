@@ -15,7 +15,17 @@ pytestmark = pytest.mark.process
 def test_list_shows_the_stages(fresh):
     names = [line.split()[0] for line in fresh.doit("list").splitlines()]
     assert names == [
-        *("certificate", "coverage", "doc", "gen", "modelcheck", "nightly", "parse", "prove"),
+        *(
+            "certificate",
+            "coverage",
+            "doc",
+            "equivalence",
+            "gen",
+            "modelcheck",
+            "nightly",
+            "parse",
+            "prove",
+        ),
         *("recheck", "rule", "test", "toolchain", "vectors"),
     ]
     assert fresh.doit("list", "gen:f*").split() == ["gen:fee:python", "gen:fee:sql"]
@@ -139,7 +149,7 @@ def test_a_false_certificate_stops_gen(built):
     )
     report = built.run("rule:fee", status=1)
     assert report["failed"] == ["recheck:fee:python"]
-    assert stages(report["blocked"]) == {"gen", "test", "doc"}
+    assert stages(report["blocked"]) == {"equivalence", "gen", "test", "doc"}
     assert not (built.build / "fee/python").exists()
 
 

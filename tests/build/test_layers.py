@@ -32,6 +32,7 @@ class Night:
             "findings.jsonl": b"",
             "recheck-python.json": RECHECKED,
             "recheck-lean.json": RECHECKED,
+            "equivalence.json": {"ok": True, "status": "proved"},
             "modelcheck.json": {"ok": True, "status": "proved", "engine": "cbmc"},
         }
 
@@ -60,8 +61,8 @@ def finding(code):
 def test_a_rule_that_passes_every_layer():
     summary = Night().summary(strict=True)
     assert summary.failures == []
-    assert cells(summary) == [*["proved"] * 3, "tested", "tested (3 of 3 routes)", "proved (cbmc)"]
-    assert summary.totals == "1 rule by 6 layers: 4 proved, 2 tested"
+    assert cells(summary) == [*["proved"] * 4, "tested", "tested (3 of 3 routes)", "proved (cbmc)"]
+    assert summary.totals == "1 rule by 7 layers: 5 proved, 2 tested"
     assert "<h1>Nightly run: passed</h1>" in summary.html
 
 
@@ -72,9 +73,10 @@ def test_a_rule_that_passes_every_layer():
         ("findings.jsonl", finding("W114"), 0, "undecided", True),
         ("recheck-lean.json", RECHECKED | {"undecided": ["a pair"]}, 2, "undecided", True),
         ("recheck-lean.json", RECHECKED | {"trusted": ["an apply"]}, 2, "proved (but for", False),
-        ("modelcheck.json", {"ok": True, "status": "undecided"}, 5, "undecided", True),
-        ("modelcheck.json", {"ok": True, "status": "bounded"}, 5, "bounded", False),
-        ("modelcheck.json", {"ok": True, "status": "no-harness"}, 5, "no harness", False),
+        ("equivalence.json", {"ok": True, "status": "undecided"}, 3, "undecided", True),
+        ("modelcheck.json", {"ok": True, "status": "undecided"}, 6, "undecided", True),
+        ("modelcheck.json", {"ok": True, "status": "bounded"}, 6, "bounded", False),
+        ("modelcheck.json", {"ok": True, "status": "no-harness"}, 6, "no harness", False),
     ],
 )
 def test_what_is_left_open_is_shown(name, content, column, shown, fails_strict):
@@ -100,6 +102,7 @@ def test_what_is_left_open_is_shown(name, content, column, shown, fails_strict):
         ("test:fee:rust", "test-rust.json", {"ok": False, "error": "no build"}, "failed"),
         ("test:fee:rust", "test-rust.json", {"ok": True}, "failed"),
         ("modelcheck:fee", "modelcheck.json", {"ok": False, "status": "refuted"}, "refuted"),
+        ("equivalence:fee", "equivalence.json", {"ok": False, "status": "refuted"}, "refuted"),
         ("gen:fee:rust", "rust", None, "failed"),
     ],
 )
@@ -118,11 +121,13 @@ def test_a_failed_task_fails_the_run(task, name, content, status):
 def test_an_old_result_does_not_stand_in_for_a_task_that_did_not_run(key, reason):
     night = Night()
     night.move("test:fee:rust", key, reason)
-    assert cells(night.summary())[4] == "skipped (2 of 3 routes tested)"
+    assert cells(night.summary())[5] == "skipped (2 of 3 routes tested)"
     assert len(night.summary().failures) == 1
 
 
-@pytest.mark.parametrize("name", ["findings.jsonl", "coverage.json", "modelcheck.json"])
+@pytest.mark.parametrize(
+    "name", ["findings.jsonl", "equivalence.json", "coverage.json", "modelcheck.json"]
+)
 def test_a_missing_result_is_no_pass(name):
     night = Night()
     del night.files[name]
@@ -134,7 +139,7 @@ def test_a_declined_target_is_no_skip():
     night.report["declined"] = [{"task": "gen:fee:numpy", "reason": "it has a list"}]
     night.report["ran"].remove("test:fee:numpy")
     summary = night.summary(strict=True)
-    assert (summary.failures, cells(summary)[4]) == ([], "tested (2 of 3 routes, 1 declined)")
+    assert (summary.failures, cells(summary)[5]) == ([], "tested (2 of 3 routes, 1 declined)")
     assert "| declined | it has a list | test:fee:numpy |" in summary.markdown
 
 
@@ -168,7 +173,7 @@ def test_a_real_run_without_lean_and_the_model_checker(fresh):
 
     summary = summarize(tasks, document.read(fresh.build / "report.json"), read)
     tested = ["tested", "tested (2 of 2 routes)"]
-    assert cells(summary) == ["proved", "proved", "skipped", *tested, "no harness"]
+    assert cells(summary) == ["proved", "proved", "skipped", "proved", *tested, "no harness"]
 
 
 @pytest.mark.toolchain

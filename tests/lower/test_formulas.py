@@ -1,13 +1,14 @@
 """Formulas and the expansion of sugar come out exact, and as the author would recognise them."""
 
+import json
 import math
 import re
 
 import pytest
 
+from rulec.equivalence.interpreter import answer
 from rulec.lower import layout, lower, show, trees
 from rulec.targets import TARGETS, Declined
-from tests.lower.interpreter import Run
 from tests.lower.support import assert_same_answers
 from tests.targets.harness import case_text, checked, generate
 from tests.targets.large_rules import formula_cells
@@ -28,9 +29,8 @@ def test_a_root_is_exact_beside_squares_and_where_the_first_estimate_changes(mos
     roots = {*range(40), *(2**k + d for k in range(32) for d in (-1, 0, 1)), top - 1, top}
     for n in {most, *(root * root + d for root in roots for d in (-2, -1, 0, 1, 2))}:
         if 0 <= n <= most:
-            run = Run(program, {"n": n})
-            run.block(program.body)
-            assert run.value(program.outputs[0].value) == math.isqrt(n), n
+            observed = json.loads(answer(program, {"n": n}))["observed"]
+            assert [*observed.values()] == [math.isqrt(n)], n
 
 
 BRACKETS = """\

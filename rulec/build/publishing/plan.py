@@ -30,7 +30,7 @@ def tasks_for(project: Project, rule: RuleFile, where: Destination, tested: bool
     target = PUBLISHABLE[where.route]
     if target not in rule.targets:
         raise ProjectError(f"{rule.path} is published as {target}, which is not among its targets")
-    names = [f"gen:{rule.label}:{target}"]
+    names = [f"gen:{rule.label}:{target}", f"equivalence:{rule.label}"]
     if tested:
         names += [f"coverage:{rule.label}", f"test:{rule.label}:{where.route}"]
     return [project.graph[name] for name in names]

@@ -171,7 +171,9 @@ class Harnesses:
         program = self._program
         header = header_lines(program)
         if self.no_harness:
-            return ProofPlan(PLAN_FORMAT, header, program.rule, self.no_harness)
+            return ProofPlan(
+                PLAN_FORMAT, header, program.rule, self.no_harness, verdicts=program.verdicts
+            )
         return ProofPlan(
             PLAN_FORMAT,
             header,
@@ -188,6 +190,7 @@ class Harnesses:
             holders=dict(self._holders()),
             out_of_scope=dict(self._out_of_scope()),
             formulas=self._formulas(),
+            verdicts=program.verdicts,
         )
 
     def _formulas(self) -> dict[str, dict[int, dict[str, str]]]:

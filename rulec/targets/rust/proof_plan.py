@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from msgspec import Struct
 
+from rulec.core.tables import Verdicts
 from rulec.origin.written import WrittenRule
 
 PLAN_FORMAT = 4
@@ -54,3 +55,5 @@ class ProofPlan(Struct, frozen=True):
 
     It may panic unless that row fires.
     """
+    verdicts: Verdicts | None = None
+    """With `rule`, what the program was lowered from. `rulec test --proofs` proves that program."""

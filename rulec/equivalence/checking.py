@@ -1,0 +1,122 @@
+"""Decides whether a rule's lowered programs are equal to it."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from rulec import DEFAULT_BUDGET
+from rulec.certificate.excerpt import without_evidence
+from rulec.core import refusals
+from rulec.core.rule import Definition, Reduction, Spread, Sum
+from rulec.core.tables import Verdicts
+from rulec.equivalence import boundary, search
+from rulec.equivalence.document import Certificate, read_certificate
+from rulec.equivalence.meaning import Wording
+from rulec.equivalence.proof import Proof
+from rulec.equivalence.replay import Refuted, Replay
+from rulec.equivalence.results import Equivalence
+from rulec.equivalence.sides import Setting
+from rulec.equivalence.smt import Solver
+from rulec.equivalence.values import Codes, Undecided
+from rulec.lower import Program, without_functions
+from rulec.lower import operations as op
+from rulec.lower import statements as st
+from rulec.origin.written import WrittenRule
+
+_MOST_REASONS = 3
+
+
+def prove_lowering(program: Program, budget: int = DEFAULT_BUDGET) -> Equivalence:
+    """Of every body that targets write for the rule."""
+    checker = Checker(program.rule, program.verdicts, budget)
+    results = [checker.check(program)]
+    if program.adds_to_trace:
+        plain = dataclasses.replace(program, body=program.plain_body)
+        results.append(checker.check(plain, is_traced=False))
+    if program.functions:
+        results.append(checker.check(without_functions(program)))
+    worst = max(results, key=lambda it: ("proved", "undecided", "refuted").index(it.status))
+    return replace(worst, questions=sum(each.questions for each in results))
+
+
+class Checker:
+    """For any number of programs of one rule."""
+
+    def __init__(self, rule: WrittenRule, verdicts: Verdicts, budget: int = DEFAULT_BUDGET) -> None:
+        self._certificate: Certificate = read_certificate(without_evidence(rule))
+        self._wording, self._budget = _wording(rule, verdicts), budget
+
+    def check(self, program: Program, is_traced: bool = True) -> Equivalence:
+        certificate, solver = self._certificate, Solver(self._budget)
+        codes = Codes(certificate.enums, [*certificate.strings(), *_strings(program)])
+        setting = Setting(certificate, self._wording, codes, solver)
+        try:
+            open_claims = list(dict.fromkeys(_open_claims(setting, program, is_traced)))
+        except Refuted as refuted:
+            reason = "the lowered program and the rule answer a call differently"
+            return Equivalence("refuted", reason, refuted.counterexample, solver.questions)
+        if not open_claims:
+            return Equivalence("proved", questions=solver.questions)
+        listed = "; ".join(open_claims[:_MOST_REASONS])
+        more = f" ({len(open_claims) - _MOST_REASONS} more)" * (len(open_claims) > _MOST_REASONS)
+        return Equivalence("undecided", f"not proved: {listed}{more}", None, solver.questions)
+
+
+def _open_claims(setting: Setting, program: Program, is_traced: bool) -> list[str]:
+    """Raises Refuted."""
+    replay = Replay(program, is_traced)
+    if claims := list(boundary.mismatches(setting, program)):
+        for witness in boundary.edges(setting, program):
+            replay.with_repeats(witness)
+        return claims
+    try:
+        claims = Proof(setting, program, is_traced, replay.with_repeats).open_claims()
+    except Undecided as undecided:
+        claims = [f"anything, as {undecided}"]
+    for spelling in replay.spellings if claims else ():
+        with suppress(Undecided):
+            for witness in search.witnesses(setting, spelling, is_traced):
+                replay.with_repeats(witness)
+    return claims
+
+
+def _strings(program: Program) -> Iterator[str]:
+    """All that it may compare a string with, or give as one."""
+    cases = [case for it in program.decisions if it.lookup for case in it.cases]
+    for decide in program.decisions:
+        cases += (it for it in st.tree_parts(decide.tree or ()) if isinstance(it, st.Case))
+        cases += (it for each in decide.finders if isinstance(each, st.Rows) for it in each.cases)
+    inner = [expr for case in cases for it in case.working for expr in st.expressions_of(it)]
+    inner += (expr for case in cases for expr in (case.condition, *case.values))
+    has_strings = any(type_.kind == "string" for type_ in program.rule.types().values())
+    for node in [*program.nodes, *(op.distinct_nodes(*inner) if has_strings else ())]:
+        if isinstance(node, op.StartsWith):
+            yield from node.prefixes
+        elif isinstance(node, op.Pick | op.Match):
+            yield from node.texts.items
+        for each in node.members if isinstance(node, op.Among) else [node]:
+            if isinstance(each, op.Const) and isinstance(each.value, str):
+                yield each.value
+
+
+def _wording(rule: WrittenRule, verdicts: Verdicts) -> Wording:
+    steps: dict[str, tuple[str, str]] = {}
+    for item in rule.items():
+        if isinstance(item, Definition):
+            steps[item.name] = "input", item.refusal
+        elif isinstance(item, Spread):
+            steps[item.name] = "input", refusals.nothing_to_spread_over(item)
+        elif isinstance(item, Reduction) and (words := refusals.of_reduction(item)):
+            steps[item.name] = words
+    return Wording(
+        [refusals.bad_input(rule, given) for given in rule.inputs],
+        [("input", refusals.broken_constraint(each)) for each in rule.constraints],
+        steps,
+        {
+            ((a.table, a.row), (b.table, b.row)): ("contradiction", refusals.rows_conflict(a, b))
+            for a, b in verdicts.undecided_pairs
+        },
+        {each.name for each in rule.tallies() if isinstance(each, Sum) and each.is_signed},
+    )
