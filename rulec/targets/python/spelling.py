@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from rulec.lower.notation import Binds, Code
-from rulec.lower.operations import Among, Compare, Const, Expr, Match
+from rulec.lower.operations import Among, Array, Compare, Const, Expr, Match, Rank
 from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.program import Program
 from rulec.lower.statements import Fired
@@ -130,17 +130,18 @@ class PythonSpelling(Spelling):
         """A bool would pass `isinstance` for an int, and an input may be called `type`."""
         kind = f"{value}.__class__" if self._hides("type") else f"type({value})"
         tests = [f"{kind} is not {self.type(port.type.required)}"]
+        is_text = f"_types.is_text({value})"
+        is_str = is_text if self._hides("isinstance") else f"isinstance({value}, str)"
         if port.kind == "digits":
             least, most = port.ends_as_text
             length = f"{value}.__len__()" if self._hides("len") else f"len({value})"
-            tests = [f"not isinstance({value}, str)", f"{length} != {len(least)}"]
+            tests = [f"not {is_str}", f"{length} != {len(least)}"]
             tests += [f"not ({value}.isascii() and {value}.isdigit())"]
             tests += [f'not "{least}" <= {value} <= "{most}"'] * (
                 port.high - port.low + 1 < 10 ** len(least)
             )
         elif port.type.kind == "string":
-            is_ascii = f"isinstance({value}, str) and {value}.isascii()"
-            tests = [f"not (({is_ascii}) or _types.is_text({value}))"]
+            tests = [f"not (({is_str} and {value}.isascii()) or {is_text})"]
         elif port.type.kind == "int":
             tests += [f"{value} < {self.integer(port.low)}", f"{value} > {self.integer(port.high)}"]
         test = " or ".join(tests)
@@ -150,6 +151,17 @@ class PythonSpelling(Spelling):
 
     def _hides(self, builtin: str) -> bool:
         return builtin in (self.names.function, *self.names.variable.values())
+
+    def ranks(self, expr: Expr) -> str:
+        """The name of the map that is tried before a long search. Empty if there is none."""
+        if isinstance(expr, Rank) and expr.array.is_of_codes:
+            return f"_{self.array(expr.array)}_AT"
+        return ""
+
+    def rank(self, array: Array, operand: Expr) -> str:
+        search = super().rank(array, operand)
+        ranks = self.ranks(Rank(array, operand))
+        return f"({ranks}.get({self(operand)}) or {search})" if ranks else search
 
     def match(self, expr: Match) -> Code:
         numbers, text = self.array(expr.texts), self(expr.operand)
