@@ -85,7 +85,7 @@ def _best_split(
         find = _ordered_cut if column.is_ordered else _finite_cut
         if (found := find(counts, known[at], copies)) and (best is None or found[0] > best[0]):
             best = found[0], at, found[1]
-            if best[0] == len(boxes) // 2:  # none can do better
+            if best[0] >= len(boxes) // 3:  # an earlier column keeps the rows nearer their order
                 break
     return best[1:] if best else None
 
