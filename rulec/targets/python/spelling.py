@@ -155,7 +155,7 @@ class PythonSpelling(Spelling):
     def ranks(self, expr: Expr) -> str:
         """The name of the map that is tried before a long search. Empty if there is none."""
         if isinstance(expr, Rank) and expr.array.is_of_codes:
-            return f"_{self.array(expr.array)}_AT"
+            return f"{self.array(expr.array)}_AT"
         return ""
 
     def rank(self, array: Array, operand: Expr) -> str:
