@@ -1,6 +1,6 @@
 """`rulec check` as a function: from a rule file's bytes to findings, the core and evidence."""
 
-from rulec.check.files import files_beside, read_limited
+from rulec.check.files import files_beside, read_limited, read_regular
 from rulec.check.memo import Memo
 from rulec.check.stages import Checked, check, check_file, check_meaning, read_rule
 from rulec.front.resolve import Reader
@@ -18,5 +18,6 @@ __all__ = [
     "check_meaning",
     "files_beside",
     "read_limited",
+    "read_regular",
     "read_rule",
 ]

@@ -7,7 +7,7 @@ import msgspec
 
 from rulec.core.expressions import Constant, relates
 from rulec.core.names import written_name
-from rulec.core.rule import Example, Rule
+from rulec.core.rule import Example, Machine, Rule, Scenario
 from rulec.core.spelling import spell_range, spell_value
 from rulec.core.types import Answer, Value
 from rulec.evaluate import Call, Evaluator, MissingInput, NoRow, Outcome, Refusal
@@ -32,20 +32,29 @@ def check_scenarios(rule: WrittenRule, evaluator: Evaluator, spans: Spans) -> It
     if (machine := rule.machine) is None:
         return
     for scenario, of_calls in zip(rule.scenarios, spans.scenarios, strict=True):
-        state: Value = machine.initial
         run: list[Found] = []
-        for example, span in zip(scenario.calls, of_calls, strict=True):
-            call = example_call(example)
-            call.inputs[machine.carry_in] = state
-            run.append(Found(call, evaluator.attempt(call)))
-            if finding := _fault(rule, example, run[-1], span):
+        made = run_scenario(machine, scenario, evaluator)
+        for example, span, found in zip(scenario.calls, of_calls, made, strict=True):
+            run.append(found)
+            if finding := _fault(rule, example, found, span):
                 witness = msgspec.structs.replace(
                     finding.witness, trace=run_witness(rule, run).trace
                 )
                 notes = (*finding.notes, *run_notes(rule, rule.origin, machine, run))
                 yield msgspec.structs.replace(finding, notes=notes, witness=witness)
                 break
-            state = str(run[-1].outcome.outputs[machine.carry_out])
+
+
+def run_scenario(machine: Machine, scenario: Scenario, evaluator: Evaluator) -> Iterator[Found]:
+    """Its calls, up to the first that has no answer."""
+    state: Value = machine.initial
+    for example in scenario.calls:
+        call = example_call(example)
+        call.inputs[machine.carry_in] = state
+        yield Found(call, outcome := evaluator.attempt(call))
+        if outcome.failures:
+            return
+        state = str(outcome.outputs[machine.carry_out])
 
 
 def example_call(example: Example) -> Call:
@@ -71,11 +80,11 @@ def _fault(rule: WrittenRule, example: Example, found: Found, span: Span) -> Fin
     if isinstance(failure, Refusal) and failure.kind == "input":
         label = say("not a call that the rule admits")
         reasons = tuple(_not_admitted(rule, call)) or (
-            _no_answer(failure),
+            why_unanswered(failure),
             *_guarded(rule, outcome, failure),
         )
         return Finding("E019", (span.labelled(label),), reasons, witness=Witness(inputs))
-    notes = [_no_answer(failure)] if failure else list(_differences(rule, expected, outcome))
+    notes = [why_unanswered(failure)] if failure else list(_differences(rule, expected, outcome))
     if not notes:
         return None
     if outcome.trace:
@@ -126,7 +135,7 @@ def _guarded(rule: WrittenRule, outcome: Outcome, failure: Refusal) -> Iterator[
             return
 
 
-def _no_answer(failure: Refusal | NoRow | MissingInput) -> Prose:
+def why_unanswered(failure: Refusal | NoRow | MissingInput) -> Prose:
     if isinstance(failure, NoRow):
         return say("No row of `{table}` takes this call.", table=written_name(failure.table))
     if isinstance(failure, MissingInput):

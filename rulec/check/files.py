@@ -15,12 +15,13 @@ def read_limited(path: Path) -> bytes:
         return file.read(MAX_FILE_BYTES + 1)
 
 
-def files_beside(rule: Path) -> Reader:
-    def read(relative: str) -> bytes:
-        path = Path(as_stored(rule.parent / relative))
-        # Opening a pipe or a terminal that a rule names would wait for ever.
-        if "\0" in relative or not stat.S_ISREG(path.stat().st_mode):
-            raise OSError(errno.EINVAL, "not a regular file", relative)
-        return read_limited(path)
+def read_regular(named: Path) -> bytes:
+    """Opening a pipe or a terminal that a rule names would wait for ever."""
+    path = Path(as_stored(named))
+    if "\0" in str(path) or not stat.S_ISREG(path.stat().st_mode):
+        raise OSError(errno.EINVAL, "not a regular file", str(named))
+    return read_limited(path)
 
-    return read
+
+def files_beside(rule: Path) -> Reader:
+    return lambda relative: read_regular(rule.parent / relative)

@@ -16,7 +16,7 @@ _LONGEST_NOTE = 2000  # characters; a note may quote a name of any length
 
 _RED, _YELLOW, _BLUE, _GREEN, _BOLD = "1;31", "1;33", "1;34", "1;32", "1"
 
-_WHERE_THE_FIX_GOES: dict[FixKind, Prose] = {
+WHERE_THE_FIX_GOES: dict[FixKind, Prose] = {
     "add_row": say("Add this at the end of the table, and put the right answers in:"),
     "remove_row": say("Remove the row, or correct the cell that keeps it from firing."),
     "add_rounding": say("Add this after the type, with the mode and the grid that you mean:"),
@@ -123,7 +123,7 @@ class _Report(Struct, frozen=True):
 
     def _fix(self, fix: Fix, margin: str) -> Iterator[str]:
         if fix.kind != "none":
-            yield self._aside(margin, say("fix"), _WHERE_THE_FIX_GOES[fix.kind])
+            yield self._aside(margin, say("fix"), WHERE_THE_FIX_GOES[fix.kind])
         for line in fix.text.split("\n") if fix.text else ():
             yield f"{margin}       {self._paint(harmless(line), _GREEN)}"
 

@@ -99,7 +99,9 @@ def unit_of(token: Token, units: Units) -> Unit:
         unknown = next((x for x in token.unit.split("/") if not find_unit(x, units)), token.unit)
         label = say("`{unit}` is not a known unit", unit=unknown)
         note = say("A line `unit {name}` declares a unit of your own.", name=unknown)
-        raise Fault("E103", token.span, label, *(nearest(unknown, [*UNITS, *units]) or (note,)))
+        singular = unknown.removesuffix("s")  # or `kgs` would be taken for the currency KGS
+        close = nearest(singular if singular in UNITS else unknown, [*UNITS, *units])
+        raise Fault("E103", token.span, label, *(close or (note,)))
     return unit
 
 

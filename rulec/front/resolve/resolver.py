@@ -82,7 +82,7 @@ class Resolver:
 
     def use(self, word: Word, symbol: Symbol, role: Role, column: Column | None = None) -> Symbol:
         self.names.meanings[(column.heading, word.text) if column else word.span] = symbol
-        qualifiers = word.text.split(":")[:-1]
+        qualifiers = [] if symbol.kind == "enum value" else word.text.split(":")[:-1]
         self.names.uses[symbol].append(Use(word, role, column, len(qualifiers)))
         if symbol.kind == "label" and symbol.owner:
             qualifiers.pop()

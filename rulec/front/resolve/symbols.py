@@ -1,7 +1,7 @@
 """The symbols of one file, and its table of uses."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -146,24 +146,46 @@ class Names:
 
     def references(self, symbol: Symbol) -> Iterator[Span]:
         """Wherever this file writes the symbol's name, other than to declare it."""
-        for use in self.uses.get(symbol, ()):
-            for span in self._spans(use) if use.role != "implied" else ():
-                line = self.file.lines[span.line - 1].text.encode()
-                *before, name = line[span.column - 1 :][: span.length].split(b":")[: use.part + 1]
-                yield span.part(sum(len(part) + 1 for part in before), len(name))
+        return (span for span, _ in self.occurrences([symbol]))
 
-    def _spans(self, use: Use) -> Iterator[Span]:
-        if use.column is None:
-            yield use.word.span
-            return
-        position, is_in_formula = use.column.position, not use.column.heading.length
-        for row in use.column.rows:
+    def occurrences(
+        self, symbols: Iterable[Symbol], lines: Container[int] | None = None
+    ) -> Iterator[tuple[Span, Symbol]]:
+        """The references to several symbols, on these lines or all. Each column is read once."""
+        columns: dict[Span, Column] = {}
+        by_word = defaultdict[tuple[Span, str], list[tuple[Symbol, int]]](list)
+        for symbol in symbols:
+            for use in (use for use in self.uses.get(symbol, ()) if use.role != "implied"):
+                if use.column:
+                    columns[use.column.heading] = use.column
+                    by_word[use.column.heading, use.word.text].append((symbol, use.part))
+                elif lines is None or use.word.span.line in lines:
+                    yield self._part(use.word.span, use.part), symbol
+        for heading, column in columns.items():
+            for span, word in self._words(column, lines):
+                for symbol, part in by_word.get((heading, word), ()):
+                    yield self._part(span, part), symbol
+
+    def _words(self, column: Column, lines: Container[int] | None) -> Iterator[tuple[Span, str]]:
+        position, is_in_formula = column.position, not column.heading.length
+        for row in column.rows:
             for cell in row.cells[position : position + 1]:
+                # Only a clause's cells have a line of their own.
+                if lines is not None and (cell.span.line or row.line.number) not in lines:
+                    continue
                 parts = self.formulas_in(cell) if is_in_formula else cell.lone_tokens
                 for token in (token for part in parts for token in tree.tokens_in(part)):
-                    if (token if is_in_formula else token.as_word()).text == use.word.text:
+                    if (word := token if is_in_formula else token.as_word()).is_word:
                         offset = token.span.column - cell.span.column
-                        yield row.cell_span(position).part(offset, token.span.length)
+                        yield row.cell_span(position).part(offset, token.span.length), word.text
+
+    def _part(self, span: Span, part: int) -> Span:
+        """One name of `apply:table:label`."""
+        written = self.file.lines[span.line - 1].text.encode()[span.column - 1 :][: span.length]
+        if written.startswith(b'"'):
+            return span
+        *before, name = written.split(b":")[: part + 1]
+        return span.part(sum(len(each) + 1 for each in before), len(name))
 
 
 def _regrouped(division: tree.Operation) -> tree.Operation:

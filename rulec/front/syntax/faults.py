@@ -107,7 +107,17 @@ def nearest(word: str, known: Iterable[str]) -> tuple[Prose, ...]:
 
     by_folded = {name.casefold()[:80]: name for name in islice(known, _MOST_COMPARED)}
     matches = get_close_matches(word.casefold()[:80], by_folded, n=1)
-    return tuple(say("Did you mean `{name}`?", name=by_folded[match]) for match in matches)
+    return tuple(_did_you_mean(by_folded[match]) for match in matches)
+
+
+def _did_you_mean(name: str) -> Prose:
+    return say("Did you mean `{name}`?", name=name)
+
+
+def suggested(finding: Finding) -> str | None:
+    """The spelling that `nearest` gave it, if any."""
+    template = _did_you_mean("").template
+    return next((str(n.values["name"]) for n in finding.notes if n.template == template), None)
 
 
 def listed(words: Iterable[str]) -> str:

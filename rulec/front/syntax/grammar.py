@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulec.front.syntax.builder import BUILDERS
 from rulec.front.syntax.diagnosis import diagnose
+from rulec.front.syntax.faults import Fault
 from rulec.front.syntax.lexer import Token
 from rulec.front.syntax.limits import check_depth
 from rulec.report.finding import Span
@@ -34,14 +35,37 @@ def parse_tokens(start: str, tokens: list[Token]) -> Any:
             check_depth(depth, token.span)
     parser: Any = _lark().parse_interactive(start=start)
     for index, token in enumerate([*tokens, _END]):
-        terminal = _terminals().get(token.text)
-        if terminal and (token.type == "SYMBOL" or _is_keyword(terminal, parser, tokens, index)):
-            token = Token(terminal, token.text, token.span)
         try:
-            built = parser.feed_token(token)
+            built = parser.feed_token(_as_terminal(token, parser, tokens, index))
         except UnexpectedToken:
             raise diagnose(start, tokens, index) from None
     return built
+
+
+def keywords() -> set[str]:
+    """Every word that the grammar spells out."""
+    return {word for word in _terminals() if word.isidentifier()}
+
+
+def expected_after(start: str, tokens: list[Token]) -> set[str] | None:
+    """The keywords that may come next, with `WORD` if a name may. None if nothing can."""
+    from lark import UnexpectedToken
+
+    parser: Any = _lark().parse_interactive(start=start)
+    try:
+        for index, token in enumerate(tokens):
+            parser.feed_token(_as_terminal(token, parser, tokens, index))
+    except (UnexpectedToken, Fault):
+        return None
+    choices = parser.choices().keys()
+    return {word for word in keywords() if _terminals()[word] in choices} | (choices & {"WORD"})
+
+
+def _as_terminal(token: Token, parser: Any, tokens: list[Token], index: int) -> Token:
+    terminal = _terminals().get(token.text)
+    if terminal and (token.type == "SYMBOL" or _is_keyword(terminal, parser, tokens, index)):
+        return Token(terminal, token.text, token.span)
+    return token
 
 
 def _is_keyword(terminal: str, parser: Any, tokens: list[Token], index: int) -> bool:

@@ -173,6 +173,8 @@ _FUNCTIONS: dict[str, tuple[int, Callable[[Operands], Typed]]] = {
     **dict.fromkeys(dates.PARTS, (1, dates.call)),
 }
 
+FUNCTION_NAMES = tuple(_FUNCTIONS)
+
 _OTHER_NAMES = {
     "round": "half_up", "floor": "down", "trunc": "down", "ceil": "up", "ceiling": "up",
     "sqrt": "isqrt", "len": "size", "length": "size", "count": "size", "age": "years_between",
