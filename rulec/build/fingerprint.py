@@ -36,7 +36,8 @@ NumPy and wasmtime count in their toolchains' identities instead.
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _NEVER_RUN = (
-    "answering", "cli", "exchange", "build/cache", "build/ci", "build/doit", "build/publishing",
+    "answering", "cli", "exchange", "lsp", "build/cache", "build/ci", "build/doit",
+    "build/publishing",
 )  # fmt: skip
 _RECHECK = os.path.relpath(RECHECK, _PACKAGE)
 

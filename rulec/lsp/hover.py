@@ -101,10 +101,13 @@ def _facts(rule: WrittenRule, name: str, is_proved: bool, lang: str) -> Iterator
     for item in rule.items() if is_proved else ():
         if isinstance(item, Definition) and item.name == name and item.claim:
             low, high = max(low, item.claim.low), min(high, item.claim.high)
-    if output and (rounding := output.rounding):
+    if rounding := output.rounding if output else None:
         low, high = (round_to(end, rounding.mode, rounding.grid) for end in (low, high))
     if ends := [*_bound(">=", low, type_), *_bound("<=", high, type_)]:
-        yield word(say("Proved range: `{range}`", range=" ".join(ends)), lang)
+        # Inside the rule, an output's name stands for its unrounded value.
+        of_answer = say("Proved range, once rounded: `{range}`", range=" ".join(ends))
+        of_value = say("Proved range: `{range}`", range=" ".join(ends))
+        yield word(of_answer if rounding else of_value, lang)
 
 
 def _bound(op: str, end: Fraction, type_: Type) -> Iterator[str]:

@@ -77,7 +77,9 @@ class _Meaning(NamedTuple):
 
 
 class _Renaming:
-    def __init__(self, files: Files, project: Project, symbol: Symbol, path: str, lang: str) -> None:
+    def __init__(
+        self, files: Files, project: Project, symbol: Symbol, path: str, lang: str
+    ) -> None:
         self._files, self._symbol, self._lang = files, symbol, lang
         wanted = {identity(symbol)}
         while True:

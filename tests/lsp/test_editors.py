@@ -72,7 +72,7 @@ def test_neovim(project, environment):
         "token": "enumMember",
         "definition": "group abroad = near, far",
     }
-    assert "| >2000g | 4.50EUR               |".encode() in (project / "parcel.rule").read_bytes()
+    assert b"| >2000g | 4.50EUR               |" in (project / "parcel.rule").read_bytes()
     assert "𠮷さ = load" in (project / "back/returns.rule").read_text("utf-8")
     assert checked(project / "back/returns.rule").findings == ()
 
@@ -145,11 +145,13 @@ def test_the_extension_starts_the_server(tmp_path, environment):
     settings = json.dumps(contributes["configuration"]["properties"])
     stand_ins = {
         "vscode.js": f"""exports.workspace = {{
-            getConfiguration: (part) => ({{ get: (key) => ({settings})[`${{part}}.${{key}}`].default }}),
+            getConfiguration: (part) => ({{
+                get: (key) => ({settings})[`${{part}}.${{key}}`].default,
+            }}),
         }};""",
         "vscode-languageclient/node.js": """exports.LanguageClient = function (id, name, server) {
-            this.start = () =>
-                require("child_process").spawnSync(server.command, server.args, { stdio: "inherit" });
+            const { spawnSync } = require("child_process");
+            this.start = () => spawnSync(server.command, server.args, { stdio: "inherit" });
         };""",
     }
     write(tmp_path, stand_ins)
