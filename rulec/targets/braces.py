@@ -2,6 +2,7 @@
 
 from typing import TypeAlias
 
+from rulec.core.spelling import spell_type, spell_value
 from rulec.lower.notation import Code
 from rulec.lower.operations import (
     All,
@@ -67,4 +68,17 @@ class BracesSpelling(Spelling):
         text = describe(port.declared)
         if isinstance(port, Parameter) and port.type.kind == "int":
             text += f", from {port.low} to {port.high}"
-        return comment(text if port.name == port.alias else f"{port.name}: {text}")
+        return _named(port, text)
+
+    def about_native(self, port: Port) -> str:
+        """The same for the named form, whose types say how a value is held."""
+        text = spell_type(port.declared)
+        if isinstance(port, Parameter) and port.type.kind == "int":
+            step = port.declared.wire_step
+            low, high = (spell_value(end * step, port.declared) for end in (port.low, port.high))
+            text += f", from {low} to {high}"
+        return _named(port, text)
+
+
+def _named(port: Port, text: str) -> str:
+    return comment(text if port.name == port.alias else f"{port.name}: {text}")

@@ -129,12 +129,13 @@ def test_go(printed):
     text = sample("go.md", "go")
     files = files_for("go", "generated/go/") | {
         "go.mod": "module shop\ngo 1.21\n" + sample("go.md", "text"),
-        "main.go": 'package main\nimport ("boxfee"; "fmt")\n'
+        "main.go": 'package main\nimport ("boxfee"; "boxfee/rulectypes"; "fmt")\n'
         f"func main() {{\n{text}fmt.Println(int64(fee), err, line)\n}}\n",
         "generated/go/boxfeerunner/calls.jsonl": CALL + "\n",
     }
     script = "go run .\n" + sample("go.md", "sh")
-    assert printed("go", files, script) == [f"500 <nil> {TAGGED}", RECORD]
+    line, record = printed("go", files, script)
+    assert record == RECORD and line.startswith(f"500 <nil> {TAGGED[:-1]}")
     assert "// 500" in text
 
 
@@ -143,10 +144,11 @@ def test_java(printed):
     text = sample("java.md", "java")
     files = files_for("java") | {
         "Main.java": "class Main { public static void main(String[] arguments) {\n"
-        f'{text}System.out.println(fee + " " + line); }} }}'
+        f'{text}System.out.println(fee + " " + yen.value() + " " + record.equals(line) + " " + line); }} }}'
     }
     script = sample("java.md", "sh") + "java -cp classes Main.java"
-    assert printed("java", files, script) == [RECORD, f"500 {TAGGED}"]
+    record, line = printed("java", files, script)
+    assert record == RECORD and line.startswith(f"500 500 true {TAGGED[:-1]}")
     assert "// 500" in text
 
 

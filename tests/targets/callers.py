@@ -1,6 +1,6 @@
 """For the tests of Go, Java and Swift: rules to call, and programs that call them."""
 
-from tests.targets.harness import checked, generate, toolchain_or_skip, write_files
+from tests.targets.harness import checked, generate_together, toolchain_or_skip, write_files
 
 BOX_FEE = """rule box_fee v1
 enum box_size = small | big
@@ -20,6 +20,8 @@ BOX_FEE_RECORD = (
     '{"tag":"order:7","in":{"size":"big","weight":900},"observed":{"fee":500},'
     '"trace":[{"table":"base","row":2,"label":"heavy"}]}'
 )
+BOX_FEE_ENDING = ',"rule":{"name":"box_fee","version":"1","digest":""}}'
+"""Without the digest."""
 
 
 def renamed(alias):
@@ -28,10 +30,7 @@ def renamed(alias):
 
 
 def generated(target, *texts, runners=False):
-    files = {}
-    for text in texts:
-        result = checked(text)
-        files |= generate(result.rule, result.verdicts, target)
+    files = generate_together(map(checked, texts), target)
     return {path: code for path, code in files.items() if runners or "unner" not in path}
 
 

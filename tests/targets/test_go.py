@@ -7,8 +7,16 @@ import pytest
 from rulec.run import ROUTES
 from rulec.targets.go.gofmt import respaced
 from rulec.targets.go.words import file_name, package_name
-from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
+from tests.targets.callers import (
+    BOX_FEE,
+    BOX_FEE_ENDING,
+    BOX_FEE_RECORD,
+    generated,
+    printed,
+    renamed,
+)
 from tests.targets.harness import case_text, generate, prepared_case, run_files
+from tests.targets.services import assert_answers, long_enum, wide_rule
 
 AWKWARD = {
     "main": ("main_", "main.go"),
@@ -19,6 +27,8 @@ AWKWARD = {
     "fee_windows": ("feewindows", "fee_windows_.go"),
     "_1": ("v1", "v1.go"),
     "input": ("input", "input.go"),
+    "new_call": ("newcall", "new_call.go"),
+    "rule_name": ("rulename", "rule_name.go"),
 }
 
 CALLER = """package main
@@ -26,6 +36,7 @@ CALLER = """package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"boxfee"
 	"hostiletext"
@@ -36,7 +47,8 @@ import (
 func main() {
 	in := boxfee.Input{Size: boxfee.BoxSizeBig, Weight: 900}
 	fee, trace, _ := boxfee.BoxFeeTraced(in)
-	fmt.Println(boxfee.BoxFeeRecord(in, fee, trace, "order:7"))
+	line := boxfee.BoxFeeRecord(in, fee, trace, "order:7")
+	fmt.Println(strings.Replace(line, boxfee.RuleDigest, "", 1))
 	fmt.Println(boxfee.BoxFee(in))
 	fmt.Println(boxfee.ParseBoxSize("small"))
 
@@ -46,6 +58,8 @@ func main() {
 	fmt.Println(boxfee.BoxFee(boxfee.Input{Weight: 900}))
 	_, err = hostiletext.HostileText(hostiletext.Input{Text: "\\xff", Kind: hostiletext.MarkPlain})
 	fmt.Printf("%%+q\\n", err)
+	var contradiction *boxfee.RuleContradictionError
+	fmt.Println(errors.As(err, &refused), refused.What, errors.As(err, &contradiction))
 	fmt.Println(order.Initial, order.Final, order.IsFinal(order.StateDone))
 }
 """
@@ -60,20 +74,27 @@ def test_names_that_the_go_tool_would_misread_are_escaped(alias, names):
 def test_many_rules_in_one_program(session):
     rules = [BOX_FEE, case_text("hostile_text"), case_text("machine"), *map(renamed, AWKWARD)]
     files = generated("go", *rules)
-    packages = sorted({path.split("/")[0] for path in files})
+    packages = sorted({path.split("/")[0] for path in files if path.endswith("/go.mod")})
     needs = (f"require {name} v0.0.0\nreplace {name} => ./{name}\n" for name in packages)
     files["go.mod"] = f"module caller\ngo 1.21\n{''.join(needs)}".encode()
     imports = "\n".join(f'\t_ "{package}"' for package, _ in AWKWARD.values())
     files["main.go"] = (CALLER % imports).encode()
     assert printed(session, "go", files, ["go", "run", "-buildvcs=false", "."]) == [
-        BOX_FEE_RECORD,
+        BOX_FEE_RECORD[:-1] + BOX_FEE_ENDING,
         "500 <nil>",
         "small true",
         "true 30001 weight must be an integer from 1 to 30000: 30001",
         "0 size must be a value of box_size: BoxSize(0)",
         '"text must be a string: \\xff"',
+        "true text must be a string false",
         "新規 [完了 取消] true",
     ]
+
+
+@pytest.mark.toolchain
+@pytest.mark.parametrize(("make", "count"), [(wide_rule, 300), (long_enum, 10_000)])
+def test_a_wide_row_and_a_long_enum(session, make, count):
+    assert_answers(session, "go", *make(count))
 
 
 def random_expression(rng, depth):

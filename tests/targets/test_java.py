@@ -7,24 +7,31 @@ import pytest
 from rulec.check import read_rule
 from rulec.core.tables import RowId, Verdicts
 from rulec.run import ROUTES
-from rulec.targets import Declined
 from rulec.targets.java import limits, parts
-from tests.targets.callers import BOX_FEE, BOX_FEE_RECORD, generated, printed, renamed
+from tests.targets.callers import (
+    BOX_FEE,
+    BOX_FEE_ENDING,
+    BOX_FEE_RECORD,
+    generated,
+    printed,
+    renamed,
+)
 from tests.targets.harness import (
     COMPOSED,
     assert_agrees,
     case_text,
-    checked,
     generate,
     prepare,
     prepared_case,
     prepared_composed,
     run_files,
 )
+from tests.targets.services import assert_answers, long_enum, wide_rule
 
 pytestmark = pytest.mark.toolchain
 
 AWKWARD = ["string", "list", "system", "reader", "fired", "box_size", "wait", "to_string", "main"]
+AWKWARD += ["call", "new_call", "decide", "local_time", "big_decimal", "percent", "evaluate"]
 
 CALLER = """public class Caller {
     static void refused(Runnable call) {
@@ -39,7 +46,7 @@ CALLER = """public class Caller {
         BoxFee.BoxSize big = BoxFee.BoxSize.from("big");
         BoxFee.Traced traced = BoxFee.boxFeeTraced(big, 900);
         String line = BoxFee.boxFeeRecord(big, 900, traced.value(), traced.trace(), "order:7");
-        System.out.println(line);
+        System.out.println(line.replace(BoxFee.RULE_DIGEST, ""));
         System.out.println(BoxFee.boxFee(BoxFee.BoxSize.BIG, 900));
         refused(() -> BoxFee.boxFee(big, 30_001));
         refused(() -> BoxFee.boxFee(null, 900));
@@ -47,6 +54,12 @@ CALLER = """public class Caller {
         refused(() -> HostileText.hostileText(null, HostileText.Mark.PLAIN));
         refused(() -> Tallies.tallies(true, java.util.Collections.singletonList(null)));
         System.out.println(Order.INITIAL + " " + Order.FINAL + " " + Order.isFinal(Order.INITIAL));
+        try {
+            BoxFee.newCall().size(big).weight(null);
+        } catch (BoxFee.RuleInputError error) {
+            BoxFee.Fired first = traced.trace().get(0);
+            System.out.println(error.what() + " " + first);
+        }
         System.out.println(String_.string(String_.BoxSize.SMALL, 1));
         System.out.println(BoxSize.boxSize(BoxSize.BoxSize_.BIG, 1));
     }
@@ -55,13 +68,13 @@ CALLER = """public class Caller {
 
 
 def test_many_rules_in_one_program(session):
-    files = generated("java", BOX_FEE, *map(case_text, ["hostile_text", "machine", "tallies"]))
-    files |= generated("java", *map(renamed, AWKWARD), runners=True)
+    others = map(case_text, ["hostile_text", "machine", "tallies"])
+    files = generated("java", BOX_FEE, *others, *map(renamed, AWKWARD), runners=True)
     files["Caller.java"] = CALLER.encode()
     strict = ["--release", "17", "-encoding", "UTF-8", "-Xlint:all", "-Werror"]
     javac = ["javac", "-J-XX:TieredStopAtLevel=1", *strict, *files]
     assert printed(session, "java", files, javac, ["java", "-cp", ".", "Caller"]) == [
-        BOX_FEE_RECORD,
+        BOX_FEE_RECORD[:-1] + BOX_FEE_ENDING,
         "500",
         "weight must be an integer from 1 to 30000: 30001",
         "size must be a value of box_size",
@@ -69,6 +82,7 @@ def test_many_rules_in_one_program(session):
         "text must be a string",
         "lines must be a list of objects",
         "NEW [DONE, CANCELLED] false",
+        "weight must be an integer from 1 to 30000 Fired[table=base, row=2, label=heavy]",
         "300",
         "400",
     ]
@@ -175,30 +189,20 @@ def test_the_guard_of_two_wide_rows_is_split(
 )
 def test_any_rule_answers_the_same_in_parts(session, monkeypatch, case):
     monkeypatch.setattr(limits, "_LONGEST_LIST", 1)
-    small = {"METHOD_TERMS": 0, "CLASS_TERMS": 60, "_PART_TERMS": 8}
+    small = {"_WHOLE_TERMS": 0, "CLASS_TERMS": 60, "_PART_TERMS": 8}
     for name, value in small.items():
         monkeypatch.setattr(parts, name, value)
     prepared = prepared_composed if case in COMPOSED else prepared_case
     assert_agrees(session, ROUTES["java"], prepared(case))
 
 
-def with_inputs(count):
-    inputs = "".join(f"  n{index} : number range >=0 <=9\n" for index in range(count))
-    return f"""rule wide
-inputs
-{inputs}elements items
-  amount : number range >=0 <=9
-outputs
-  total : number round down(1)
-sum total over items of amount range >=0 <=99
-"""
+@pytest.mark.parametrize("count", [125, 300])
+def test_a_row_may_be_wider_than_a_method(session, count):
+    assert_answers(session, "java", *wide_rule(count))
 
 
-def test_the_most_inputs_that_a_method_takes(session):
-    files = generated("java", with_inputs(125))
-    assert printed(session, "java", files, ["javac", "Wide.java"]) == []
-    too_wide = checked(with_inputs(126))
-    assert isinstance(generate(too_wide.rule, too_wide.verdicts, "java"), Declined)
+def test_an_enum_may_be_longer_than_one_of_javas(session):
+    assert_answers(session, "java", *long_enum(10_000))
 
 
 def test_a_lint_warning_fails_the_route(session):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rulec.targets import shared_stem
-from rulec.targets.go.words import file_name, package_name, runner_name
+from rulec.targets.go.words import TYPES_PACKAGE, file_name, package_name, runner_name
 from rulec.targets.header import imports_of
 from rulec.toolchains import Completed, Environment
 
@@ -21,6 +21,6 @@ def build(alias: str, environment: Environment) -> Iterator[Completed]:
     yield unformatted
     for command in (
         ["build", "-ldflags=-s -w", "-o", "../runner.out"],
-        ["vet", ".", package, *shared],
+        ["vet", ".", package, f"{package}/{TYPES_PACKAGE}", *shared],
     ):
         yield environment.run(["go", *command], cwd=runner, env=_VARIABLES)

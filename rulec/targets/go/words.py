@@ -1,12 +1,26 @@
 """The names that Go, its build tool and the templates have taken."""
 
 from rulec.descriptors import KEYWORDS
+from rulec.targets.builders import BuilderNames
 from rulec.targets.identifiers import camel, pascal, public_stem
 from rulec.targets.naming import Conventions
 
 _PREDECLARED = "append bool error false int64 len max min nil panic string true"
-_IN_BODIES = "strings utf8 found oneOf ptr element fired in out trace"
+_IN_BODIES = "strings utf8 rulectypes element fired in out trace"
 _AT_TOP = "Element Fired Input Output RuleContradictionError RuleInputError Final Initial IsFinal"
+_IN_TYPES = """
+    AreDigits Converted CountAtMost Date DateOf DayNumber Denomination DigitsNumber Draft EndOfDay
+    IfPresent InUnit Mapped Minutes NewDraft NewScale OneOf Optional Padded ParsePercent
+    Percent PercentFromRat Present Ptr RecordLine RuleError Scale TimeOfDay
+"""
+
+# `go vet` wants a method with one of these names to have the standard library's signature.
+_STANDARD_METHODS = """
+    GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune Seek UnmarshalJSON UnmarshalXML
+    UnreadByte UnreadRune WriteByte
+"""
+
+TYPES_PACKAGE = "rulectypes"
 
 # A module may not have the path of a standard package, of a pattern that `go build` knows, or of a
 # Windows device. `main`, `init` and `documentation` cannot be imported.
@@ -37,6 +51,9 @@ def exported(stem: str) -> str:
 CONVENTIONS = Conventions(
     reserved=KEYWORDS["go"].union(_PREDECLARED.split(), _IN_BODIES.split()),
     reserved_at_top=frozenset(_AT_TOP.split()),
+    reserved_in_types=frozenset(_IN_TYPES.split()),
+    added=("RuleName", "RuleVersion", "RuleDigest", "decide"),
+    scales=exported,
     types=exported,
     functions=exported,
     finders=camel,
@@ -49,6 +66,10 @@ CONVENTIONS = Conventions(
     japanese=True,
     fields_hide_types=False,
 )
+
+
+class GoNames(BuilderNames):
+    TAKEN_METHODS = _STANDARD_METHODS.split()
 
 
 def package_name(alias: str) -> str:

@@ -12,6 +12,7 @@ from typing import TypeVar
 from rulec.lower import Program
 from rulec.lower.operations import All, Among, Between, Expr, Item, Rank, StartsWith, operands
 from rulec.lower.statements import (
+    Branch,
     Case,
     Decide,
     Finder,
@@ -21,15 +22,18 @@ from rulec.lower.statements import (
     Statement,
     Trace,
     expressions_of,
+    tree_parts,
 )
 
 METHOD_TERMS = 6_000
 CLASS_TERMS = 20_000
 LONGEST_STRING = 10_000  # characters, each of which takes up to 6 bytes
-_MOST_PARAMETERS = 125  # a long takes two slots
+MOST_PARAMETERS = 125  # a long takes two slots, and a record line needs 5 more
+LONGEST_ENUM = 2_500  # one method makes all its values
 _LONGEST_LIST = 64
 _LISTS_IN_A_CLASS = 1_000
-_TERMS_OF_A_ROW = 4  # its Fired, and the call that takes it
+_TERMS_OF_A_ROW = 4  # the call that adds it to the trace
+TERMS_OF_A_CHECK = 8
 
 T = TypeVar("T")
 
@@ -75,9 +79,14 @@ def holder_classes(program: Program) -> dict[Finder, str]:
     return {finder: f"Rows_{number}" for number, run in classes for finder in run}
 
 
+def takes_call(program: Program) -> bool:
+    """Whether it has too many arguments for a method, which then takes a finished builder."""
+    return len(program.inputs) + len(program.lists[1:]) > MOST_PARAMETERS
+
+
 def finders_fit(decide: Decide) -> bool:
     return all(
-        len(finder.parameters) <= _MOST_PARAMETERS and _finder_terms(finder) <= METHOD_TERMS
+        len(finder.parameters) <= MOST_PARAMETERS and _finder_terms(finder) <= METHOD_TERMS
         for finder in decide.finders
     )
 
@@ -98,8 +107,11 @@ def statement_terms(statement: Statement) -> int:
     match statement:
         case Decide(destinations=targets, finders=(first, *_)):
             return 8 + len(first.parameters) + 2 * len(targets)
-        case Decide(cases=cases, lookup=None):
-            return 2 + sum(map(_case_terms, cases))
+        case Decide(cases=cases, tree=tree, lookup=None):
+            parts = tree_parts(tree or cases)
+            return 2 + sum(
+                terms(it.test) if isinstance(it, Branch) else _case_terms(it) for it in parts
+            )
         case Trace():
             return 1 + _TERMS_OF_A_ROW
         case ForEach(fields):
@@ -110,7 +122,7 @@ def statement_terms(statement: Statement) -> int:
 def boundary_terms(program: Program) -> int:
     """Of checking the inputs and making the answer."""
     checked = len(program.inputs) + len(program.fields) + 2 * len(program.lists[1:])
-    return 20 + 8 * checked + terms(*program.reported)
+    return 20 + TERMS_OF_A_CHECK * checked + terms(*program.reported)
 
 
 def _case_terms(case: Case) -> int:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from rulec.lower import Program
 from rulec.lower.logic import all_of
 from rulec.lower.operations import All, Expr, Variable, variables_in
-from rulec.lower.ports import ListParameter
+from rulec.lower.ports import ListParameter, Parameter
 from rulec.lower.statements import (
     Append,
     Assign,
@@ -34,15 +34,18 @@ from rulec.lower.statements import (
 )
 from rulec.targets.java.limits import (
     CLASS_TERMS,
-    METHOD_TERMS,
+    TERMS_OF_A_CHECK,
     boundary_terms,
     finders_fit,
     runs,
     statement_terms,
+    takes_call,
     terms,
 )
 
-_PART_TERMS = 800  # HotSpot only interprets a method of over 8,000 bytes
+# HotSpot only interprets a method of over 8,000 bytes. A term seldom takes over 4 of them, unless
+# its variable is a field.
+_WHOLE_TERMS, _PART_TERMS = 2_000, 800
 _TERMS_OF_A_STEP = 4  # for each of the kinds that are declared here
 
 
@@ -60,6 +63,13 @@ class Loop(Struct, frozen=True):
     part: str
     over: ListParameter
     kind: ClassVar[str] = "loop_part"
+
+
+class Check(Struct, frozen=True):
+    """Refuses a value that is not admitted, or a list as a whole."""
+
+    port: Parameter | ListParameter
+    kind: ClassVar[str] = "check_part"
 
 
 class Invoke(Struct, frozen=True):
@@ -88,6 +98,7 @@ Action: TypeAlias = (
     | Trace
     | When
     | Loop
+    | Check
     | Invoke
     | Leave
     | Unmatched
@@ -108,14 +119,18 @@ class PartsClass(NamedTuple):
 def needs_parts(program: Program) -> bool:
     size = boundary_terms(program) + sum(map(statement_terms, program.statements))
     searched = (decide for decide in program.decisions if decide.finders)
-    return size > METHOD_TERMS or not all(map(finders_fit, searched))
+    return size > _WHOLE_TERMS or takes_call(program) or not all(map(finders_fit, searched))
 
 
 class Parts:
     def __init__(self, program: Program) -> None:
         self._parts: list[Part] = []  # each comes before those that call it
-        self.constraints = self._block(program.constraints)
-        self.body = self._block(program.body)
+        actions: list[Action] = [*map(Check, program.inputs), *self._block(program.constraints)]
+        for over in program.lists:
+            checks = self._part(self._fitted([*map(Check, over.fields)]))
+            actions += Check(over), Loop(tuple(port.variable for port in over.fields), checks, over)
+        self.body = self._fitted([*actions, *self._block(program.body)])
+        """It starts with the checks of the call."""
         self.classes = list(self._classes(program))
 
     def _classes(self, program: Program) -> Iterator[PartsClass]:
@@ -126,7 +141,7 @@ class Parts:
             needed = [port.variable for port in program.inputs]
             needed += _variables(action for part in parts for action in part.body)
             if number == len(batches):
-                needed += _variables((*self.constraints, *self.body))
+                needed += _variables(self.body)
             fields = [variable for variable in dict.fromkeys(needed) if variable not in declared]
             declared.update(fields)
             yield PartsClass(f"Parts_{number}", fields, parts)
@@ -224,6 +239,8 @@ def _size(*actions: Action) -> int:
                 return _TERMS_OF_A_STEP + terms(condition)
             case Loop(fields):
                 return _TERMS_OF_A_STEP + 2 * len(fields)
+            case Check():
+                return TERMS_OF_A_CHECK
             case Invoke() | Leave() | Unmatched():
                 return _TERMS_OF_A_STEP
         return statement_terms(action)
@@ -237,6 +254,8 @@ def _variables(actions: Iterable[Action]) -> Iterator[Variable]:
             yield from variables_in(action.condition)
         elif isinstance(action, Loop):
             yield from action.fields
+        elif isinstance(action, Check):
+            yield from (action.port.variable,) if isinstance(action.port, Parameter) else ()
         elif isinstance(action, Decide):
             yield from action.destinations
             if action.finders:

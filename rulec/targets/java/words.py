@@ -1,17 +1,25 @@
 """The names that Java and the templates have taken."""
 
 from rulec.descriptors import KEYWORDS
+from rulec.targets.builders import BuilderNames
 from rulec.targets.identifiers import camel, pascal, public_stem
 from rulec.targets.naming import Conventions
 
 _KEYWORDS = KEYWORDS["java"] | {"yield"}
 _OBJECT_METHODS = "clone equals finalize getClass hashCode notify notifyAll toString wait"
-_FIXED_MEMBERS = "FINAL INITIAL isFinal hasLoneSurrogate hasNull oneOf"
+_FIXED_MEMBERS = "FINAL INITIAL isFinal"
 
 _TYPES_IN_USE = """
     ArrayList AssertionError Boolean Character IllegalArgumentException List LocalDate Long Math
     Object Override RuntimeException String StringBuilder
-    Element Fired Json Output RuleContradictionError RuleInputError Traced
+    Element Fired Json Output RuleContradictionError RuleInputError RulecTypes Traced
+"""
+
+# What RulecTypes declares or uses besides.
+_IN_TYPES = """
+    Arrays BiFunction BigDecimal Builder Cloneable Collections Comparable Components Function
+    HashSet Integer LocalTime Map Matcher Numbering Pattern Percent RuleError Scale Set
+    StringJoiner ArithmeticException LinkedHashMap SafeVarargs SuppressWarnings
 """
 
 # The outer class would hide one of java.lang from all of its package, or meet a runner's import.
@@ -48,6 +56,8 @@ CONVENTIONS = Conventions(
     reserved_at_top=frozenset(f"{_OBJECT_METHODS} {_TYPES_IN_USE} {_FIXED_MEMBERS}".split()),
     reserved_variables=frozenset({"element", "hit", "out", "tag", "trace"}),
     reserved_fields=frozenset(_OBJECT_METHODS.split()),
+    reserved_in_types=frozenset(_IN_TYPES.split()),
+    added=("RULE_NAME", "RULE_VERSION", "RULE_DIGEST", "evaluate", "fire"),
     types=_type_name,
     functions=camel,
     finders=camel,
@@ -56,3 +66,7 @@ CONVENTIONS = Conventions(
     japanese=True,
     unit_types=False,
 )
+
+
+class JavaNames(BuilderNames):
+    TAKEN_METHODS = ("answerFor", "record")
