@@ -5,7 +5,15 @@ searches of the whole project, run in worker processes, which end once nobody wa
 """
 
 from rulec import RulecError
+from rulec.report.finding import Prose
+from rulec.report.wording import word
 
 
 class Refused(RulecError):
     """A request that will not be carried out. The editor shows the reason."""
+
+    def __init__(self, reason: Prose) -> None:
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return word(self.reason)

@@ -45,10 +45,6 @@ def check_buffer(files: Files, path: str, budget: int | None) -> Report:
     return Report(files.stamps, findings, checked.remarks, troubles, answers, is_proved)
 
 
-def warm_up(rule: bytes) -> None:
-    check(rule, Files({}).read)
-
-
 def _project_budget(files: Files, path: str) -> int | None:
     for folder in Path(path).parents:
         files.watch(str(folder / PYPROJECT))

@@ -125,10 +125,8 @@ class _Context:
             own = next((w.text for w in written.words if w.text not in TAX_FLAGS), "")
             own = own or {"rate": "%", "money": "円"}.get(written.base.text, "")
         else:  # the line may be the declaration, which does not parse yet
-            own, is_alone = (
-                next((b.text for a, b in pairwise(self._tokens) if a.text == "["), ""),
-                False,
-            )
+            own = next((b.text for a, b in pairwise(self._tokens) if a.text == "["), "")
+            is_alone = False
         suited = [_Proposal(own, _Kind.Unit)] * bool(own)
         suited += self._units(lambda name: bool(own) and _dimension(name) == _dimension(own))
         return iter(suited if is_alone else [*suited, *self._units()])
@@ -156,13 +154,11 @@ class _Context:
     def _subject(self) -> str:
         """The value being tested or given: the column's, or the last that the line names."""
         clauses = (each for each in self._document.file.tables if isinstance(each, tree.Clause))
-        above = [each for each in clauses if each.name.span.line < self._number]
-        named = [each.grid.outputs[0].name.text for each in above if self._opens_with("then")]
+        is_then = self._document.file.forms.get(self._number) == "then_line"
+        above = (each for each in clauses if is_then and each.name.span.line < self._number)
+        named = [each.grid.outputs[0].name.text for each in above]
         named += (token.text for token in self._tokens if token.text in self._document.values)
         return self._column() or "".join(named[-1:])
-
-    def _opens_with(self, word: str) -> bool:
-        return bool(self._tokens) and self._tokens[0].text == word
 
     def _in_grid(self, grid: tree.Grid) -> Iterator[_Proposal]:
         if grid.header.number == self._number:

@@ -9,9 +9,10 @@ from pathlib import Path
 from rulec.build.roots import DODO, PYPROJECT
 from rulec.build.walking import SUFFIX, rules_matching
 from rulec.front.resolve import Module, load
+from rulec.lsp import Refused
 from rulec.lsp.files import Files, real_path
 from rulec.lsp.index import Identity, Occurrence, identity, occurrence_at, occurrences
-from rulec.report.finding import Span
+from rulec.report.finding import Span, say
 
 _ROOT_MARKERS = (".git", DODO, PYPROJECT)
 
@@ -21,7 +22,11 @@ class Project:
 
     def __init__(self, files: Files, path: str) -> None:
         self._files = files
-        self._paths = {real_path(each): each for each in (*_rules(files, path), path)}
+        try:
+            self._paths = {real_path(each): each for each in (*_rules(files, path), path)}
+        except OSError as error:
+            reason = say("A caller may be in what cannot be read: {reason}", reason=error)
+            raise Refused(reason) from None
         self._modules: dict[str, Module] = {}
 
     def module(self, path: str) -> Module:

@@ -8,7 +8,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -25,45 +25,28 @@ from rulec.lsp.edits import Edit, edited, replacing
 from rulec.lsp.files import Files, Stamp, beside, real_path
 from rulec.lsp.index import Identity, Occurrence, identity, occurrence_at, occurrences, written_at
 from rulec.lsp.references import Project, of_symbols
-from rulec.report import ledger
 from rulec.report.finding import Finding, Prose, Span, say
-from rulec.report.wording import word
 
 _PLACEHOLDER = "zq7placeholder7qz"  # a name that no rule has, so it can be found in a core
 _ON_SPELLING = ("W121", "W206")  # warnings that a rename may rightly bring or end
 
 
-class _Obstacle(Exception):
-    def __init__(self, reason: Prose) -> None:
-        self.reason = reason
-
-
 def rename(
-    files: Files, path: str, cursor: Span, name: str, lang: str
+    files: Files, path: str, cursor: Span, name: str
 ) -> tuple[dict[str, list[Edit]], dict[str, Stamp]]:
     """The edits by path, and the stamps of the files that they were tried on. Raises Refused."""
-    try:
-        project = Project(files, path)
-        symbol = renamable(project.module(path), cursor, lang).symbol
-        name = unicodedata.normalize("NFC", name.strip())
-        return _Renaming(files, project, symbol, path, lang).to(name), files.stamps
-    except _Obstacle as obstacle:
-        _refuse(obstacle.reason, lang)
-    except OSError as error:
-        _refuse(say("A caller may be in what cannot be read: {reason}", reason=error), lang)
+    project = Project(files, path)
+    renaming = _Renaming(files, project, renamable(project.module(path), cursor).symbol, path)
+    return renaming.to(unicodedata.normalize("NFC", name.strip())), files.stamps
 
 
-def renamable(module: Module, cursor: Span, lang: str) -> Occurrence:
+def renamable(module: Module, cursor: Span) -> Occurrence:
     """Raises Refused."""
     if (found := occurrence_at(module, cursor)) is None:
-        _refuse(say("There is no name here that can be renamed."), lang)
+        raise Refused(say("There is no name here that can be renamed."))
     if found.symbol.is_standard:
-        _refuse(_standard(found.symbol), lang)
+        raise Refused(_standard(found.symbol))
     return found
-
-
-def _refuse(reason: Prose, lang: str) -> NoReturn:
-    raise Refused(word(reason, lang)) from None
 
 
 def _standard(symbol: Symbol) -> Prose:
@@ -77,10 +60,8 @@ class _Meaning(NamedTuple):
 
 
 class _Renaming:
-    def __init__(
-        self, files: Files, project: Project, symbol: Symbol, path: str, lang: str
-    ) -> None:
-        self._files, self._symbol, self._lang = files, symbol, lang
+    def __init__(self, files: Files, project: Project, symbol: Symbol, path: str) -> None:
+        self._files, self._symbol = files, symbol
         wanted = {identity(symbol)}
         while True:
             self._modules = project.with_callers([path, *(home for home, _, _ in wanted)])
@@ -93,7 +74,7 @@ class _Renaming:
         if self._symbol.kind == "enum value":
             name = name[1:-1] if re.fullmatch('".*"', name) else name
         if not re.fullmatch(r'[^"\r\n]+' if self._symbol.kind == "enum value" else WORD, name):
-            raise _Obstacle(say("`{name}` cannot be a name.", name=name))
+            raise Refused(say("`{name}` cannot be a name.", name=name))
         if name == self._symbol.name:
             return {}
         edits, texts = self._applied(name)
@@ -131,20 +112,14 @@ class _Renaming:
     def _reader(self, texts: Mapping[str, bytes]) -> Reader:
         return lambda path: texts.get(real_path(path)) or self._files.read(path)
 
-    def _verify(
-        self,
-        module: Module,
-        renamed: Reader,
-        marked: Reader,
-        name: str,
-    ) -> None:
+    def _verify(self, module: Module, renamed: Reader, marked: Reader, name: str) -> None:
         path, old = module.path, self._symbol.name
         before, after = _meaning(self._files.read, path), _meaning(renamed, path)
         if any(finding.is_error for finding in before.findings):
             _refuse_unread_words(module, (old, name))
         known = list(map(_key, before.findings))
         for finding in (each for each in after.findings if _key(each) not in known):
-            raise _Obstacle(_new_finding(finding, path, self._lang))
+            raise Refused(_new_finding(finding, path))
         core = _core(analyze(load(marked(path), marked, path)))
         is_same = (
             before.words == after.words
@@ -158,7 +133,7 @@ class _Renaming:
                 name=name,
                 path=os.path.basename(path),
             )
-            raise _Obstacle(reason)
+            raise Refused(reason)
 
 
 def _namesakes(modules: Iterable[Module], wanted: set[Identity]) -> set[Identity]:
@@ -168,7 +143,7 @@ def _namesakes(modules: Iterable[Module], wanted: set[Identity]) -> set[Identity
         for pair in set(module.names.namesakes):
             if not wanted.isdisjoint(both := set(map(identity, pair))):
                 for symbol in (each for each in pair if each.is_standard):
-                    raise _Obstacle(_standard(symbol))
+                    raise Refused(_standard(symbol))
                 tied |= both
     return tied - wanted
 
@@ -209,13 +184,15 @@ def _key(finding: Finding) -> tuple[str, int]:
     return finding.code, finding.spans[0].line if finding.spans else 1
 
 
-def _new_finding(finding: Finding, path: str, lang: str) -> Prose:
+def _new_finding(finding: Finding, path: str) -> Prose:
     code, line = _key(finding)
     return say(
         "This name would cause {code} at `{place}`: {reason}.",
         code=code,
         place=f"{os.path.basename(path)}:{line}",
-        reason=ledger.title(code, lang),
+        reason=next(
+            (span.label for span in finding.spans if span.label), f"`rulec explain {code}`"
+        ),
     )
 
 
@@ -231,8 +208,7 @@ def _refuse_unread_words(module: Module, names: Iterable[str]) -> None:
         if line.opening()[0] not in ("description", "allow")
         for match in pattern.finditer(line.text)
     ]
-    for number, _ in (
-        each for each in (places if file.lines else [(1, 0)]) if each not in resolved
-    ):
-        place = f"{os.path.basename(module.path)}:{number}"
-        raise _Obstacle(say("Mend the errors first: `{place}` may hold this name.", place=place))
+    unread = [number for number, column in places if (number, column) not in resolved]
+    if unread or not file.lines:  # it has none if it is not text
+        place = f"{os.path.basename(module.path)}:{min(unread, default=1)}"
+        raise Refused(say("Mend the errors first: `{place}` may hold this name.", place=place))

@@ -1,5 +1,6 @@
 """Routes each of the editor's messages to the module that answers it."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -38,6 +39,7 @@ def serve(lang: str, budget: int | None) -> None:
     # Whatever else prints, here or in a worker, must not end up between the messages.
     messages = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
     session = Session(lang, budget)
     for method, options, handler in _HANDLERS:
         session.feature(method, options)(handler)
@@ -53,11 +55,17 @@ def _on(method: str, options: object = None) -> Callable[[_Handler], _Handler]:
 
 
 @contextmanager
-def _refusals() -> Iterator[None]:
+def _refusals(ls: Session) -> Iterator[None]:
     try:
         yield
     except RulecError as error:
-        raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed.value) from None
+        message = word(error.reason, ls.lang) if isinstance(error, Refused) else str(error)
+        raise JsonRpcException(message, lsp.LSPErrorCodes.RequestFailed.value) from None
+
+
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    """pygls would log a traceback for each refusal."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
 
 
 def _lines(shown: lsp.Range) -> range:
@@ -158,17 +166,17 @@ async def _references(ls: Session, params: lsp.ReferenceParams) -> list[lsp.Loca
     buffer, files = ls.buffer(params.text_document.uri), ls.files()
     cursor = ls.positions(buffer.text).cursor(params.position)
     job = partial(references, files, buffer.path, cursor, params.context.include_declaration)
-    with _refusals():
+    with _refusals(ls):
         return ls.locations(files, await ls.workers.run(job))
 
 
 @_on(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
 async def _prepare_rename(ls: Session, params: lsp.PrepareRenameParams) -> lsp.PrepareRenameResult:
     def answer(document: Document, at: Positions) -> lsp.PrepareRenamePlaceholder:
-        span = renamable(document.module, at.cursor(params.position), ls.lang).span
+        span = renamable(document.module, at.cursor(params.position)).span
         return lsp.PrepareRenamePlaceholder(at.range(span), written_at(document.module, span))
 
-    with _refusals():
+    with _refusals(ls):
         return await ls.reading(params.text_document.uri, answer)
 
 
@@ -176,11 +184,11 @@ async def _prepare_rename(ls: Session, params: lsp.PrepareRenameParams) -> lsp.P
 async def _rename(ls: Session, params: lsp.RenameParams) -> lsp.WorkspaceEdit:
     buffer, files = ls.buffer(params.text_document.uri), ls.files()
     cursor = ls.positions(buffer.text).cursor(params.position)
-    job = partial(rename, files, buffer.path, cursor, params.new_name, ls.lang)
-    with _refusals():
+    job = partial(rename, files, buffer.path, cursor, params.new_name)
+    with _refusals(ls):
         edits, stamps = await ls.workers.run(job)
         if not ls.files().are_current(stamps):
-            raise Refused(word(say("A file changed during the rename. Try again."), ls.lang))
+            raise Refused(say("A file changed during the rename. Try again."))
     changes = {
         ls.uri_of(files, path): list(map(ls.positions(files.as_shown(path)).edit, each))
         for path, each in edits.items()

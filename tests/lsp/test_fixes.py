@@ -59,9 +59,9 @@ def test_the_fix_of_each_rule_in_the_ledger(tmp_path):
         (HEAD + "result fee = n\nexamples\n| n |\n| 0 |  # zero", "| 0 | 0 |  # zero"),
         (HEAD + "table t\n| n | -> fee |\n| <5 | 1 |  # low", "# low\n| >=5 | 1 |  # put"),
         (
-            HEAD + "table t\n| n | -> fee |\n| - | 1 |\nclause c -> fee\n  when n 1\n  then 2\n"
-            "  overrides t\nclause d -> fee\n  when n <3\n  then 3\n  overrides c, t\n",
-            None,
+            HEAD + "table t\n| n | -> fee |\n| - | 1 |\nclause c -> fee\n  when n >9\n  then 2\n"
+            "  overrides t\nclause d -> fee\n  when n <3\n  then 3\n  overrides t\n",
+            "| - | 1 |\nclause d",
         ),
         (
             HEAD.replace("number range >=0 <=9", "e") + "enum e = a | b\n"
@@ -74,8 +74,6 @@ def test_the_fix_of_each_rule_in_the_ledger(tmp_path):
 def test_a_fix(tmp_path, text, wanted):
     write(tmp_path, {"zones.rule": ZONES})
     path = tmp_path / "r.rule"
-    new = fixed(path, text, findings_of(path, text)[0])
-    assert wanted in new if wanted else "clause c" not in new and "clause d" in new
-    assert not (
-        wanted and any(each.is_error and each.code != "E107" for each in findings_of(path, new))
-    )
+    new = fixed(path, text, max(findings_of(path, text), key=lambda each: each.is_error))
+    assert wanted in new
+    assert {each.code for each in findings_of(path, new) if each.is_error} <= {"E107"}

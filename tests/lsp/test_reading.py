@@ -79,6 +79,7 @@ def offered(path, text, old, marked):
         ("= base * 110%", "= ba¦ *", "to weight base ..."),
         ("= base * 110%", "= if to = ¦", "home near far to ..."),
         ("result", "clause c -> base\n  when to ¦\nresult", "home near far abroad ..."),
+        ("result", "clause c -> base\n  then 2¦\nresult", "EURc EUR ..."),
         ("  to     : zone", "  to : z¦", "zone area ..."),
         ("<=20kg", "<=20¦", "g mg kg ..."),
         ("examples", "exa¦", "allow apply ..."),

@@ -19,7 +19,7 @@ from tools.corpus import CORPUS
 
 def renamed_texts(path, place, name, files=None):
     files = files or Files({}, [str(path.parent)])
-    edits, _ = renaming.rename(files, str(path), place, name, "en")
+    edits, _ = renaming.rename(files, str(path), place, name)
     return {Path(each): edited(files.as_saved(each), edits[each]) for each in edits}
 
 
@@ -61,10 +61,9 @@ class TestInAProject:
         assert "重さ = load" in texts["returns.rule"]
 
     def test_a_unit(self, project):
-        text = """rule load\nimport unit pallet from "zones.rule"\ninputs
-            pallet : quantity[pallet] range >=1pallet <=9pallet\noutputs
-            fee : money[EUR] round up(1EUR)\nresult fee = pallet * 2EUR/pallet\n"""
-        text = text.replace("pallet :", "load :").replace("= pallet", "= load")
+        text = """rule freight\nimport unit pallet from "zones.rule"\ninputs
+            load : quantity[pallet] range >=1pallet <=9pallet\noutputs
+            fee : money[EUR] round up(1EUR)\nresult fee = load * 2EUR/pallet\n"""
         write(project, {"load.rule": text})
         texts = rename(project / "load.rule", "EUR/¦pallet", "crate")
         assert texts["load.rule"] == text.replace("pallet", "crate")
