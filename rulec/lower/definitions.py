@@ -39,14 +39,7 @@ class Definitions:
         if isinstance(definition.expression, Remap):
             value = lower_remap(own, alias, definition.expression, type_)
         else:
-            names = summed_names(definition.expression)
-            bands = [block.values[name] for name in names if is_internal(name)]
-            is_total = len(bands) == len(names)
-            total = (
-                total_from_arrays(own, alias, bands, block.statements, self.enums)
-                if is_total
-                else None
-            )
+            total = self._total(block, own, alias, definition.expression)
             value = total or lower_expression(own, alias, definition.expression)
             value = own.stored(f"{alias}_given", value, type_, value.step)
 
@@ -68,6 +61,13 @@ class Definitions:
         self._outliner.define(definition.name, definition.expression)
         block.values[definition.name] = value
         block.statements += own.statements
+
+    def _total(self, above: Block, own: Block, alias: str, expression: Expression) -> Value | None:
+        """If it adds up the bands of a table, and arrays can give that sum."""
+        if not all(map(is_internal, names := summed_names(expression))):
+            return None
+        bands = [above.values[name] for name in names]
+        return total_from_arrays(own, alias, bands, above.statements, self.enums)
 
     def _past_its_guard(self, block: Block, name: str, expression: Expression) -> Value | None:
         """The clamp after a guard changes no value that gets there, so it only narrows."""

@@ -11,7 +11,7 @@ from rulec.lower.block import Block
 from rulec.lower.boxes import Boxes, Enums
 from rulec.lower.diagrams import nodes_of
 from rulec.lower.integers import Value, integer
-from rulec.lower.operations import Array, Descend, Item
+from rulec.lower.operations import Array, Descend, Item, variables_in
 from rulec.lower.splits import split
 from rulec.lower.statements import Decide, Lookup
 from rulec.lower.strings import Numbering
@@ -23,10 +23,11 @@ def lookup_of(decide: Decide, enums: Enums, size: int, is_large: bool) -> Lookup
     """None if the table is better as code, or has a cell or too many formulas for arrays."""
     name, search = decide.members[0].alias, Block({})
     conditions = [case.condition for case in decide.cases]
-    strings = Numbering(search, conditions, name)
-    if has_strings := bool(search.statements):
-        conditions = list(map(strings.rewritten, conditions))
-    table = Boxes(conditions, {**decide.ranges, **strings.ranges}, enums)
+    ranges = decide.ranges
+    if has_strings := any(it.type.kind == "string" for it in variables_in(*conditions)):
+        strings = Numbering(search, conditions, name)
+        conditions, ranges = list(map(strings.rewritten, conditions)), {**ranges, **strings.ranges}
+    table = Boxes(conditions, ranges, enums)
     is_on_lines = all(column.least >= -INT64_MAX for column in table.columns)
     if not (table.columns and is_on_lines and all(box.is_exact for box in table.boxes)):
         return None

@@ -30,34 +30,35 @@ from rulec.lower.operations import (
 
 
 class Numbering:
-    """A string has one number for the texts that it may equal, and one for the prefixes."""
+    """A string has one number for the texts that it may equal, and one for its prefixes.
+
+    Both are -1 if it is absent.
+    """
 
     def __init__(self, block: Block, conditions: Sequence[Expr], table: str) -> None:
         self.ranges: dict[Variable, tuple[int, int]] = {}
         self._numbers: dict[tuple[Variable, bool], tuple[Variable, Sequence[str]]] = {}
-        self._presence: dict[Variable, Expr] = {}
         self.rewritten = cache(self._rewritten)
         listed = defaultdict[tuple[Variable, bool], set[str]](set)
         for node in distinct_nodes(*conditions):
             if texts := _texts(node):
                 listed[variables_in(node)[0], isinstance(node, StartsWith)].update(texts)
-            elif isinstance(node, IsPresent) and node.operand.type.kind == "string":
-                self._presence[node.operand] = node
-        for column in self._presence:
-            is_given = block.let(f"{column.alias}_given", Value(IsPresent(column)))
-            self._presence[column] = is_given.expr
         for (column, by_prefix), found in listed.items():
             kind, items = "prefixes" if by_prefix else "texts", tuple(sorted(found))
             note = f"the {kind} that {column.alias} is tested against"
             keys = Texts(f"{table}_{column.alias}_{kind}", STRING, items, note)
             present, text = opened(column)
-            alias, number = f"{column.alias}_match", Value(Match(keys, text, by_prefix))
-            matched = block.named(alias, block.choose(alias, [(present, number)], integer(0))).expr
-            assert isinstance(matched, Variable)
-            self._numbers[column, by_prefix], self.ranges[matched] = (
-                (matched, items),
-                (0, len(items)),
-            )
+            alias, matched = f"{column.alias}_match", Match(keys, text, by_prefix)
+            value = block.choose(alias, [(present, Value(matched, 0, len(items)))], integer(-1))
+            number = block.variable(alias, value)
+            self._numbers[column, by_prefix] = number, items
+            self.ranges[number] = value.low, value.high
+        self._block, self._is_present = block, cache(self._presence)
+
+    def _presence(self, column: Variable) -> Expr:
+        if numbered := self._numbers.get((column, False)) or self._numbers.get((column, True)):
+            return Compare(">=", numbered[0], integer(0).expr)
+        return self._block.variable(f"{column.alias}_given", Value(IsPresent(column)))
 
     def _rewritten(self, test: Expr) -> Expr:
         match test:
@@ -67,8 +68,9 @@ class Numbering:
                 return any_of(map(self.rewritten, parts))
             case Not(operand):
                 return negation(self.rewritten(operand))
-            case IsPresent(column, negated) if column in self._presence:
-                return negation(self._presence[column]) if negated else self._presence[column]
+            case IsPresent(column, negated) if column.type.kind == "string":
+                present = self._is_present(column)
+                return negation(present) if negated else present
         if not (texts := _texts(test)):
             return test
         by_prefix = isinstance(test, StartsWith)

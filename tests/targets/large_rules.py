@@ -238,13 +238,13 @@ inputs
   rebate : number? range >=0 <=9
 outputs
   town : string
-  depot : kind
+  depot : kind?
   fee : number? round down(1)
 table towns
 policy first
 | code | rebate | -> town | depot | fee |
-{"".join(rows)}| none | - | "" | v11 | 0 |
-| - | - | "elsewhere" | v0 | none |
+{"".join(rows)}| none, "A" | - | "" | v11 | 0 |
+| - | - | "elsewhere" | none | none |
 """
     calls = [
         {"code": code, "grams": n % 201 - 100, "rebate": n % 10 or None}

@@ -98,7 +98,7 @@ def test_a_statement_that_a_target_cannot_write_is_not_passed_over(project):
     sized = FEE.replace("express : bool", "size : number range >=0 <=69").partition("| express")[0]
     project.write("rules/fee.rule", f"{sized}| size | -> price |\n{rows}")
     done = rulec(project, "gen", "rules/fee.rule", "--out", "out")
-    assert done.returncode and "this target cannot write a Decide" in done.stderr
+    assert done.returncode and "this target cannot write a Lookup" in done.stderr
 
 
 def test_a_new_folder_brings_its_own_image(project):
