@@ -14,7 +14,7 @@ def mismatches(setting: Setting, program: Program) -> Iterator[str]:
     enums = {enum.name: list(enum.names) for enum in program.enums}
     if any(enums.get(name) != values for name, values in certificate.enums.items()):
         yield "the enums are the rule's"
-    if list(program.entry_refusals[: len(program.inputs)]) != setting.wording.of_inputs:
+    if [port.refusal for port in (*program.inputs, *program.fields)] != setting.wording.of_inputs:
         yield "the inputs are refused in the rule's words"
     if not _checks_match(certificate.inputs, program.inputs):
         yield "the inputs are checked as the rule declares them"

@@ -75,6 +75,8 @@ def _open_claims(setting: Setting, program: Program, is_traced: bool) -> list[st
         claims = Proof(setting, program, is_traced, replay.with_repeats).open_claims()
     except Undecided as undecided:
         claims = [f"anything, as {undecided}"]
+    for witness in search.samples(setting) if claims else ():
+        replay(witness)
     for spelling in replay.spellings if claims else ():
         with suppress(Undecided):
             for witness in search.witnesses(setting, spelling, is_traced):
@@ -111,7 +113,7 @@ def _wording(rule: WrittenRule, verdicts: Verdicts) -> Wording:
         elif isinstance(item, Reduction) and (words := refusals.of_reduction(item)):
             steps[item.name] = words
     return Wording(
-        [refusals.bad_input(rule, given) for given in rule.inputs],
+        [refusals.bad_input(rule, given) for given in (*rule.inputs, *rule.fields)],
         [("input", refusals.broken_constraint(each)) for each in rule.constraints],
         steps,
         {

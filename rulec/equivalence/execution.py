@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rulec.equivalence import terms as t
 from rulec.equivalence.forms import Form, Forms
@@ -25,8 +26,9 @@ class Column(Struct):
 class Execution(Operations):
     """A subclass says what a refusal and a loop mean to it."""
 
-    def __init__(self, program: Program, codes: Codes) -> None:
+    def __init__(self, program: Program, codes: Codes, is_traced: bool) -> None:
         super().__init__(program, codes)
+        self.is_traced = is_traced
         self.traces: list[Term] = []  # codes, of which 0 adds nothing
         self.columns: dict[op.Variable, Column] = {}
         self.running: Term = 1  # no Break has ended the loop at hand
@@ -53,6 +55,13 @@ class Execution(Operations):
                 self.columns[destination] = Column(over)
             case st.Let() | st.Choose():
                 self.declare(statement, path)
+            case st.Decide(lookup=st.Lookup(search=(), answer=answer)) if not self.is_traced:
+                self.block(answer, path)  # all its rows give the same
+            case st.Decide(lookup=st.Lookup(answer=answer)) if not self.is_traced:
+                # It may have dropped a column that only the trace needed.
+                kept = {it for each in answer for it in st.declared_by(each)}
+                columns = tuple(it for it in statement.destinations if it in kept)
+                self.decide(replace(statement, destinations=columns), path)
             case st.Decide():
                 self.decide(statement, path)
             case st.Refuse(condition, error, what):

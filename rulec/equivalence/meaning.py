@@ -21,7 +21,7 @@ RowName = tuple[str, int]
 class Wording(NamedTuple):
     """What a certificate leaves out: the kind and the text of each refusal."""
 
-    of_inputs: list[str]  # of the checks before the body, in their order
+    of_inputs: list[str]  # and then of the fields
     of_constraints: list[tuple[str, str]]
     of_steps: Mapping[str, tuple[str, str]]
     of_pairs: Mapping[tuple[RowName, RowName], tuple[str, str]]  # rows that may overlap (W114)

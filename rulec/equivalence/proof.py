@@ -34,8 +34,8 @@ class Proof(Execution):
         self, setting: Setting, program: Program, is_traced: bool, replay: Callable[[Witness], None]
     ) -> None:
         """`replay` gets each call on which the sides may differ, with one element in each list."""
-        super().__init__(program, setting.codes)
-        self._setting, self._program, self._is_traced = setting, program, is_traced
+        super().__init__(program, setting.codes, is_traced)
+        self._setting, self._program = setting, program
         self._certificate = certificate = setting.certificate
         self._replay, self._hints = replay, Hints(program, setting.codes)
         self._meaning = meaning = Meaning(certificate, setting.wording, setting.codes)
@@ -120,7 +120,7 @@ class Proof(Execution):
             self._ledger.expect(step, [step.expression, *arms])
             if step.kind == "spread":
                 self._ledger.expect_spread(step)
-            self._sets += [step] * (step.kind == "set" and self._is_traced)
+            self._sets += [step] * (step.kind == "set" and self.is_traced)
 
     def _keep_promises(self) -> None:
         promises, self.promises = self.promises, []
@@ -152,13 +152,13 @@ class Proof(Execution):
                 self._meaning.value(name)
 
     def decide(self, decide: st.Decide, path: Term) -> None:
-        forms = list(Forms(self, decide).each(path, self._is_traced))
+        forms = list(Forms(self, decide).each(path, self.is_traced))
         step, link = self._certificate.step_of.get(f"@{decide.name}"), None
         failing: Form | None = forms[0]
         if step and path == 1 and self._certificate.owners.get(step.name, "") == self._over:
             link = TableLink(decide, step, self._meaning, self._hints, self._ledger)
             failing = next(
-                (it for it in forms if not link.holds(it, self.codes, self._is_traced)), None
+                (it for it in forms if not link.holds(it, self.codes, self.is_traced)), None
             )
         if failing:
             self.promise_of(decide, failing, path)

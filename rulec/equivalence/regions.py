@@ -1,7 +1,7 @@
 """Splits the calls into regions, in each of which a choice among many is a choice among few."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias, cast
 
 from rulec.equivalence import terms as t
@@ -14,6 +14,18 @@ Region: TypeAlias = dict[Node, Runs]
 
 def inside(region: Region) -> Term:
     return t.all_of(*(t.within(form, runs) for form, runs in region.items()))
+
+
+def everywhere(tests: Iterable[Term]) -> Region:
+    """All calls. It names each sum that the tests are about, so that it is split as a whole."""
+    region: Region = {}
+    pending = list(set(tests))
+    while pending:
+        if isinstance(test := pending.pop(), Node) and test.op in t.CONDITIONS:
+            pending += test.args
+        elif isinstance(test, Node) and test.op == "sum":
+            region[test] = ((test.low, test.high),)
+    return dict(sorted(region.items(), key=lambda it: it[0].serial))
 
 
 def halves(region: Region, term: Term) -> Iterator[Region]:
@@ -78,10 +90,8 @@ def span(term: Term, region: Region) -> tuple[int, int]:
     if term.is_cut:
         return term.low, term.high
     if op == "sum":
-        if len(args) > 1 and (multiple := _known_multiple(term, region)):
-            return multiple
         least = most = term.data[1]
-        for weight, atom in zip(term.data[0], args, strict=True):
+        for weight, atom in _summands(term, region):
             a, b = span(atom, region)[:: 1 if weight > 0 else -1]
             least, most = least + weight * a, most + weight * b
         return least, most
@@ -103,15 +113,15 @@ def span(term: Term, region: Region) -> tuple[int, int]:
     return term.low, term.high
 
 
-def _known_multiple(term: Node, region: Region) -> tuple[int, int] | None:
-    """The interval of a sum of several terms whose form the region restricts."""
-    if not any(form.op == "sum" and form.args == term.args for form in region):
-        return None
-    factor, form, constant = t.as_multiple(term)
-    if not (runs := region.get(form)):
-        return None
-    ends = factor * runs[0][0] + constant, factor * runs[-1][1] + constant
-    return min(ends), max(ends)
+def _summands(term: Node, region: Region) -> list[tuple[int, Node]]:
+    """With their weights. A column that is itself a sum stays whole."""
+    weights: dict[Node, int] = dict(zip(t.atoms(term), term.data[0], strict=True))
+    for form in region:
+        if form.op == "sum" and all(map(weights.get, t.atoms(form))):
+            own = list(zip(t.atoms(form), form.data[0], strict=True))
+            weights[form] = factor = min((weights[atom] // k for atom, k in own), key=abs)
+            weights |= {atom: weights[atom] - factor * k for atom, k in own}
+    return [(weight, atom) for atom, weight in weights.items() if weight]
 
 
 def _taken(term: Node, region: Region) -> tuple[Term, Term]:
@@ -124,7 +134,8 @@ def _taken(term: Node, region: Region) -> tuple[Term, Term]:
 
 
 def _is_column(term: Term) -> bool:
-    return all(atom.is_cut or atom.op == "variable" for atom in t.atoms(term))
+    """Whether it is made of values from before the table, and not of a search among them."""
+    return all(it.is_cut or it.op not in ("first", "item", "rank") for it in t.atoms(term))
 
 
 def _split(term: Term, region: Region) -> tuple[Node, Runs]:
@@ -133,7 +144,7 @@ def _split(term: Term, region: Region) -> tuple[Node, Runs]:
     op, args = term.op, term.args
     if op == "in" and _is_column(args[0]):
         return cast(Node, args[0]), term.data
-    if term not in region and not _is_column(term):
+    if term not in region and not term.is_cut:
         if op == "rank" and _is_column(args[0]):
             middle = term.data.lows[sum(span(term, region)) // 2]
             return _split(t.between(args[0], middle, t.high(args[0])), region)
@@ -143,9 +154,8 @@ def _split(term: Term, region: Region) -> tuple[Node, Runs]:
         if op in ("in", "rank", "item", "not"):
             return _split(args[0], region)
         if op in ("sum", "and"):
-            weights = map(abs, term.data[0]) if op == "sum" else [1] * len(args)
-            for _, part in sorted(zip(weights, args, strict=True), key=lambda it: -it[0]):
+            parts = _summands(term, region) if op == "sum" else [(1, it) for it in args]
+            for _, part in sorted(parts, key=lambda it: -abs(it[0])):
                 if len(set(span(part, region))) > 1:
                     return _split(part, region)
-    form = t.as_multiple(term)[1]
-    return form, ((form.low, sum(span(form, region)) // 2),)
+    return term, ((term.low, sum(span(term, region)) // 2),)

@@ -9,10 +9,11 @@ It takes from the certificate that some row matches, and at most one of a `uniqu
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple, TypeAlias, cast
 
 from rulec.equivalence import terms as t
-from rulec.equivalence.regions import Region, halves, inside, span
+from rulec.equivalence.regions import Region, everywhere, halves, inside, span
 from rulec.equivalence.terms import Node, Term
 
 _REGIONS_FOR_A_ROW = 200
@@ -41,7 +42,8 @@ class Comparison(NamedTuple):
     def agrees(self, number: Term) -> bool:
         """Whether this is always the number, from 1, of an outcome that claims the right row."""
         live: _Live = [(at, _open(tests)) for at, tests in enumerate(self.rows.tests)]
-        pending: list[tuple[Region, _Live, _Tried, Term]] = [({}, live, [], number)]
+        whole = everywhere(chain.from_iterable(self.rows.tests))
+        pending: list[tuple[Region, _Live, _Tried, Term]] = [(whole, live, [], number)]
         for _ in range(_REGIONS_FOR_A_ROW * (len(live) + 10)):
             if not pending:
                 return True

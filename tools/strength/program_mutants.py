@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any, TypeAlias
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from rulec.lower import Program
 from rulec.lower import operations as op
 from rulec.lower import statements as st
-from rulec.lower.ports import Result
+from rulec.lower.ports import ListParameter, Parameter, Result
 
 KINDS = CONSTANT, OPERATOR, OMISSION = "constant", "operator", "omission"
 
@@ -19,16 +20,24 @@ _CONFUSED = {
     "<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==",
 }  # fmt: skip
 _CODE = op.Expr | st.Statement | st.Option | st.Case | st.Function | Result
+_FORMS = st.Branch | st.Finder | st.Lookup | op.Array | op.Texts | st.Fired
+_BOUNDARY = Parameter | ListParameter
+_MOST_ITEMS = 12
+"""Of an array, only so many are changed, at even distances."""
 
 
-def mutants(program: Program) -> Iterator[tuple[str, str, Program]]:
+def mutants(program: Program, everywhere: bool = False) -> Iterator[tuple[str, str, Program]]:
+    """`everywhere` adds the forms of long tables, the trace, and the checks of inputs."""
     enums = {enum.name: enum.names for enum in program.enums}
+    kinds = _CODE | _FORMS | _BOUNDARY if everywhere else _CODE
 
     def within(node: Any, names: Sequence[str]) -> _Variants:
         for name in names:
             part = getattr(node, name)
-            for at, each in enumerate(part if isinstance(part, tuple) else [part]):
-                for kind, what, new in varied(each) if isinstance(each, _CODE) else ():
+            parts = part if isinstance(part, tuple) else [part]
+            # The first finder holds the others, and a loop's list is one of the program's.
+            for at, each in enumerate(parts[: {"finders": 1, "over": 0}.get(name)]):
+                for kind, what, new in varied(each) if isinstance(each, kinds) else ():
                     whole = (*part[:at], new, *part[at + 1 :]) if isinstance(part, tuple) else new
                     rebuilt = dataclasses.replace if node is program else replace
                     yield kind, _place(node) + what, rebuilt(node, **{name: whole})
@@ -36,9 +45,10 @@ def mutants(program: Program) -> Iterator[tuple[str, str, Program]]:
     def varied(node: Any) -> _Variants:
         yield from _constants(node, enums)
         yield from _faults(node)
+        yield from _further_faults(node) if everywhere else ()
         yield from within(node, node.__struct_fields__)
 
-    return within(program, ["constraints", "body", "outputs", "outlined"])
+    return within(program, ["inputs", "constraints", "lists", "body", "outputs", "outlined"])
 
 
 def _place(node: object) -> str:
@@ -99,6 +109,44 @@ def _faults(node: object) -> _Variants:
             yield from _without_one(node, "prefixes") if len(prefixes) > 1 else ()
         case st.Refuse() | st.Assign() | st.Break():
             yield OMISSION, f"{_place(node)}the {node.kind} is lost", st.If(op.FALSE, (node,))
+
+
+def _further_faults(node: Any) -> _Variants:
+    numbers: Sequence[str] = ()
+    match node:
+        case Parameter() if node.declared.is_ordered:
+            numbers = "low", "high"
+        case ListParameter(longest=int()):
+            numbers = ["longest"]
+        case st.Fired(row=row) if row:
+            numbers = ["row"]
+        case op.Array(alias, items):
+            for at, by in product(range(0, len(items), len(items) // _MOST_ITEMS + 1), (-1, 1)):
+                new = (*items[:at], items[at] + by, *items[at + 1 :])
+                yield CONSTANT, f"item {at} of {alias} moves by {by}", replace(node, items=new)
+        case op.Texts(alias, _, (first, second, *rest)):
+            traded = replace(node, items=(second, first, *rest))
+            yield OPERATOR, f"two items of {alias} trade places", traded
+        case op.Match(by_prefix=by_prefix):
+            yield (
+                OPERATOR,
+                "a prefix and a whole are confused",
+                replace(node, by_prefix=not by_prefix),
+            )
+        case op.Call(_, (first, second, *rest)):
+            traded = replace(node, arguments=(second, first, *rest))
+            yield OPERATOR, "two arguments trade places", traded
+        case st.Branch(_, yes, no) | st.Fork(_, _, yes, no):
+            yield OPERATOR, "two branches trade places", replace(node, yes=no, no=yes)
+        case st.Decide(cases=(first, second, *rest)) | st.Rows(cases=(first, second, *rest)):
+            yield OPERATOR, "two rows trade places", replace(node, cases=(second, first, *rest))
+        case st.Append() | st.Trace():
+            yield OMISSION, f"the {node.kind} is lost", st.If(op.FALSE, (node,))
+        case st.ForEach(body=body):
+            yield OMISSION, "the loop takes one element", replace(node, body=(*body, st.Break()))
+    for name, by in product(numbers, (-1, 1)):
+        changed = replace(node, **{name: getattr(node, name) + by})
+        yield CONSTANT, f"{name} moves by {by}", changed
 
 
 def _without_one(node: Any, name: str) -> _Variants:
