@@ -17,6 +17,7 @@ from rulec.equivalence.meaning import Wording
 from rulec.equivalence.proof import Proof
 from rulec.equivalence.replay import Refuted, Replay
 from rulec.equivalence.results import Equivalence
+from rulec.equivalence.sampling import samples
 from rulec.equivalence.sides import Setting
 from rulec.equivalence.smt import Solver
 from rulec.equivalence.values import Codes, Undecided
@@ -46,14 +47,15 @@ class Checker:
 
     def __init__(self, rule: WrittenRule, verdicts: Verdicts, budget: int = DEFAULT_BUDGET) -> None:
         self._certificate: Certificate = read_certificate(without_evidence(rule))
-        self._wording, self._budget = _wording(rule, verdicts), budget
+        self._rule, self._wording, self._budget = rule, _wording(rule, verdicts), budget
 
     def check(self, program: Program, is_traced: bool = True) -> Equivalence:
         certificate, solver = self._certificate, Solver(self._budget)
         codes = Codes(certificate.enums, [*certificate.strings(), *_strings(program)])
         setting = Setting(certificate, self._wording, codes, solver)
+        replay = Replay(self._rule, program, is_traced)
         try:
-            open_claims = list(dict.fromkeys(_open_claims(setting, program, is_traced)))
+            open_claims = list(dict.fromkeys(_open_claims(setting, program, is_traced, replay)))
         except Refuted as refuted:
             reason = "the lowered program and the rule answer a call differently"
             return Equivalence("refuted", reason, refuted.counterexample, solver.questions)
@@ -64,9 +66,8 @@ class Checker:
         return Equivalence("undecided", f"not proved: {listed}{more}", None, solver.questions)
 
 
-def _open_claims(setting: Setting, program: Program, is_traced: bool) -> list[str]:
+def _open_claims(setting: Setting, program: Program, is_traced: bool, replay: Replay) -> list[str]:
     """Raises Refuted."""
-    replay = Replay(program, is_traced)
     if claims := list(boundary.mismatches(setting, program)):
         for witness in boundary.edges(setting, program):
             replay.with_repeats(witness)
@@ -75,7 +76,7 @@ def _open_claims(setting: Setting, program: Program, is_traced: bool) -> list[st
         claims = Proof(setting, program, is_traced, replay.with_repeats).open_claims()
     except Undecided as undecided:
         claims = [f"anything, as {undecided}"]
-    for witness in search.samples(setting) if claims else ():
+    for witness in samples(setting, replay.suspects) if claims else ():
         replay(witness)
     for spelling in replay.spellings if claims else ():
         with suppress(Undecided):

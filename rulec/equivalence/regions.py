@@ -100,6 +100,8 @@ def span(term: Term, region: Region) -> tuple[int, int]:
         return bisect_right(term.data.lows, least), bisect_right(term.data.lows, most)
     if op == "item":
         part = term.data.between(*span(args[0], region))
+        if part.stop == part.start + 1:
+            return span(term.data.terms[part.start], region)
         return min(term.data.lows[part]), max(term.data.highs[part])
     if op == "and":
         spans = [span(each, region) for each in args]
@@ -151,6 +153,8 @@ def _split(term: Term, region: Region) -> tuple[Node, Runs]:
         if op == "first":
             undecided, value = _taken(term, region)
             return _split(undecided or value, region)
+        if op == "item" and len(set(index := span(args[0], region))) == 1:
+            return _split(term.data.terms[term.data.between(*index)][0], region)
         if op in ("in", "rank", "item", "not"):
             return _split(args[0], region)
         if op in ("sum", "and"):

@@ -14,6 +14,7 @@ from rulec.evaluate import Refusal
 from rulec.evaluate.evaluator import Evaluator
 from rulec.evaluate.wire import read_call, record_line, refusal_line
 from rulec.lower import Program
+from rulec.origin.written import WrittenRule
 
 _REPEATS = (1, 0, 2, 3, 10, 100)
 _MOST_ELEMENTS = 10_000
@@ -25,12 +26,10 @@ class Refuted(Exception):
 
 
 class Replay:
-    def __init__(self, program: Program, is_traced: bool) -> None:
-        self._program, self._rule, self._is_traced = program, program.rule, is_traced
-
-    @cached_property
-    def _evaluator(self) -> Evaluator:
-        return Evaluator(self._rule, self._program.verdicts)
+    def __init__(self, rule: WrittenRule, program: Program, is_traced: bool) -> None:
+        self._rule, self._program, self._is_traced = rule, program, is_traced
+        self._evaluator = Evaluator(rule, program.verdicts)
+        self.suspects: list[Witness] = []  # those that were tried `with_repeats`
 
     @cached_property
     def spellings(self) -> list[Program]:
@@ -38,6 +37,7 @@ class Replay:
 
     def with_repeats(self, witness: Witness) -> None:
         """Also tries lists that repeat its elements, up to one more than they may have."""
+        self.suspects.append(witness)
         caps = [self._rule.longest_list(each.name) for each in self._rule.lists]
         ends = [it for cap in caps if cap and cap < _MOST_ELEMENTS for it in (cap, cap + 1)]
         for times in dict.fromkeys([*_REPEATS, *ends]) if witness.lists else [1]:

@@ -1,54 +1,27 @@
-"""Looks for a call on which the two sides differ, where a proof has failed without one."""
+"""Looks for a call on which the two sides differ, by running both on lists of set lengths.
+
+An induction that fails gives only a state and an element, which no call may come to.
+"""
 
 from collections.abc import Iterator, Mapping
-from random import Random
 
 from rulec.equivalence import terms as t
-from rulec.equivalence.document import Input
 from rulec.equivalence.execution import Execution
 from rulec.equivalence.facts import Facts
 from rulec.equivalence.meaning import Meaning, Refusal, Scope
 from rulec.equivalence.reductions import start
-from rulec.equivalence.sides import Drawn, Setting, Witness, as_sent, same_answer, same_trace
-from rulec.equivalence.terms import Node, Term
+from rulec.equivalence.sides import Setting, Witness, as_sent, same_answer, same_trace
+from rulec.equivalence.terms import Term
 from rulec.equivalence.values import Value, picked
 from rulec.lower import Program
 from rulec.lower import operations as op
 from rulec.lower import statements as st
 
-_SAMPLES = 1_000
 _LENGTHS = (1, 2, 0, 3, 4, 6, 12, 24, 48)
 _Elements = Mapping[str, list[dict[str, Value]]]
 
 
-def samples(setting: Setting) -> Iterator[Witness]:
-    """Z3 may not find a point that meets a product or the calendar, even if most calls would do."""
-    certificate, random = setting.certificate, Random(0)
-
-    def anywhere(node: Node) -> int:
-        width = node.high - node.low
-        near_low = random.randint(0, width >> random.randint(0, width.bit_length()))
-        return node.low + random.choice([near_low, near_low, random.randint(0, width), width])
-
-    def drawn(declared: list[Input]) -> Drawn:
-        values = setting.admitted(declared)
-        terms = (it for value in values.values() for it in (value.term, value.present))
-        nodes = (it.args[0] if it.args else it for it in terms if isinstance(it, Node))
-        return setting.drawn(
-            declared, values, {it: anywhere(it) for it in nodes if isinstance(it, Node)}
-        )
-
-    for _ in range(_SAMPLES):
-        lists = certificate.lists.items()
-        elements = {over: [drawn(it) for _ in range(random.randint(0, 4))] for over, it in lists}
-        yield Witness(drawn(certificate.inputs), elements)
-
-
 def witnesses(setting: Setting, program: Program, is_traced: bool) -> Iterator[Witness]:
-    """Runs both sides on lists of set lengths.
-
-    An induction that fails gives only a state and an element, which no call may come to.
-    """
     certificate = setting.certificate
     caps = {over: certificate.longest(over) for over in certificate.lists}
     shapes = (

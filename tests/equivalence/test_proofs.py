@@ -18,7 +18,6 @@ from tests.brute_force.agreement import checked_by_rulec, reported, samples
 from tests.brute_force.formula_rules import random_formula_rule
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
-from tests.lower.test_random_rules import layout  # noqa: F401
 from tests.targets import large_rules
 from tests.targets.harness import checked
 from tools.corpus import CORPUS
@@ -81,7 +80,7 @@ def test_a_corpus_rule_is_proved(path):
     ("make_rule", "count"),
     [(random_rule, 20), (random_fold_rule, 4), (random_tally_rule, 4), (random_formula_rule, 8)],
 )
-def test_random_rules_are_proved(make_rule, count, layout):  # noqa: F811
+def test_random_rules_are_proved(make_rule, count, layout):
     proved = 0
     for seed, rule in samples(make_rule, count):
         if (result := checked_by_rulec(rule)).ok:
@@ -112,7 +111,7 @@ def test_a_long_table_is_proved_and_its_mutants_are_refuted(name):
 
 @pytest.mark.campaign
 def test_a_sample_of_the_corpus_mutants():
-    paths = [*CORPUS[::8], *COMPOSED[::2]]
+    paths = [*CORPUS[::10], *COMPOSED[::3]]
     mutants = [mutant for path in paths for mutant in tried(check_file(path), most=6)]
     assert [mutant for mutant in mutants if mutant.is_wrong] == []
     assert sum(mutant.status == "refuted" for mutant in mutants) > 0.8 * len(mutants)

@@ -1,4 +1,4 @@
-"""What the proof trusts of its own: that terms mean what they say, and the theorems that it uses."""
+"""What the proof trusts of its own: that terms mean what they say, and its theorems."""
 
 import math
 from bisect import bisect_right
@@ -33,7 +33,7 @@ OPERATIONS = [
     (t.equal, lambda a, b, c: a == b, 2),
     (lambda a: t.within(a, ((-9, -3), (2, 5))), lambda a, b, c: -9 <= a <= -3 or 2 <= a <= 5, 1),
     (lambda a: t.rank(t.Items(CUTS), a), lambda a, b, c: bisect_right(CUTS, a), 1),
-    (lambda a, b: t.item(t.Items([3, b, 3, -1]), a), lambda a, b, c: [3, b, 3, -1][min(max(a, 0), 3)], 2),
+    (lambda a, b: t.item(t.Items([3, b, 3, 2]), a), lambda a, b, c: {1: b}.get(a, 3 - (a > 2)), 2),
     (lambda a, b, c: t.either(t.less(a, 1), b, c), lambda a, b, c: b if a < 1 else c, 3),
     (lambda a, b: t.all_of(t.less(a, 3), t.less(-2, b)), lambda a, b, c: a < 3 and b > -2, 2),
     (lambda a, b: t.implies(t.less(a, 3), t.less(b, a)), lambda a, b, c: a >= 3 or b < a, 2),
@@ -95,7 +95,7 @@ def test_assumptions_that_no_call_meets_are_noticed():
 
 @pytest.mark.parametrize("mode", ["down", "up", "half_up", "half_down", "half_even"])
 def test_a_rounding_meets_the_bounds_of_the_certificates_page(mode):
-    """For any dividend and divisor. `excess` is how far the size is rounded up, times the divisor."""
+    """For any operands. `excess` is how far the size is rounded up, times the divisor."""
     dividend, divisor = t.variable(-(2**63), 2**63), t.variable(1, 2**63)
     result = rounded(mode, Value(dividend), Fraction(1), Value(divisor)).term
     error = t.minus(t.product(result, divisor), dividend)

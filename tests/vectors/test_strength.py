@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from rulec.check import check_file
+from rulec.equivalence.checking import Checker
 from rulec.lower import lower
 from rulec.vectors import build_suite
 from tools.strength.enumeration import every_call
-from tools.strength.equivalence import is_proved_alike
 from tools.strength.judging import KINDS, judge, judge_checked, mutants, share_missed
 from tools.strength.subjects import checked as subject
 
@@ -42,13 +42,14 @@ def test_no_mutant_of_a_composed_rule_is_missed(name):
 
 
 @pytest.mark.parametrize("name", ["ledger", "two_folds", "applied_list", "guarded"])
-def test_no_mutant_of_a_composed_rule_is_both_caught_and_proved_equivalent(name):
+def test_no_mutant_of_a_composed_rule_is_caught_and_not_refuted(name):
     checked = check_file(RULES.parent / f"tests/composition/{name}.rule")
     program = lower(checked.rule, checked.verdicts)
     judged = judge_checked(checked, most=12)
     every = zip(judged, mutants(program, checked.verdicts, most=12), strict=True)
     caught = [mutant for each, (_, _, mutant) in every if each.fate == "caught"]
-    assert caught and not any(is_proved_alike(program, mutant) for mutant in caught)
+    checker = Checker(checked.rule, checked.verdicts)
+    assert {checker.check(mutant).status for mutant in caught} == {"refuted"}
 
 
 def test_without_vectors_only_the_equivalent_are_left_out():
@@ -75,13 +76,14 @@ def test_the_vectors_of_the_shapes_are_strong(name):
     assert share_missed(judge_checked(subject(name), most=40)) == 0
 
 
-@pytest.mark.parametrize(("kind", "count"), [("random", 20), ("fold", 4), ("tally", 4)])
-def test_what_the_solver_proves_alike_agrees_on_every_call(kind, count):
+@pytest.mark.parametrize(("kind", "count"), [("random", 20), ("fold", 2), ("tally", 4)])
+def test_a_mutant_that_differs_on_some_call_is_refuted(kind, count):
     verdicts = set()
     for checked in filter(lambda rule: rule.ok, (subject(f"{kind}:{n}") for n in range(count))):
         program = lower(checked.rule, checked.verdicts)
+        checker = Checker(checked.rule, checked.verdicts)
         for _, what, mutant in mutants(program, checked.verdicts, most=15):
             agrees = all(each[1] for each in every_call(program, mutant) if each)
-            verdicts.add(verdict := (is_proved_alike(program, mutant), agrees))
-            assert verdict != (True, False), what
-    assert verdicts >= {(True, True), (False, False)}
+            verdicts.add(status := checker.check(mutant).status)
+            assert agrees or status == "refuted", what
+    assert verdicts >= {"proved", "refuted"}

@@ -13,6 +13,7 @@ from rulec.check import Checked
 from rulec.core.rule import Input
 from rulec.core.tables import Verdicts
 from rulec.core.types import Value
+from rulec.equivalence.checking import Checker
 from rulec.evaluate import Refusal
 from rulec.evaluate.wire import read_call
 from rulec.lower import LoweringError, Program, lower
@@ -21,7 +22,6 @@ from rulec.prove import Space
 from rulec.vectors import build_suite
 from tools.strength import program_mutants, rule_mutants
 from tools.strength.enumeration import every_call
-from tools.strength.equivalence import is_proved_alike
 from tools.strength.running import Call, Run, Values
 
 KINDS = (*rule_mutants.KINDS, *program_mutants.KINDS)
@@ -32,7 +32,7 @@ class Judged(NamedTuple):
     kind: str
     what: str
     fate: Literal["caught", "equivalent", "missed"]
-    witness: Call | None = None  # a call that shows a missed mutant to differ, if one was found
+    witness: object = None  # a call that shows a missed mutant to differ, if one was found
 
 
 def judge_checked(checked: Checked, most: int | None = None, seed: int = 0) -> list[Judged]:
@@ -50,14 +50,16 @@ def judge(
     seed: int = 0,
 ) -> Iterator[Judged]:
     """With `most`, that many are drawn of the rule's mutants, and as many of the program's."""
-    program = lower(rule, verdicts)
+    program, checker = lower(rule, verdicts), Checker(rule, verdicts)
     expected = [(call, Run(program, call).seen) for call in _calls(rule, suite)]
     Random(0).shuffle(expected)  # a suite takes the rule in order, so a late fault would be slow
     for kind, what, mutant in mutants(program, verdicts, most, seed):
         if any(Run(mutant, call).seen != seen for call, seen in expected):
             yield Judged(kind, what, "caught")
-        elif is_proved_alike(program, mutant):
+        elif (found := checker.check(mutant)).status == "proved":
             yield Judged(kind, what, "equivalent")
+        elif found.counterexample:
+            yield Judged(kind, what, "missed", found.counterexample.call["in"])
         else:
             results = (each for each in every_call(program, mutant) if not (each and each[1]))
             doubt = next(results, (None, True))
