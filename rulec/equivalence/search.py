@@ -1,4 +1,4 @@
-"""Looks for a call with lists on which the sides differ, by running both on lists of set lengths.
+"""Looks for a call on which the two sides differ, by running both on lists of set lengths.
 
 An induction that fails gives only a state and an element, which no call may come to.
 """
@@ -51,7 +51,10 @@ def _claims(
     inputs: dict[str, Value],
     elements: _Elements,
 ) -> Iterator[Term]:
-    ours, theirs = _Rule(setting, inputs, elements), _Program(setting, program, inputs, elements)
+    ours, theirs = (
+        _Rule(setting, inputs, elements),
+        _Program(setting, program, is_traced, inputs, elements),
+    )
     refusal = t.first(ours.refusals, 0)
     yield t.equal(refusal, t.first(theirs.refusals, 0))
     is_answered = t.equal(refusal, 0)
@@ -113,9 +116,14 @@ class _Rule:
 
 class _Program(Execution):
     def __init__(
-        self, setting: Setting, program: Program, inputs: dict[str, Value], elements: _Elements
+        self,
+        setting: Setting,
+        program: Program,
+        is_traced: bool,
+        inputs: dict[str, Value],
+        elements: _Elements,
     ) -> None:
-        super().__init__(program, setting.codes)
+        super().__init__(program, setting.codes, is_traced)
         self.refusals: list[tuple[Term, int]] = []
         self._kept: list[Term] = []
         self._elements, self.lengths = elements, {over: len(elements[over]) for over in elements}
