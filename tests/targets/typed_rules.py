@@ -57,6 +57,7 @@ enum std = i64 | u8
 enum From = Self | clone
 enum to_string = fmt | eq
 enum copy = new | old
+enum input = date | percent
 enum iterator = map | any
 inputs
   json_in     : Option
