@@ -153,6 +153,11 @@ def test_rules_share_types_where_their_module_declares_them(session, tmp_path):
         builds(rules, b"one::one_named(one::Input {})")
 
 
+def test_a_rule_called_main_is_not_taken_for_the_module_around_it(tmp_path):
+    first = published(tmp_path, "rust", [on_weight("main")])
+    assert published(tmp_path, "rust", [on_weight("main")]) == first
+
+
 def test_the_named_form_agrees_with_the_evaluator(session):
     assert_agrees(session, ROUTES["rust"], prepared_text(DELIVERY))
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from rulec.descriptors import KEYWORDS, MODULES
+from rulec.targets.header import is_generated
 from rulec.targets.identifiers import public_stem, snake
 from rulec.targets.layout import Layout
 
@@ -41,4 +42,5 @@ class RustLayout(Layout):
     def _declares_types(self) -> bool:
         inside = (self.folder / name for name in ("mod.rs", "lib.rs", "main.rs"))
         parents = [*inside, self.folder.parent / f"{self.folder.name}.rs"]
-        return any(it.is_file() and _DECLARES_TYPES.search(it.read_bytes()) for it in parents)
+        codes = (it.read_bytes() for it in parents if it.is_file())
+        return any(_DECLARES_TYPES.search(it) and not is_generated(it) for it in codes)
