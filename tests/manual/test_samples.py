@@ -96,21 +96,25 @@ def test_javascript(printed):
 
 @pytest.mark.toolchain
 def test_typescript(printed):
-    text = sample("typescript.md", "ts")
+    text = shown = sample("typescript.md", "ts")
+    for call in ("box_fee", "Yen.", "toJson"):
+        shown = showing(shown, call, "console.log({});")
     files = files_for("typescript") | {
-        "main.ts": "declare const console: any;\n" + showing(text, "box_fee", "console.log({});"),
+        "main.ts": "declare const console: any;\n" + shown,
         "tsconfig.json": json.dumps({"compilerOptions": OPTIONS, "files": ["main.ts"]}),
         "package.json": '{"type":"module"}',
     }
-    assert printed("typescript", files, "tsc -p . && node built/main.js") == ["500n", TAGGED]
-    assert "// 500n" in text
+    *answers, record = printed("typescript", files, "tsc -p . && node built/main.js")
+    assert answers == re.findall(r"(?m)^(?!const).*// (.*)", text)
+    assert record.startswith(TAGGED[:-1] + ',"rule":')
 
 
 @pytest.mark.toolchain
 def test_ruby(printed):
     text = sample("ruby.md", "ruby")
     files = files_for("ruby") | {"main.rb": showing(text, "BoxFee.", "puts({})")}
-    assert printed("ruby", files, "ruby main.rb") == ["500", TAGGED]
+    *fees, record = printed("ruby", files, "ruby main.rb")
+    assert fees == ["500", "500"] and record.startswith(TAGGED[:-1] + ',"rule":')
     assert "# 500" in text
 
 
@@ -120,7 +124,8 @@ def test_php(printed):
     files = files_for("php") | {
         "main.php": "<?php\n" + showing(text, "BoxFee", "echo {}, PHP_EOL;")
     }
-    assert printed("php", files, "php main.php") == ["500", TAGGED]
+    *fees, record = printed("php", files, "php main.php")
+    assert fees == ["500", "500"] and record.startswith(TAGGED[:-1] + ',"rule":')
     assert "// 500" in text
 
 

@@ -1,10 +1,11 @@
 """For tests that use generated code as its callers do, from a script of their own."""
 
+import json
+import re
 from functools import cache
 
 from rulec.lower import lower
 from rulec.run import ROUTES
-from rulec.targets import target_files
 from tests.targets.harness import (
     CASE_NAMES,
     COMPOSED,
@@ -12,6 +13,7 @@ from tests.targets.harness import (
     checked,
     checked_composed,
     generate,
+    generate_together,
     prepared_case,
     run_files,
     toolchain_or_skip,
@@ -20,6 +22,7 @@ from tests.targets.harness import (
 
 # Each interpreter, with the options of its route.
 PHP, RUBY = (ROUTES[target].run.split()[:-1] for target in ("php", "ruby"))
+_EXTRA = re.compile(r"_(runner|mcp)\.")
 
 
 @cache
@@ -32,14 +35,24 @@ def files_of(case, target):
     return generate(result.rule, result.verdicts, target)
 
 
-def every_module(target, ending):
-    """The own code of all the hard cases, by file name."""
-    names = {case: _checked_case(case).rule.origin.alias + ending for case in CASE_NAMES}
-    modules = {name: files_of(case, target)[name] for case, name in names.items()}
-    for result in map(checked_composed, COMPOSED):
-        files = target_files(lower(result.rule, result.verdicts), target)
-        modules |= {file.path: file.content for file in files if not file.extra}
-    return modules
+def ending_of(case):
+    """Of its records."""
+    result = _checked_case(case)
+    program = lower(result.rule, result.verdicts)
+    rule = {"name": program.name, "version": result.rule.origin.version or None}
+    rule["digest"] = program.digest
+    return ',"rule":' + json.dumps(rule, ensure_ascii=False, separators=(",", ":")) + "}"
+
+
+@cache
+def _every_file(target):
+    results = [*map(_checked_case, CASE_NAMES), *map(checked_composed, COMPOSED)]
+    return generate_together(results, target)
+
+
+def every_module(target):
+    """The own code of all the hard cases, as one folder."""
+    return {path: code for path, code in _every_file(target).items() if not _EXTRA.search(path)}
 
 
 def printed(session, toolchain, files, *commands):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.targets.scripts import every_module, printed
+from tests.targets.scripts import ending_of, every_module, printed
 
 CALLER = """
 import { Event, FINAL, INITIAL, State, isFinal, order, parseState } from "./order.mjs";
@@ -24,13 +24,14 @@ console.log(Object.isFrozen(State), Object.isFrozen(FINAL));
 
 @pytest.mark.toolchain
 def test_a_program_with_every_rule(session):
-    files = every_module("javascript", ".mjs")
-    imports = "".join(f'import "./{name}";\n' for name in files)
+    files = every_module("javascript")
+    imports = "".join(f'import "./{name}";\n' for name in files if name.endswith(".mjs"))
     files["caller.mjs"] = (imports + CALLER).encode()
     assert printed(session, "node", files, ["node", "caller.mjs"]) == [
         "70n true true 2",
         '{"tag":"o:\\u000a7","in":{"happened":"cancel","現在":"支払済","price":70},'
-        '"observed":{"refund":70,"次":"取消"},"trace":[{"table":"step","row":4}]}',
+        '"observed":{"refund":70,"次":"取消"},"trace":[{"table":"step","row":4}]'
+        + ending_of("machine"),
         "true 70 RuleInputError: price must be an integer from 0 to 100: number 70",
         "true PAID RuleInputError: not a value of 状態: string PAID",
         "true true",

@@ -4,7 +4,7 @@ import pytest
 
 from rulec.run import ROUTES
 from tests.targets.harness import assert_agrees, checked, generate, prepare
-from tests.targets.scripts import PHP, every_module, printed, result_with_edit
+from tests.targets.scripts import PHP, ending_of, every_module, printed, result_with_edit
 
 pytestmark = pytest.mark.toolchain
 
@@ -27,14 +27,15 @@ foreach ([101, 70.0] as $price) {
 
 
 def test_a_program_with_every_rule(session):
-    files = every_module("php", ".php")
+    files = every_module("php")
     requires = "".join(f'require "{name}";\n' for name in files)
     files["caller.php"] = f"<?php\ndeclare(strict_types=1);\n{requires}{CALLER}".encode()
     assert printed(session, "php", files, [*PHP, "caller.php"]) == [
         "[70,true,2]",
         '{"tag":"o:\\u000a7","in":{"happened":"cancel","現在":"支払済","price":70},'
-        '"observed":{"refund":70,"次":"取消"},"trace":[{"table":"step","row":4}]}',
-        r"Order\RuleInputError 101 price must be an integer from 0 to 100: 101",
+        '"observed":{"refund":70,"次":"取消"},"trace":[{"table":"step","row":4}]'
+        + ending_of("machine"),
+        r"RulecTypes\RuleInputError 101 price must be an integer from 0 to 100: 101",
         "no int",
     ]
 

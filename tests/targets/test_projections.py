@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from functools import cache
 from pathlib import Path
 
@@ -187,8 +188,9 @@ def result_with_fault(session, target, case, old, new):
     if old not in projecting:  # it is in a helper that all rules share
         name, direct, start = types_paths(target)[0], "", ""
         projecting = files[name].decode()
-    assert old in projecting
-    files[name] = (direct + start + projecting.replace(old, new, 1)).encode()
+    faulty, count = re.subn(re.escape(old) + r"(?!\d)", lambda _: new, projecting, count=1)
+    assert count
+    files[name] = (direct + start + faulty).encode()
     return run_files(session, ROUTES[target], prepared(case), files)
 
 
@@ -204,8 +206,9 @@ def test_a_fault_planted_in_a_filter_is_caught(session, target):
 @pytest.mark.toolchain
 @each_target
 def test_a_fault_planted_in_the_function_itself_is_caught(session, target):
-    old, added = ".first" if target == "ruby" else "[0]", "1n" if "script" in target else "1"
-    result = result_with_fault(session, target, "basket", old, f"{old} + {added}")
+    old = "\n    " if target == "ruby" else "return "
+    added = "1n" if "script" in target else "1"
+    result = result_with_fault(session, target, "basket", old, f"{old}{added} + ")
     assert (result.ok, result.ran) == (False, True)
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from rulec.run import ROUTES
-from tests.targets.scripts import RUBY, every_module, printed, result_with_edit
+from tests.targets.scripts import RUBY, ending_of, every_module, printed, result_with_edit
 
 pytestmark = pytest.mark.toolchain
 
@@ -26,17 +26,19 @@ p [Order.singleton_methods.sort, Order::INITIAL.frozen?, Class_.respond_to?(:cla
 
 
 def test_a_program_with_every_rule(session):
-    files = every_module("ruby", ".rb")
+    files = every_module("ruby")
     requires = "".join(f'require_relative "{name}"\n' for name in files)
     files["caller.rb"] = (requires + CALLER).encode()
     assert printed(session, "ruby", files, [*RUBY, "caller.rb"]) == [
         '[70, true, true, ["pay", "ship", "cancel"]]',
         '{"tag":"o:\\u000a7","in":{"happened":"cancel","現在":"支払済","price":70},'
-        '"observed":{"refund":70,"次":"取消"},"trace":[{"table":"step","row":4}]}',
-        "Order::RuleInputError 70.0 price must be an integer from 0 to 100: 70.0",
-        "Order::RuleInputError pay happened must be a value of event: :pay",
+        '"observed":{"refund":70,"次":"取消"},"trace":[{"table":"step","row":4}]'
+        + ending_of("machine"),
+        "RulecTypes::RuleInputError 70.0 price must be an integer from 0 to 100: 70.0",
+        "RulecTypes::RuleInputError pay happened must be a value of event: :pay",
         "text must be a string",
-        "[[:final?, :order, :order_record, :order_traced], true, true]",
+        "[[:final?, :order, :order_named, :order_named_record, :order_named_traced, :order_record, "
+        ":order_traced], true, true]",
     ]
 
 

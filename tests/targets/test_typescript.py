@@ -48,10 +48,10 @@ STRICTER = (
 
 
 def test_a_commonjs_program_with_every_rule_under_stricter_options(session):
-    files = every_module("typescript", ".ts")
+    files = every_module("typescript")
     imports = "".join(f'import "./{name.removesuffix(".ts")}.js";\n' for name in files)
     options = OPTIONS | dict.fromkeys(STRICTER, True) | {"module": "commonjs"}
-    files |= files_of("tallies", "typescript") | files_of("machine", "typescript")
+    files = files_of("tallies", "typescript") | files_of("machine", "typescript") | files
     files["caller.ts"] = (imports + CALLER).encode()
     files["tsconfig.json"] = json.dumps({"compilerOptions": options}).encode()
     commands = ["tsc", "-p", "."], ["node", "built/caller.js"]

@@ -6,13 +6,16 @@ from typing import ClassVar
 from rulec.descriptors import KEYWORDS
 from rulec.lower.notation import Binds, Code
 from rulec.lower.operations import IsPresent, Magnitude
-from rulec.lower.ports import Port
+from rulec.lower.ports import ListParameter, Parameter, Port
 from rulec.lower.program import Program
 from rulec.targets.identifiers import pascal, public_stem, snake
 from rulec.targets.naming import Conventions, Names
-from rulec.targets.spelling import Spelling
+from rulec.targets.ruby.rubocop import formatted
+from rulec.targets.scales import Scale
+from rulec.targets.scripting import Native, ScriptSpelling
 from rulec.targets.text import WIDTH, listed, quoted
 
+# Some of these words are no longer in a module, but freeing one would rename what callers use.
 _IN_BODIES = "element fired hit out raise tag trace"
 _AT_TOP = """
     ArgumentError Array Element Encoding FINAL Fired Hash INITIAL Integer Output String Struct Time
@@ -22,6 +25,7 @@ _AT_TOP = """
     singleton_method_added
     Float sent_days sent_field sent_list unquoted
 """
+_IN_TYPES = "EPOCH Exact Percent RateScale RuleError RulecTypes Scale"
 # Redefining one of these draws a warning, or breaks a Struct.
 _OF_STRUCTS = "freeze hash initialize initialize_copy inspect object_id to_a to_h to_s"
 # A rule's module must not reopen one that Ruby or a common part of its library has.
@@ -51,18 +55,21 @@ CONVENTIONS = Conventions(
     reserved_at_top=frozenset(_AT_TOP.split()),
     reserved_fields=frozenset(_OF_STRUCTS.split()),
     reserved_members=frozenset({"ALL"}),
+    reserved_in_types=frozenset([*_CORE_MODULES.split(), *_IN_TYPES.split()]),
+    added=("RULE_NAME", "RULE_VERSION", "RULE_DIGEST", "RuleError", "Percent"),
     types=lambda stem: _constant(pascal(stem)),
     members=lambda stem: _constant(stem.upper()),
     variables=_not_constant,
+    scales=lambda stem: _constant(stem.upper()),
     japanese=True,
 )
 
 
-class RubySpelling(Spelling):
-    FOLDER = "ruby"
+class RubySpelling(ScriptSpelling):
+    FOLDER, CONVENTIONS, TYPES_FILES = "ruby", CONVENTIONS, ("types.rb",)
     FILES: ClassVar = {"module.rb": "{alias}.rb", "runner.rb": "{alias}_runner.rb"}
     MIN, MAX = "[{}, {}].min", "[{}, {}].max"
-    BETWEEN, HAS_ANY_PREFIX = Code("{0}.between?({low}, {high})"), "{text}.start_with?({prefixes})"
+    HAS_ANY_PREFIX = "{text}.start_with?({prefixes})"
     ABSENT, MEMBER = "nil", "{enum}::{member}"
     COMMENT, INDENT = "#", "  "
     TRACE = "trace << {}"
@@ -71,13 +78,16 @@ class RubySpelling(Spelling):
     LOOP, BLIND_LOOP = "{}.each do |{element}|", "{}.each do"
     UNREACHABLE, AMONG = "raise {}", "[{members}].include?({value})"
     FIRED = "Fired.new({table}, {row}, {label})"
+    RANK = "::RulecTypes.count_at_most({array}, {0})"
     POSITION = Code("{enum}[{0}]")
     HAS_UNITS, LIST_OF, DIGITS = False, "Array<{}>", Code("{0}.to_i")
     MAKE_IF_PRESENT = "({made} if {present})"
     PRESENT, MAKE_EACH = ("[", "].compact"), "{items}.map {{ |element| {maker}(element) }}"
-    TO_WIRE: ClassVar = {"date": "date_text({0})", "time": "{time_text}({0})"}
+    TO_WIRE: ClassVar = {
+        "date": "::RulecTypes.date_text({0})",
+        "time": "::RulecTypes.time_text({0})",
+    }
     EACH_TO_WIRE = "{items}.map {{ |element| {each} }}"
-    LONG_CONDITION = ("", " &&\n    ", "")
     NO_ELEMENTS = Code("{}.empty?")
     CALL_ROOM = WIDTH - 8
     DECLARATION, LIST, MESSAGE = "{name}", "Array<{}>", "Hash"
@@ -92,15 +102,70 @@ class RubySpelling(Spelling):
         "number": Code("{0}.is_a?(Integer) || {0}.is_a?(Float)", Binds.OR),
         "string": Code("{0}.is_a?(String)"),
     }
+    NATIVE: ClassVar = {
+        "date": Native(
+            "Date", "Date", "::RulecTypes.days_from_date", "::RulecTypes.date_from_days"
+        ),
+        "time": Native(
+            "String", "String", "::RulecTypes.minutes_from_time", "::RulecTypes.time_from_minutes"
+        ),
+        "rate": Native(
+            "{Percent}, String", "{Percent}", "{scale}.from_percent", "{scale}.to_percent"
+        ),
+    }
+    NATIVE_OPTIONAL = "{}, nil"
+    IF_PRESENT = "{value}.nil? ? nil : {function}({value}{rest})"
+    FOR_EACH = "{value}.map {{ |item| {function}(item) }}"
+    PLAIN_ELEMENTS = "_each_{element}({items})"
 
     def __init__(self, program: Program) -> None:
         module = pascal(public_stem(program.alias))
         module += "_" * (module in _CORE_MODULES.split())
         super().__init__(program, Names(program, CONVENTIONS), module)
 
+    def page(self, template: str, **context: object) -> bytes:
+        return formatted(super().page(template, **context).decode()).encode()
+
     @classmethod
     def string(cls, text: str) -> str:
         return re.sub(r"#(?=[{$@])", r"\\#", quoted(text))
+
+    @classmethod
+    def new_scale(cls, type_: str, scale: Scale) -> str:
+        pairs = [f'  "{it.symbol}" => [{it.step}, {it.places}],' for it in scale.denominations]
+        table = "\n".join(["{", *pairs, "}"])
+        return listed([table, cls.string(scale.refusal)], f"{type_}.new(", ")", indent="  ")
+
+    def converts_elements(self, over: ListParameter) -> bool:
+        """The named form takes hashes."""
+        return True
+
+    def positions(self, enum: str) -> str:
+        """No member has a small letter in its name."""
+        return f"{self.names.enum[enum]}::Positions"
+
+    def is_admitted(self, port: Parameter, value: str) -> str:
+        """Code that tests a value. It is in line, since a call would cost as much as the test."""
+        if port.kind == "digits":
+            form = rf"{value}.ascii_only? && {value}.match?(/\A\d{{{port.declared.width}}}\z/)"
+            tests = [f"{value}.is_a?(String)", form]
+            tests += (f"{value} {op} {end}" for op, end in self.digits_limits(port, ">=", "<="))
+        elif port.type.kind == "int":
+            low, high = self.integer(port.low), self.integer(port.high)
+            tests = [f"{value}.is_a?(Integer)", f"{value} >= {low}", f"{value} <= {high}"]
+        elif port.type.enum:
+            tests = [f"{self.positions(port.type.enum)}[{value}]"]
+        elif port.kind == "string":
+            tests = [
+                f"{value}.is_a?(String)",
+                f"({value}.ascii_only? || ::RulecTypes.utf8?({value}))",
+            ]
+        else:
+            tests = [f"[true, false].include?({value})"]
+        test = " && ".join(tests)
+        if not port.type.optional:
+            return test
+        return f"{value}.nil? || " + (f"({test})" if tests[1:] else test)
 
     def magnitude(self, expr: Magnitude) -> Code:
         return Code(f"{self(expr.operand, Binds.ATOM)}.abs")
