@@ -5,7 +5,6 @@ proof shows this before the first element, and after any element if it held befo
 """
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 
 from rulec.equivalence import terms as t
 from rulec.equivalence.document import Step
@@ -96,10 +95,21 @@ class Invariant:
                 yield in_range(theirs, hint), what
                 if first := self._first[step, part]:
                     yield t.any_of(is_set, same(theirs, first)), what
-            elif hint.expr.type.kind == "int":
-                yield t.implies(t.all_of(is_set, ours.present), _fits(ours, hint)), what
+            else:
+                yield t.implies(is_set, self._fits(ours, hint)), what
             if part == "total":
                 yield self._grows_evenly(step, ours, count), what
+
+    def _fits(self, value: Value, hint: Hint) -> Term:
+        """Whether it is among the values that `_free` takes for the hint."""
+        free = self._free(hint)
+        (term, unit), _ = aligned([value, Value(1, 1, hint.step)])
+        steps = t.low(unit)
+        is_inside = t.between(term, t.low(free.term) * steps, t.high(free.term) * steps)
+        is_whole = t.all_of(t.equal(t.mod(term, steps), 0), is_inside)
+        if hint.expr.type.optional:
+            return t.implies(value.present, is_whole)
+        return t.all_of(value.present, is_whole)
 
     def _grows_evenly(self, step: Step, total: Value, count: Term) -> Term:
         """No element adds more than its column's interval allows."""
@@ -111,12 +121,3 @@ class Invariant:
             for end in (min(column.low, 0), max(column.high, 0))
         )
         return t.all_of(related(least, "<=", total), related(total, "<=", most))
-
-
-def _fits(value: Value, hint: Hint) -> Term:
-    """Whether it is a whole number of the hint's steps, inside its interval."""
-    (term, unit), _ = aligned([value, Value(1, 1, Fraction(hint.step))])
-    steps = t.low(unit)
-    return t.all_of(
-        t.equal(t.mod(term, steps), 0), t.between(term, hint.low * steps, hint.high * steps)
-    )

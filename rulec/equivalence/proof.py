@@ -65,6 +65,8 @@ class Proof(Execution):
     def open_claims(self) -> list[str]:
         """There are none if the two sides are equal."""
         program, ledger = self._program, self._ledger
+        if any(map(_is_misplaced, program.body)):
+            raise Undecided("a statement is on the wrong side of a loop")
         self.variables = as_sent(self._given[""], program.inputs)
         self._hints.latest.update(self.variables)
         ledger.refusals += self._meaning.of_constraints()
@@ -258,3 +260,11 @@ class Proof(Execution):
         self._keep_promises()
         for claim in same_answer(output, ours, sent):
             self._ledgers[output.over].require(claim, f"{output.name} is the rule's")
+
+
+def _is_misplaced(statement: st.Statement) -> bool:
+    """Lists are declared outside loops and filled inside them, so one item can stand for all."""
+    inner = list(st.flattened([statement]))
+    if isinstance(statement, st.ForEach):
+        return any(isinstance(it, st.Let) and it.destination.type.is_list for it in inner)
+    return any(isinstance(it, st.Append | st.Break) for it in inner)

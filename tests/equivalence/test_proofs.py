@@ -15,6 +15,8 @@ from rulec.evaluate.runner import answer_lines
 from rulec.lower import integers, lower, rounding
 from rulec.lower import operations as op
 from tests.brute_force.agreement import checked_by_rulec, reported, samples
+from tests.brute_force.composed.agreement import checked_by_rulec as composed_by_rulec
+from tests.brute_force.composed.rules import random_composed_rule
 from tests.brute_force.formula_rules import random_formula_rule
 from tests.brute_force.lists import random_fold_rule, random_tally_rule
 from tests.brute_force.random_rules import random_rule
@@ -88,6 +90,12 @@ def test_random_rules_are_proved(make_rule, count, layout):
                 assert status_of(result) == "proved"
                 proved += 1
     assert proved
+
+
+@pytest.mark.campaign
+def test_random_composed_rules_are_proved():
+    results = [composed_by_rulec(rule) for _, rule in samples(random_composed_rule, 16)]
+    assert {status_of(result) for result in results if result.ok} == {"proved"}
 
 
 LONG_TABLES = {
@@ -167,9 +175,10 @@ def test_a_false_hint_hides_no_fault():
     assert prove_lowering(dataclasses.replace(program, values=hints)).status == "proved"
 
 
-def test_a_false_invariant_is_not_assumed():
+@pytest.mark.parametrize("is_missing", [False, True])
+def test_a_false_invariant_is_not_assumed(is_missing):
     program = lowered(CART)
-    carried = {key: hint.within(0, 0) for key, hint in program.carried.items()}
+    carried = {key: hint.within(0, 0) for key, hint in program.carried.items() if not is_missing}
     found = prove_lowering(dataclasses.replace(program, carried=carried))
     assert found.status == "undecided" and "total is carried" in found.reason
 
