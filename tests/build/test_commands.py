@@ -15,18 +15,8 @@ pytestmark = pytest.mark.process
 def test_list_shows_the_stages(fresh):
     names = [line.split()[0] for line in fresh.doit("list").splitlines()]
     assert names == [
-        *(
-            "certificate",
-            "coverage",
-            "doc",
-            "equivalence",
-            "gen",
-            "modelcheck",
-            "nightly",
-            "parse",
-            "prove",
-        ),
-        *("recheck", "rule", "test", "toolchain", "vectors"),
+        *("certificate", "coverage", "doc", "equivalence", "gen", "modelcheck", "nightly"),
+        *("parse", "prove", "recheck", "rule", "test", "toolchain", "vectors"),
     ]
     assert fresh.doit("list", "gen:f*").split() == ["gen:fee:python", "gen:fee:sql"]
     assert not fresh.build.exists()

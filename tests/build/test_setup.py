@@ -160,7 +160,7 @@ def test_init_keeps_what_is_there(fresh, monkeypatch, capsys):
 
 
 def test_a_users_task_keeps_a_name_that_rulec_has_since_taken(built):
-    for name in "doc", "modelcheck", "nightly":
+    for name in "doc", "equivalence", "modelcheck", "nightly":
         built.append("dodo.py", f"def task_{name}(): return {{'actions': [lambda: True]}}\n")
     assert built.run("doc", "modelcheck", "nightly")["ran"] == ["doc", "modelcheck", "nightly"]
     built.doit("forget", "doc:*")
