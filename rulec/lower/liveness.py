@@ -42,6 +42,14 @@ def pruned(body: Sequence[Statement], results: Iterable[Expr]) -> tuple[Statemen
     return _kept(body, live)
 
 
+def looked_up_values(decide: Decide) -> tuple[Statement, ...]:
+    """For a target that computes a column at a time: what gives a lookup's winner and values."""
+    if not (lookup := decide.lookup):
+        return ()
+    answer = [each for each in lookup.answer if isinstance(each, Let | Choose)]
+    return (*lookup.search, *pruned(answer, decide.destinations))
+
+
 def _collect(block: Sequence[Statement], around: list[Expr], needs: _Needs) -> None:
     """`around` holds the conditions of the enclosing Ifs."""
     for statement in block:

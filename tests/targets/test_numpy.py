@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from rulec.core.codec import meaning_digest
 from rulec.run import ROUTES
 from rulec.targets import Declined
 from tests.targets.harness import (
@@ -145,6 +146,63 @@ def test_more_cases_than_one_block_through_a_tree(rulec_np, tmp_path):
     columns = {name: np.tile([call[name] for call in calls], 400) for name in rule.inputs}
     _, [(picked, rows)] = rule.traced(**columns)
     assert [rows[n]["row"] for n in picked] == list(range(1, 201)) * 400
+
+
+DATED = """rule dated v3
+inputs
+  day  : date? range >=2020-01-01 <=2030-12-31
+  hour : time range >=00:00 <=23:59
+  code : digits[3] range >="010" <="900"
+outputs
+  same_day  : date?
+  same_hour : time
+  same_code : digits[3]
+table copies
+| -> same_day | same_hour | same_code |
+| day         | hour      | code      |
+"""
+NATIVE = {
+    "day": np.array(["2024-02-29", "NaT"], "datetime64[ns]"),
+    "hour": np.array([0, 34_200], "timedelta64[s]"),
+    "code": np.array(["010", "900"], ">U8"),
+}
+
+
+@pytest.fixture(scope="module")
+def dated(rulec_np):
+    result = checked(DATED)
+    return rulec_np.Rule(json.loads(generate(result.rule, result.verdicts, "numpy")["dated.json"]))
+
+
+def test_native_dates_and_times_go_in_and_come_out(dated):
+    texts = [column.tolist() for column in dated(**NATIVE).values()]
+    assert texts == [["2024-02-29", None], ["00:00", "09:30"], ["010", "900"]]
+    day = np.ma.array(np.array(["2024-02-29"] * 2, "datetime64[D]"), mask=[False, True])
+    days, hours, _ = dated.native(**NATIVE | {"day": day}).values()
+    assert (days.dtype, days.astype(str).tolist()) == ("datetime64[D]", ["2024-02-29", "NaT"])
+    assert (hours.dtype, hours.astype(int).tolist()) == ("timedelta64[m]", [0, 570])
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "row"),
+    [
+        ("day", np.array(["2024-02-29", "2024-02-29T23:00"], "datetime64[s]"), 1),
+        ("day", np.array(["NaT", "2031-01-01"], "datetime64[D]"), 1),
+        ("day", np.array(["2024-02", "2024-03"], "datetime64[M]"), 0),
+        ("hour", np.array([60, 61], "timedelta64[s]"), 1),
+        ("hour", np.array([1, "NaT"], "timedelta64[m]"), 1),
+        ("hour", NATIVE["day"], 0),
+        *(("code", np.array(["010", it]), 1) for it in ("009", "10", "0100", "01:", "01/", "０10")),
+    ],
+)
+def test_a_native_value_is_never_cut_to_fit(rulec_np, dated, name, column, row):
+    with pytest.raises(rulec_np.RuleError, match=f"row {row}: {name} must be"):
+        dated(**NATIVE | {name: column})
+
+
+def test_a_rule_says_which_it_is(dated):
+    assert (dated.name, dated.version) == ("dated", "3")
+    assert dated.digest == meaning_digest(checked(DATED).rule)
 
 
 def test_a_machines_states(rulec_np, folder):

@@ -1,15 +1,18 @@
 """Every route, against the reference evaluator. A new target or case is picked up by itself."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from itertools import cycle
 
 import pytest
 
 from rulec.check import read_rule
+from rulec.core.codec import meaning_digest
 from rulec.core.tables import RowId, Verdicts
+from rulec.lower import lower
 from rulec.run import ROUTES
-from rulec.targets import TARGETS
+from rulec.targets import TARGETS, target_files
 from tests.targets.harness import (
     CASE_NAMES,
     COMPOSED,
@@ -118,7 +121,8 @@ def test_planted_fault_is_caught_and_named(session, route):
     files = generate(prepared.rule, prepared.verdicts, route.target)
     # A compiled file cannot be edited as text, so it comes from a rule with the same fault.
     twin = checked(case_text("precedence").replace("973EURc", "974EURc"))
-    compiled = generate(twin.rule, twin.verdicts, route.target)
+    program = replace(lower(twin.rule, twin.verdicts), digest=meaning_digest(prepared.rule))
+    compiled = {file.path: file.content for file in target_files(program, route.target)}
     faulty = {
         path: content.replace(b"973", b"974") if is_text(content) else compiled[path]
         for path, content in files.items()

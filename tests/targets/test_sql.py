@@ -1,15 +1,16 @@
 """The query and the function on PostgreSQL, as a user's own SQL reaches them."""
 
 import json
+import re
 from datetime import date
 
 import pytest
 
 from rulec.core.types import day_number
 from rulec.lower import lower
-from rulec.targets import Declined
 from rulec.targets.sql.target import SqlTarget
 from tests.targets.harness import case_text, checked, generate, prepared_case
+from tests.targets.test_routes import prepared_large_rule
 
 pytestmark = pytest.mark.toolchain
 
@@ -27,7 +28,10 @@ def as_column(port, value):
     "case", ["roundings", "wide_integers", "optionals", "hostile_text", "keywords", "japanese"]
 )
 def test_the_plain_query_runs_on_postgres(psql, case):
-    prepared = prepared_case(case)
+    assert_query_agrees(psql, prepared_case(case))
+
+
+def assert_query_agrees(psql, prepared):
     program = lower(prepared.rule, prepared.verdicts)
     names = SqlTarget(program).inventory()
     expected = prepared.vectors[f"{program.alias}.expected.jsonl"]
@@ -42,7 +46,12 @@ def test_the_plain_query_runs_on_postgres(psql, case):
         for n, record in enumerate(records)
     ]
     types = "".join(f', "{entry["alias"]}" {entry["type"]}' for entry in names["params"])
-    query = sql_of(case_text(case)).rstrip().removesuffix(";")
+    query = (
+        generate(prepared.rule, prepared.verdicts, "sql")[names["module"]]
+        .decode()
+        .rstrip()
+        .removesuffix(";")
+    )
     done = psql(
         f'CREATE TEMPORARY TABLE "{names["relation"]}" AS SELECT * FROM '
         f'json_to_recordset($calls${json.dumps(given)}$calls$) AS calls ("_id" INT{types});\n'
@@ -52,8 +61,9 @@ def test_the_plain_query_runs_on_postgres(psql, case):
     for record, line in zip(records, done.stdout.splitlines(), strict=True):
         row = json.loads(line)
         assert row.items() >= columns(program.outputs, names["outputs"], record["observed"]).items()
-        won = {each["table"]: row[each["column"]] for each in names["rows"] if row[each["column"]]}
-        assert won == {fired["table"]: fired["row"] for fired in record["trace"]}
+        rows = ((it["table"], str(row[it["column"]] or "")) for it in names["rows"])
+        won = [(table, int(it)) for table, numbers in rows for it in re.findall(r"\d+", numbers)]
+        assert won == [(fired["table"], fired["row"]) for fired in record["trace"]]
 
 
 def test_the_query_refuses_what_a_cast_would_change_and_widens_small_columns(psql):
@@ -86,9 +96,55 @@ def test_users_text_cannot_end_the_functions_body(psql):
     assert (done.stdout, done.stderr) == (b"$rule$ $rule1$ $$ :x \\q\n", b"")
 
 
-def test_more_inputs_than_a_function_can_take_are_declined():
-    inputs = "".join(f"  n{n} : bool contract_only\n" for n in range(101))
-    result = checked(f'rule wide\ninputs\n{inputs}outputs\n  s : string\ndefine s : string = ""\n')
-    assert generate(result.rule, result.verdicts, "sql") == Declined(
-        "a PostgreSQL function takes at most 100 inputs"
+DATED = """rule dated v3
+inputs
+  day  : date range >=2020-01-01 <=2030-12-31
+  hour : time? range >=00:00 <=23:59
+outputs
+  same_day : date
+  closes   : time?
+define same_day : date = day
+table closing
+| hour    | -> closes |
+| none    | none      |
+| <12:00  | hour      |
+| >=12:00 | 24:00     |
+"""
+
+
+def test_the_named_function_has_native_dates_and_times(psql):
+    calls = ["'09:30'", "'12:00'", "NULL", "'09:30:01'"]
+    done = psql(
+        f"{sql_of(DATED, '_function.sql')}SET search_path = '';"
+        + "".join(
+            f"SELECT * FROM public.dated_named(hour => {it}, day => '2024-02-29');" for it in calls
+        )
+        + "SELECT * FROM public.dated_named('infinity', NULL);"
+        + "SELECT * FROM public.dated_named(TIMESTAMP '2024-02-29 23:00', NULL);"
     )
+    answers = ["2024-02-29|09:30:00|2", "2024-02-29|24:00:00|3", "2024-02-29||1"]
+    assert done.stdout.decode().split() == answers
+    errors = re.findall(r"ERROR:  (\w+): (\w+)", done.stderr.decode())
+    assert errors == [("22023", "hour"), ("22023", "day"), ("42883", "function")]
+
+
+def test_a_function_says_which_rule_answers(psql):
+    result = checked(DATED)
+    done = psql(f"{sql_of(DATED, '_function.sql')}SELECT name, version, digest FROM dated_rule();")
+    assert done.stdout.decode() == f"dated|3|{lower(result.rule, result.verdicts).digest}\n"
+
+
+def test_an_object_of_inputs_must_have_each_and_no_other(psql):
+    inputs = "".join(f"  n{n} : bool? contract_only\n" for n in range(101))
+    text = f'rule wide\ninputs\n{inputs}outputs\n  s : string\ndefine s : string = "ok"\n'
+    good = {f"n{n}": None for n in range(101)}
+    calls = [good, good | {"m": 1}, good | {"n7": "true"}, dict(list(good.items())[1:])]
+    selects = (f"SELECT * FROM wide('{json.dumps(it)}');" for it in calls)
+    done = psql(sql_of(text, "_function.sql") + "".join(selects))
+    assert done.stdout == b"ok\n"
+    assert re.findall(r"22023: (\w+)", done.stderr.decode()) == ["m", "n7", "n0"]
+
+
+@pytest.mark.parametrize("name", ["addresses", "prefixes", "4000_rows", "price_grid", "bands"])
+def test_the_query_of_a_large_rule_runs_on_postgres(psql, name):
+    assert_query_agrees(psql, prepared_large_rule(name))

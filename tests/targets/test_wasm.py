@@ -9,9 +9,7 @@ from wasmtime import component
 
 from rulec.lower import lower
 from rulec.run import ROUTES
-from rulec.targets import Declined
 from rulec.targets.wasm import routes as wasm_route
-from rulec.targets.wasm import target
 from rulec.targets.wasm.statements import Entry
 from tests.targets.harness import CASE_NAMES, case_text, checked, generate, run_files
 from tests.targets.typed_rules import BASKET, BOX_FEE, TYPED_RULES, prepared_text
@@ -201,11 +199,14 @@ def test_route_fails_files_that_do_not_belong_together(session, edit, message):
     assert "Traceback" not in result.error
 
 
-@pytest.mark.parametrize("count", [1000, 1001])
-def test_a_rule_with_more_inputs_than_a_component_takes_is_declined(count):
-    inputs = "".join(f"  n{n} : bool\n" for n in range(count))
-    result = checked(f"rule wide\ninputs\n{inputs}outputs\n  same : bool\nresult same = n0\n")
-    files = target.WasmTarget(lower(result.rule, result.verdicts)).files()
-    assert isinstance(files, Declined) == (count > 1000)
-    if count <= 1000:
-        component.Component(wasmtime.Engine(), files[-1].content)
+def test_the_component_says_which_rule_answers():
+    result = checked(BOX_FEE)
+    program, store = lower(result.rule, result.verdicts), wasmtime.Store()
+    loaded = component.Component(store.engine, files_of(BOX_FEE)["box_fee.component.wasm"])
+    instance = component.Linker(store.engine).instantiate(store, loaded)
+    rule, answers = instance.get_export_index(store, "rulec:box-fee/rule"), []
+    for name in ("rule-name", "rule-version", "rule-digest"):
+        function = instance.get_func(store, instance.get_export_index(store, name, rule))
+        answers.append(function(store))
+        function.post_return(store)
+    assert answers == [program.name, "", program.digest]

@@ -25,7 +25,11 @@ _FORMAT = 2
 Column = NDArray[Any]
 
 
-class RuleInputError(ValueError):
+class RuleError(Exception):
+    """What any rule raises when it gives no answer."""
+
+
+class RuleInputError(RuleError, ValueError):
     """A case is outside what the rule was proved for. `row` is None if a whole column is wrong."""
 
     def __init__(self, what: str, value: object = None, row: int | None = None) -> None:
@@ -39,7 +43,7 @@ class RuleInputError(ValueError):
         return place + self.what + ("" if self.value is None else f": {self.value!r}")
 
 
-class RuleContradictionError(AssertionError):
+class RuleContradictionError(RuleError, AssertionError):
     """The rule gives a case two answers."""
 
     def __init__(self, what: str, row: int) -> None:
@@ -68,7 +72,14 @@ class Rule:
                 f"the plan has format {plan.get('format')} and this rulec_np reads {_FORMAT}: "
                 "generate both with one version of rulec"
             )
-        self._plan = plan
+        self._inputs = list(map(_prepared, plan["inputs"]))
+        self._outputs = list(map(_prepared, plan["outputs"]))
+        self._steps = [{**it, "be": _with_arrays(it.get("be"))} for it in plan["steps"]]
+        self._texts = {text: number for number, text in enumerate(plan["texts"])}
+        about = plan.get("rule", {})
+        self.name: str = about.get("name", "")
+        self.version: str | None = about.get("version")
+        self.digest: str = about.get("digest", "")
         self.inputs: list[str] = [port["name"] for port in plan["inputs"]]
         self.outputs: list[str] = [port["name"] for port in plan["outputs"]]
         self.machine: dict[str, Any] | None = plan["machine"]
@@ -76,25 +87,33 @@ class Rule:
 
     def __call__(self, /, **columns: Any) -> dict[str, Column]:
         """A column for each output, from equally long columns for the inputs."""
-        return self.traced(**columns)[0]
+        return self._answers(columns)
+
+    def native(self, /, **columns: Any) -> dict[str, Column]:
+        """As a call, but dates come as `datetime64[D]` and times as `timedelta64[m]`."""
+        return self._answers(columns, is_native=True)
 
     def traced(self, /, **columns: Any) -> tuple[dict[str, Column], list[Fired]]:
         """The outputs, and the rows that gave them."""
-        texts = {text: number for number, text in enumerate(self._plan["texts"])}
+        fired: list[Fired] = []
+        return self._answers(columns, fired), fired
+
+    def _answers(
+        self, columns: Mapping[str, Any], fired: list[Fired] | None = None, is_native: bool = False
+    ) -> dict[str, Column]:
+        texts = self._texts.copy()
         cases = self._admitted(columns, texts)
-        fired = []
-        for step in self._plan["steps"]:
+        for step in self._steps:
             if "let" in step:
                 cases[step["let"]] = cases.column(step["be"])
-            elif "rows" in step:
-                found = _decide(step, cases)
-                fired += [found] * any(found.rows)
-            elif (refused := cases.column(step["if"])).any():
-                row = int(refused.argmax())
-                if step["refuse"] == "input":
-                    raise RuleInputError(step["what"], row=row)
-                raise RuleContradictionError(step["what"], row)
-        return {port["name"]: _written(port, cases, texts) for port in self._plan["outputs"]}, fired
+            elif "refuse" in step:
+                _refuse(step, cases.column(step["if"]))
+            elif fired is not None and any(step["rows"]):
+                rows = [row and dict(row) for row in step["rows"]]
+                fired.append(Fired(_decide(step, cases), rows))
+            elif step["columns"]:
+                _decide(step, cases)
+        return {port["name"]: _written(port, cases, texts, is_native) for port in self._outputs}
 
     def _admitted(self, columns: Mapping[str, Any], texts: dict[str, int]) -> "_Cases":
         if unknown := [name for name in columns if name not in self.inputs]:
@@ -106,7 +125,7 @@ class Rule:
         if len(set(lengths.values())) > 1:
             raise RuleInputError("the columns must be equally long", lengths)
         cases = _Cases(max(lengths.values(), default=1))
-        for port in self._plan["inputs"]:
+        for port in self._inputs:
             cases.update(_read({**port, "texts": texts}, given[port["name"]]))
         return cases
 
@@ -116,7 +135,29 @@ def load(path: str | os.PathLike[str]) -> Rule:
         return Rule(json.load(file))
 
 
+def _prepared(port: Mapping[str, Any]) -> dict[str, Any]:
+    """With what would otherwise be worked out at each call."""
+    names = np.array(port.get("values", ()), str)
+    positions = {name: at for at, name in enumerate(port.get("values", ()))}
+    enum = {"names": names, "order": names.argsort(), "sorted": np.sort(names)}
+    return {**port, **enum, "positions": positions, "value": _with_arrays(port["value"])}
+
+
+def _with_arrays(code: Any) -> Any:
+    if isinstance(code, list):
+        return list(map(_with_arrays, code))
+    return np.array(code["items"], np.int64) if isinstance(code, dict) else code
+
+
 # Evaluation
+
+
+def _refuse(step: Mapping[str, Any], refused: Column) -> None:
+    if refused.any():
+        row = int(refused.argmax())
+        if step["refuse"] == "input":
+            raise RuleInputError(step["what"], row=row)
+        raise RuleContradictionError(step["what"], row)
 
 
 def _is_in(value: Column, *members: int) -> Any:
@@ -136,7 +177,10 @@ def _descend(items: Column, *point: Column) -> Any:
 
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
-    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.floor_divide, "%": np.remainder,
+    "+": np.add, "-": np.subtract, "*": np.multiply,
+    # A divisor is positive wherever its quotient is used, but all cases are computed.
+    "/": lambda left, right: left // np.maximum(right, 1),
+    "%": lambda left, right: left % np.maximum(right, 1),
     "min": np.minimum, "max": np.maximum, "negate": np.negative, "abs": np.absolute,
     "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
     "==": np.equal, "!=": np.not_equal, "in": _is_in, "not": np.logical_not,
@@ -174,7 +218,7 @@ class _Cases(dict[str, Column]):
             return self[code]
         if isinstance(code, list):
             return _OPERATORS[code[0]](*map(self.value, code[1:]))
-        return np.array(code["items"], np.int64) if isinstance(code, dict) else _constant(code)
+        return _constant(code) if isinstance(code, int) else np.asarray(_with_arrays(code))
 
 
 def _constant(code: int) -> Any:
@@ -184,7 +228,7 @@ def _constant(code: int) -> Any:
 _BLOCK = 1 << 15  # so many cases stay in the processor's cache while every row is tested
 
 
-def _decide(step: Mapping[str, Any], cases: _Cases) -> Fired:
+def _decide(step: Mapping[str, Any], cases: _Cases) -> Column:
     picked = np.empty(cases.size, np.intp)
     for start in range(0, cases.size, _BLOCK):
         block = np.arange(start, min(start + _BLOCK, cases.size))
@@ -193,7 +237,7 @@ def _decide(step: Mapping[str, Any], cases: _Cases) -> Fired:
         raise AssertionError(step["what"])
     for name, codes in step["columns"].items():
         cases[name] = _picked_values(codes, picked, cases)
-    return Fired(picked, [row and dict(row) for row in step["rows"]])
+    return picked
 
 
 def _search(search: Mapping[str, Any], cases: _Cases) -> Column:
@@ -238,11 +282,17 @@ def _picked_values(codes: list[Any], picked: Column, cases: _Cases) -> Column:
     return values
 
 
-def _written(port: Mapping[str, Any], cases: _Cases, texts: Mapping[str, int]) -> Column:
-    """An output in wire form. An optional one is a column of objects, with None where absent."""
+def _written(
+    port: Mapping[str, Any], cases: _Cases, texts: Mapping[str, int], is_native: bool
+) -> Column:
+    """An output. An optional one is a column of objects with None, unless it can hold NaT."""
     values = cases.column(port["value"])
+    if is_native and port["kind"] in _NATIVE_TYPES:
+        values = values.astype(_NATIVE_TYPES[port["kind"]])
+        values[~cases.column(port.get("present", True))] = "NaT"
+        return values
     if port["kind"] == "enum":
-        values = np.array(port["values"]).take(values)
+        values = port["names"].take(values)
     elif port["kind"] == "string":
         values = np.array([*texts, ""], object).take(values)  # an absent one may be any number
     elif port["kind"] == "date":
@@ -265,11 +315,12 @@ def _written(port: Mapping[str, Any], cases: _Cases, texts: Mapping[str, int]) -
 
 _DTYPE_KINDS = {"int": "iu", "bool": "b"}
 _CELL_TYPES = {"int": (int, np.integer), "bool": (bool, np.bool_)}
+_NATIVE_TYPES = {"date": np.dtype("datetime64[D]"), "time": np.dtype("timedelta64[m]")}
 
 
 def _as_column(name: str, given: Any) -> Any:
-    if np.ma.isMaskedArray(given) and given.ndim == 1 and given.dtype.kind not in "mM":
-        return given.tolist()  # a masked cell becomes None
+    if np.ma.isMaskedArray(given) and given.ndim == 1:  # a masked cell becomes NaT or None
+        return given.filled(given.dtype.type("NaT")) if given.dtype.kind in "mM" else given.tolist()
     if hasattr(given, "__array__"):
         if np.ndim(given) == 1:
             return np.asarray(given)
@@ -284,6 +335,9 @@ def _read(port: Mapping[str, Any], column: Any) -> dict[str, Column]:
     if "present" in port and (not isinstance(column, np.ndarray) or column.dtype == object):
         present = np.fromiter((cell is not None for cell in column), np.bool_, len(column))
         cells = [cell for cell in column if cell is not None]
+    elif "present" in port and _has_native_type(port, column):
+        present = ~np.isnat(column)
+        cells = column[present]
     values = _decoded(port, cells)
     if values is None:
         row = int(np.flatnonzero(present)[_first_fault(port, cells)])
@@ -309,19 +363,50 @@ def _decoded(port: Mapping[str, Any], cells: Any) -> Column | None:
     dtype = np.bool_ if kind == "bool" else np.int64
     if not len(cells):
         return np.empty(0, dtype)
-    is_native = isinstance(cells, np.ndarray) and cells.dtype.kind in _DTYPE_KINDS.get(kind, "U")
-    if not is_native and not all(_is_of_kind(each, kind) for each in set(map(type, cells))):
+    if _has_native_type(port, cells):
+        return _in_range(port, _whole_units(cells, _NATIVE_TYPES[kind]))
+    is_typed = isinstance(cells, np.ndarray) and cells.dtype.kind in _DTYPE_KINDS.get(kind, "U")
+    if not is_typed and not all(_is_of_kind(each, kind) for each in set(map(type, cells))):
         return None
-    if kind == "enum" and is_native:
-        return _positions(np.array(port["values"]), cells)
+    if kind == "enum" and is_typed:
+        found = port["order"].take(port["sorted"].searchsorted(cells), mode="clip")
+        return found.astype(np.int64) if (port["names"].take(found) == cells).all() else None
+    if kind == "digits" and is_typed:
+        return _in_range(port, _spelled_numbers(cells, port["width"]))
     if kind not in _DTYPE_KINDS:
-        return _looked_up(port, cells.tolist() if is_native else cells)
+        return _looked_up(port, cells.tolist() if is_typed else cells)
     if kind == "int":
-        cells = cells if is_native else list(map(int, cells))
-        least, most = (cells.min(), cells.max()) if is_native else (min(cells), max(cells))
-        if int(least) < port["min"] or int(most) > port["max"]:
-            return None
+        return _in_range(port, cells if is_typed else np.array(list(map(int, cells)), object))
     return np.ascontiguousarray(cells, dtype)
+
+
+def _in_range(port: Mapping[str, Any], numbers: Column | None) -> Column | None:
+    if numbers is None or int(numbers.min()) < port["min"] or int(numbers.max()) > port["max"]:
+        return None
+    return np.ascontiguousarray(numbers, np.int64)
+
+
+def _has_native_type(port: Mapping[str, Any], cells: Any) -> bool:
+    native = _NATIVE_TYPES.get(port["kind"])
+    return native is not None and isinstance(cells, np.ndarray) and cells.dtype.kind == native.kind
+
+
+def _whole_units(cells: Column, unit: np.dtype[Any]) -> Column | None:
+    """None if one is NaT or has a remainder, or if their unit is too coarse to mean one day."""
+    if np.datetime_data(cells.dtype)[0] in ("Y", "M", "W", "generic"):
+        return None
+    counts = cells.astype(unit)
+    return counts.astype(np.int64) if (counts.astype(cells.dtype) == cells).all() else None
+
+
+def _spelled_numbers(cells: Column, width: int) -> Column | None:
+    room = max(width, cells.dtype.itemsize // 4)
+    codes = np.ascontiguousarray(cells, f"U{room}").view(np.uint32).reshape(-1, room)
+    digits = codes[:, :width] - np.uint32(ord("0"))
+    if digits.max() > 9 or codes[:, width:].any():
+        return None
+    numbers: Column = digits @ 10 ** np.arange(width - 1, -1, -1, dtype=np.int64)
+    return numbers
 
 
 def _is_of_kind(cell_type: type, kind: str) -> bool:
@@ -329,15 +414,9 @@ def _is_of_kind(cell_type: type, kind: str) -> bool:
     return issubclass(cell_type, _CELL_TYPES.get(kind, str)) and not passes_for_int
 
 
-def _positions(names: Column, cells: Column) -> Column | None:
-    order = names.argsort()
-    found = order.take(names[order].searchsorted(cells), mode="clip")
-    return found.astype(np.int64) if (names.take(found) == cells).all() else None
-
-
 def _looked_up(port: Mapping[str, Any], texts: Sequence[str]) -> Column | None:
     if port["kind"] == "enum":
-        known = {name: position for position, name in enumerate(port["values"])}
+        known = port["positions"]
     elif port["kind"] == "string":
         known = port["texts"]
         for text in dict.fromkeys(texts):

@@ -16,6 +16,7 @@ from msgspec.structs import asdict
 
 from rulec.lower import Program, without_functions
 from rulec.lower import operations as op
+from rulec.lower.liveness import looked_up_values
 from rulec.lower.logic import opened
 from rulec.lower.ports import Parameter, Port, Result
 from rulec.lower.statements import (
@@ -39,6 +40,7 @@ from rulec.targets.rendering import render
 from rulec.targets.text import WIDTH, python_string
 
 FORMAT = 2
+_NUMBERS_ON_A_LINE = 10
 
 Json: TypeAlias = Any
 _Operator: TypeAlias = Literal["+", "-", "*", "/", "%", "min", "max"] | op.Comparison
@@ -49,11 +51,15 @@ class NumpyTarget:
     def __init__(self, program: Program) -> None:
         self.program = program = without_functions(program)
         self._enums = {enum.name: enum.names for enum in program.enums}
+        self._positions = {
+            (enum.name, name): at for enum in program.enums for at, name in enumerate(enum.names)
+        }
         self._texts: dict[str, int] = {}
-        variables = [*(port.variable for port in program.inputs), *program.spelled_locals]
+        variables = [*(port.variable for port in program.inputs), *program.locals]
         names = Scope(()).mint_all([variable.alias.replace("?", "_") for variable in variables])
         self._names = dict(zip(variables, names, strict=True))
-        for group in chain.from_iterable(map(shared_working, program.decisions)):
+        written = (decide for decide in program.decisions if not decide.lookup)
+        for group in chain.from_iterable(map(shared_working, written)):
             first, *others = (each.destination for each in group.values())
             self._names |= dict.fromkeys(others, self._names[first])
 
@@ -83,6 +89,8 @@ class NumpyTarget:
             "plan": f"{self.program.alias}.json",
             "function": "load",
             "traced": "traced",
+            "named": "native",
+            "constants": ["name", "version", "digest"],
             "params": list(map(column, self.program.inputs)),
             "outputs": list(map(column, self.program.outputs)),
             "enums": enums(self.program),
@@ -98,6 +106,11 @@ class NumpyTarget:
         return {
             "header": header_lines(program),
             "format": FORMAT,
+            "rule": {
+                "name": program.name,
+                "version": program.rule.origin.version or None,
+                "digest": program.digest,
+            },
             "inputs": list(map(self._input, program.inputs)),
             "steps": list(self._statements((*program.constraints, *program.body))),
             "outputs": list(map(self._output, program.outputs)),
@@ -153,8 +166,8 @@ class NumpyTarget:
                     )
                 case Refuse(condition, error, what):
                     yield {"refuse": error, "what": what, "if": self._encoded(condition)}
-                case Decide(lookup=lookup):
-                    yield from self._statements(lookup.search if lookup else ())
+                case Decide():
+                    yield from self._statements(looked_up_values(statement))
                     yield self._decision(statement)
                 case _:
                     assert_never(statement)
@@ -173,13 +186,6 @@ class NumpyTarget:
                 return {"if": self._encoded(finder.test), **sides}
             return {"first": list(map(search, finder.parts))}
 
-        columns: dict[str, Json] = {}
-        for group in shared_working(decide):
-            for at, statement in group.items():
-                for slot, code in self._bindings(statement):
-                    columns.setdefault(slot, [False] * len(decide.cases))[at] = code
-        for index, target in enumerate(decide.destinations):
-            columns |= dict(self._by_slot(target, [case.values[index] for case in decide.cases]))
         if decide.lookup:
             found = {"at": ["-", self._encoded(decide.lookup.winner), 1]}
         else:
@@ -187,9 +193,19 @@ class NumpyTarget:
         return {
             "rows": list(map(_trace_entry, decide.cases)),
             "search": found,
-            "columns": columns,
+            "columns": {} if decide.lookup else self._columns(decide),
             "what": decide.unmatched,
         }
+
+    def _columns(self, decide: Decide) -> dict[str, Json]:
+        columns: dict[str, Json] = {}
+        for group in shared_working(decide):
+            for at, statement in group.items():
+                for slot, code in self._bindings(statement):
+                    columns.setdefault(slot, [False] * len(decide.cases))[at] = code
+        for index, target in enumerate(decide.destinations):
+            columns |= dict(self._by_slot(target, [case.values[index] for case in decide.cases]))
+        return columns
 
     def _encoded(self, expr: op.Expr) -> Json:
         match expr:
@@ -200,7 +216,7 @@ class NumpyTarget:
             case op.Const(str(text), op.ValueType("string")):
                 return self._texts.setdefault(text, len(self._texts))
             case op.Const(str(name), type_):
-                return self._enums[type_.enum].index(name)
+                return self._positions[type_.enum, name]
             case op.Const(value):
                 return value
             case op.Unwrap(operand) | op.Position(operand) | op.Digits(operand):
@@ -209,6 +225,9 @@ class NumpyTarget:
                 return [_WORDS[type(expr)], self._encoded(operand), {"items": array.items}]
             case op.Descend(array, point):
                 return ["descend", {"items": array.items}, *map(self._encoded, point)]
+            case op.Pick(texts, index):
+                items = list(map(self._encoded, texts.constants))
+                return ["item", self._encoded(index), {"items": items}]
             case op.Match(texts, operand, False):
                 numbers = {self._encoded(it): at for at, it in enumerate(texts.constants, 1)}
                 items = [numbers.get(at, 0) for at in range(max(numbers) + 2)]
@@ -225,7 +244,7 @@ class NumpyTarget:
                 return [known, self._encoded(expr.left), self._encoded(expr.right)]
             case op.Negate() | op.Magnitude() | op.Not() | op.All() | op.AnyOf():
                 return [_WORDS[type(expr)], *map(self._encoded, op.operands(expr))]
-            case op.Wrap() | op.StartsWith() | op.IsKind() | op.Call() | op.Match() | op.Pick():
+            case op.Wrap() | op.StartsWith() | op.IsKind() | op.Call() | op.Match():
                 raise NotImplementedError(f"a plan has no {type(expr).__name__}")
             case op.NoElements() | op.EmptyList() | op.ListItem():
                 raise NotImplementedError(f"a plan has no {type(expr).__name__}")
@@ -260,7 +279,12 @@ def _laid_out(node: Json, margin: str = "") -> str:
     if len(margin) + len(line) <= WIDTH or is_test or not isinstance(node, dict | list | tuple):
         return line
     inner = f"{margin}  "
-    if isinstance(node, dict):
+    if isinstance(node, list | tuple) and all(type(each) is int for each in node):
+        runs = (
+            node[at : at + _NUMBERS_ON_A_LINE] for at in range(0, len(node), _NUMBERS_ON_A_LINE)
+        )
+        items = [", ".join(map(str, run)) for run in runs]
+    elif isinstance(node, dict):
         items = [f"{_laid_out(key)}: {_laid_out(each, inner)}" for key, each in node.items()]
     else:
         items = [_laid_out(each, inner) for each in node]

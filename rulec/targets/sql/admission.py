@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from rulec.lower.operations import ValueType
 from rulec.lower.ports import Parameter
 from rulec.lower.program import Program
-from rulec.targets.sql.spelling import SqlSpelling, case_expression, cast
+from rulec.targets.sql.cases import case_expression
+from rulec.targets.sql.spelling import SqlSpelling, cast
 
 
 def without_collation(column: str, type_: ValueType) -> str:

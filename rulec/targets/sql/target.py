@@ -5,11 +5,12 @@ from itertools import count
 from rulec.lower import Program, without_functions
 from rulec.lower.ports import Port
 from rulec.targets import Declined, File
-from rulec.targets.identifiers import Scope, public_stem
 from rulec.targets.inventory import Inventory, enums, value
 from rulec.targets.rendering import render
 from rulec.targets.sql.admission import input_error, without_collation
-from rulec.targets.sql.query import CONTRADICTION, ID, INPUT_ERROR, Query
+from rulec.targets.sql.columns import CONTRADICTION, ID, INPUT_ERROR
+from rulec.targets.sql.function import Function
+from rulec.targets.sql.query import Query
 from rulec.targets.sql.spelling import cast, identifier, sql_type
 from rulec.targets.text import python_string
 
@@ -20,26 +21,15 @@ MAX_COLUMNS = 1600
 class SqlTarget:
     def __init__(self, program: Program) -> None:
         program = without_functions(program)
-        self.program, self.query = program, Query(program)
-        columns = self.query.columns
-        self.parameter_types = {columns.port[p]: sql_type(p.type) for p in program.inputs}
-        self.result_types = {columns.port[p]: sql_type(p.type) for p in program.outputs}
-        self.result_types |= {name: columns.row_type(table) for table, name in columns.row.items()}
-        self.parameters, self.results = map(_declared, (self.parameter_types, self.result_types))
-        functions = Scope((), max_bytes=63)  # PostgreSQL cuts a name there
-        functions.mint(program.alias)
-        self.label_functions = {
-            enum.name: functions.mint(f"{program.alias}_{public_stem(enum.alias)}_label")
-            for enum in program.labelled_enums
-        }
-        """All rules share one schema, so these start with the rule's name."""
+        self.program, self.query, self.function = program, Query(program), Function(program)
 
     def files(self) -> list[File] | Declined:
         if (width := self.query.width) > MAX_COLUMNS:
             return Declined(f"it needs {width} columns, and a query may have {MAX_COLUMNS}")
         shared = {
             "query": self.query,
-            "function": self,
+            "function": self.function,
+            "sql_type": sql_type,
             "quote": identifier,
             "cast": cast,
             "input_error": input_error(self.program, self.query.spell),
@@ -52,7 +42,7 @@ class SqlTarget:
 
         alias, body = self.program.alias, page("function_body.sql").decode()
         values = (value for enum in self.program.labelled_enums for value in enum.values)
-        quoted = body + " ".join(f"{value.name} {value.label}" for value in values)
+        quoted = " ".join([body, self.program.name, *(f"{it.name} {it.label}" for it in values)])
         # A dollar quote that users' text cannot end.
         fence = next(quote for n in count() if (quote := f"$rule{n or ''}$") not in quoted)
         return [
@@ -63,7 +53,7 @@ class SqlTarget:
         ]
 
     def inventory(self) -> Inventory:
-        program, columns = self.program, self.query.columns
+        program, columns, function = self.program, self.query.columns, self.function
 
         def column(port: Port) -> Inventory:
             return value(port, columns.port[port], sql_type(port.type))
@@ -71,7 +61,7 @@ class SqlTarget:
         errors = {INPUT_ERROR: "22023"}
         if program.can_contradict:
             errors[CONTRADICTION] = "P0001"
-        parameters, results = ", ".join(self.parameters), ", ".join(self.results)
+        parameters, results = ", ".join(function.parameters()), ", ".join(function.results())
         return {
             "module": f"{program.alias}.sql",
             "relation": f"{program.alias}_input",
@@ -79,14 +69,12 @@ class SqlTarget:
             "function_module": f"{program.alias}_function.sql",
             "function": program.alias,
             "signature": f"{identifier(program.alias)}({parameters}) RETURNS TABLE ({results})",
+            "named": function.named,
+            "constants": [function.constants],
             "params": list(map(column, program.inputs)),
             "outputs": list(map(column, program.outputs)),
             "rows": [{"table": table, "column": name} for table, name in columns.row.items()],
-            "enums": enums(program, label_functions=self.label_functions),
+            "enums": enums(program, label_functions=function.label_functions),
             "errors": list(errors),
             "sqlstates": list(errors.values()),
         }
-
-
-def _declared(types: dict[str, str]) -> list[str]:
-    return [f"{identifier(name)} {type_}" for name, type_ in types.items()]

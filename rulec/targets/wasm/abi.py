@@ -68,7 +68,7 @@ def layout(type_: ValueType, enum_sizes: Mapping[str, int]) -> Layout:
     if type_.optional:
         return record([_scalar(1, ".present"), layout(type_.required, enum_sizes)])
     if type_.enum:
-        return BYTE if enum_sizes[type_.enum] <= 256 else _scalar(2)
+        return _scalar(next(size for size in (1, 2, 4) if enum_sizes[type_.enum] <= 256**size))
     return {"int": _scalar(8), "bool": BYTE, "string": SPAN}[type_.kind]
 
 

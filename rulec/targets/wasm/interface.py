@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from rulec.lower import Program, without_functions
 from rulec.lower.operations import ValueType
@@ -15,6 +16,9 @@ _KEYWORDS = """
     from func future import include interface list map option own package record resource result
     s16 s32 s64 s8 static stream string tuple type u16 u32 u64 u8 use variant with world
 """.split()  # noqa: SIM905
+# Runtimes refuse to load a component that has more.
+_MOST_PARAMETERS = 1_000
+MOST_MEMBERS = 10_000
 _PLAIN_TYPES = {"int": "s64", "bool": "bool", "string": "string"}
 
 
@@ -38,6 +42,12 @@ class _Labels(Scope):
 def _labels(aliases: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
     scope = _Labels(reserved, escape="the-{}".format)
     return scope.mint_all([public_stem(alias) for alias in aliases], kebab)
+
+
+class Function(NamedTuple):
+    name: str
+    is_traced: bool
+    takes_record: bool  # whose fields the canonical ABI passes just as it does parameters
 
 
 class Interface:
@@ -67,7 +77,32 @@ class Interface:
         }
         """By the declared names of the enum and then of the value."""
 
+        self.numbered = {
+            enum.name: "u16" if len(enum.values) <= 1 << 16 else "u32"
+            for enum in enums
+            if len(enum.values) > MOST_MEMBERS
+        }
+        """The integer type of each enum that is too long for WIT. A value is its position."""
+
+        about = {"name": program.name, "version": program.rule.origin.version or ""}
+        about["digest"] = program.digest
+        added = [
+            "input",
+            f"{alias}_named",
+            f"{alias}_named_traced",
+            *(f"rule_{it}" for it in about),
+        ]
+        self.input, named, named_traced, *constants = _labels(added, [*_FIXED_TYPES, *names])
+        self.constants = dict(zip(constants, about.values(), strict=True))
         given: list[Port | ListParameter] = [*program.inputs, *program.lists]
+        self.arguments, is_wide = given, len(given) > _MOST_PARAMETERS
+        self.functions = [
+            Function(self.function, False, is_wide),
+            Function(self.traced, True, is_wide),
+        ]
+        if given and not is_wide:
+            self.functions += [Function(named, False, True), Function(named_traced, True, True)]
+
         self.label = dict(zip(given, _labels([each.alias for each in given]), strict=True))
         for ports in (*(each.fields for each in program.lists), program.outputs):
             self.label.update(zip(ports, _labels([port.alias for port in ports]), strict=True))
@@ -98,10 +133,8 @@ class Interface:
         found: list[tuple[str, Sequence[Port]]] = [(t, it.fields) for it, t in self.element.items()]
         return found + [("output", self.program.outputs)] * bool(self.program.outputs[1:])
 
-    def signatures(self) -> list[tuple[str, str]]:
-        """What stands before and after the parameters, for the plain and the traced function."""
-        answers = {self.function: self.wit_answer, self.traced: "traced-output"}
-        return [
-            (f"{escaped(function)}: func(", f") -> result<{answer}, rule-error>")
-            for function, answer in answers.items()
-        ]
+    def signature(self, function: Function) -> tuple[list[str], str, str]:
+        """Its parameters, and what stands before and after them."""
+        given = [f"input: {self.input}"] if function.takes_record else self.wit_parameters()
+        answer = "traced-output" if function.is_traced else self.wit_answer
+        return given, f"{escaped(function.name)}: func(", f") -> result<{answer}, rule-error>"

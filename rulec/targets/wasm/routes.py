@@ -102,17 +102,23 @@ def _answer_lines(alias: str) -> None:
         function.type = lambda _: signature
         return function
 
-    def result_of(name: str, arguments: list[Any]) -> Any:
+    def result_of(name: str, takes_record: bool, arguments: list[Any]) -> Any:
+        if takes_record:
+            vars(record := Record()).update(zip(wire["labels"], arguments, strict=True))
+            arguments = [record]
         result = (function := exported(name))(store, *arguments)
         function.post_return(store)
         return result
 
     def call(arguments: list[Any]) -> Any:
-        plain, traced = (result_of(wire[key], arguments) for key in ("function", "traced"))
-        # The binding tags a result only where the classes of its two cases could be confused.
-        plain = plain.payload if isinstance(plain, Variant) else plain
-        if plain != (traced.payload.value if traced.tag == "ok" else traced.payload):
-            sys.exit(f"{wire['function']} and {wire['traced']} disagree")
+        _, (traced_name, _, takes_record), *_ = wire["functions"]
+        traced = result_of(traced_name, takes_record, arguments)
+        for name, _, takes_record in (it for it in wire["functions"] if not it[1]):
+            plain = result_of(name, takes_record, arguments)
+            # The binding tags a result only where the classes of its two cases could be confused.
+            plain = plain.payload if isinstance(plain, Variant) else plain
+            if plain != (traced.payload.value if traced.tag == "ok" else traced.payload):
+                sys.exit(f"{name} and {traced_name} disagree")
         if traced.tag == "ok":
             return traced.payload
         if isinstance(traced.payload, str):

@@ -47,9 +47,11 @@ from rulec.lower.operations import (
     Variable,
     Wrap,
     nodes,
+    variables_in,
 )
 from rulec.targets.naming import Conventions, Names
 from rulec.targets.wasm import abi
+from rulec.targets.wasm.hashing import hash_table
 from rulec.targets.wasm.interface import Interface
 
 # Nothing is reserved: each name that the module itself declares in a function has a hyphen.
@@ -126,25 +128,31 @@ class WatSpelling:
             for enum in program.enums
             for index, name in enumerate(enum.names)
         }
+        self._widths = {it.variable: it.declared.width for it in (*program.inputs, *program.fields)}
         outputs = abi.record(abi.port_layout(port, self.enum_sizes) for port in program.outputs)
         self.answer = abi.record([outputs, abi.SPAN])
         """The outputs and then the trace. The plain function's answer is the start of this."""
         result_end = abi.aligned(8 + max(self.answer.size, 32), 8)
         strings = [it for it in program.picked if not it.type.enum]
         strings += (it.texts for it in program.matches)
-        sizes = [8 * len(it.items) for it in program.arrays] + [8 * len(it.items) for it in strings]
+        self.hashed = {it.texts: hash_table(it.texts) for it in program.matches}
+        self.names.array.update(
+            (table, f"{self.names.array[texts]}-slots") for texts, table in self.hashed.items()
+        )
+        arrays = [*program.arrays, *self.hashed.values()]
+        sizes = [8 * len(it.items) for it in arrays] + [8 * len(it.items) for it in strings]
         *starts, end = accumulate(sizes, initial=result_end)
-        self.arrays = dict(zip(program.arrays, starts, strict=False))
+        self.arrays = dict(zip(arrays, starts, strict=False))
         """Their addresses. They follow the result: its tag, and then the answer or an error."""
         self.text = Texts(start=end)
-        self._spans = {}
-        for texts, start in zip(strings, starts[len(program.arrays) :], strict=True):
+        self.spans = {}
+        for texts, start in zip(strings, starts[len(arrays) :], strict=True):
             spans = (self.text.address(it) | len(it.encode()) << 32 for it in texts.items)
             note = f"the address and the length of each of {texts.note}"
             self.names.array[array := Array(texts.alias, tuple(spans), note)] = self.names.array[
                 texts
             ]
-            self.arrays[array], self._spans[texts] = start, f"(i32.const {start})"
+            self.arrays[array], self.spans[texts] = start, f"(i32.const {start})"
         self.compares_text = False
         """Whether anything spelled so far does."""
 
@@ -193,7 +201,8 @@ class WatSpelling:
             case Magnitude():
                 return self(expr.as_maximum)
             case Item(array, index):
-                return [form("call $array-item", self._address(array), *self(index))]
+                offset = form("i32.shl", form("i32.wrap_i64", *self(index)), i32(3))
+                return [form("i64.load", form("i32.add", self._address(array), offset))]
             case Rank(array, operand):
                 span = self._address(array), i32(len(array.items))
                 return [form("call $count-at-most", *span, *self(operand))]
@@ -203,23 +212,25 @@ class WatSpelling:
                 return [form("i32.wrap_i64", *self(index))]
             case Pick(texts, index):
                 return [
-                    form(f"call $text-{it}", self._spans[texts], *self(index))
+                    form(f"call $text-{it}", self.spans[texts], *self(index))
                     for it in ("address", "length")
                 ]
-            case Match(texts, operand, by_prefix):
-                keys = self._spans[texts], i32(len(texts.items)), i32(int(by_prefix))
-                return [form("call $match-text", *keys, *self(operand))]
+            case Match(texts, operand):
+                return [form(f"call ${self.names.search[texts]}", *self(operand))]
             case Position(operand):
                 return [form("i64.extend_i32_u", *self(operand))]
             case Digits(operand):
-                return [form("call $digits-number", *self(operand))]
+                digits = enumerate(reversed(self.digits(operand)))
+                terms = [form("i64.mul", digit, f"(i64.const {10**at})") for at, digit in digits]
+                return [either(terms, "i64.add")]
             case Compare(op, left, right):
                 return [self._compare(op, left, right)]
             case Between(operand, low, high):
-                ends = [*self(Const(low, INT)), *self(Const(high, INT))]
-                return [form("call $is-between", *self(operand), *ends)]
+                # What is below the range wraps round to above it.
+                above = form("i64.sub", *self(operand), *self(Const(low, INT)))
+                return [form("i64.le_u", above, f"(i64.const {high - low})")]
             case Among(operand, members, negated):
-                found = either([self._compare("==", operand, member) for member in members])
+                found = self._one_of(operand, members)
                 return [form("i32.eqz", found) if negated else found]
             case StartsWith(operand, prefixes):
                 pairs = ([*self(operand), *self.text(prefix)] for prefix in prefixes)
@@ -250,6 +261,12 @@ class WatSpelling:
         (value,) = self(expr)
         return value
 
+    def digits(self, text: Expr) -> list[str]:
+        """What each byte of a `digits` input is worth."""
+        width, (address, _) = self._widths[variables_in(text)[0]], self(text)
+        loads = (form(f"i64.load8_u offset={at}", address) for at in range(width))
+        return [form("i64.sub", load, f"(i64.const {ord('0')})") for load in loads]
+
     def _address(self, array: Array) -> str:
         return f"(i32.const {self.arrays[array]} (;{self.names.array[array]};))"
 
@@ -279,6 +296,14 @@ class WatSpelling:
             same = self._on_text("$same-text", *operands)
             return same if op == "==" else form("i32.eqz", same)
         return form(f"{'i64' if left.type == INT else 'i32'}.{_COMPARISONS[op]}", *operands)
+
+    def _one_of(self, operand: Expr, members: Sequence[Const]) -> str:
+        enum = operand.type.enum
+        if not enum or self.enum_sizes[enum] > 64:
+            return either([self._compare("==", operand, member) for member in members])
+        mask = sum(1 << self._indexes[enum, str(member.value)] for member in members)
+        bits = form("i64.shr_u", f"(i64.const {mask:#x})", *self(Position(operand)))
+        return form("i32.and", form("i32.wrap_i64", bits), i32(1))
 
     def _on_text(self, function: str, *arguments: str) -> str:
         self.compares_text = True

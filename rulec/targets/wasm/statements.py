@@ -10,6 +10,7 @@ from rulec.lower.ports import ListParameter, Parameter, Result
 from rulec.lower.statements import (
     Append,
     Assign,
+    Branch,
     Break,
     Case,
     Chain,
@@ -24,11 +25,12 @@ from rulec.lower.statements import (
     Rows,
     Statement,
     Trace,
+    Tree,
     Unmatched,
 )
 from rulec.targets.text import comment
 from rulec.targets.wasm import abi
-from rulec.targets.wasm.spelling import WatSpelling, form, i32, tall
+from rulec.targets.wasm.spelling import WatSpelling, either, form, i32, tall
 
 _PAYLOAD = "(global.get $result-payload)"
 
@@ -69,8 +71,8 @@ class Statements:
                 return [self._add_fired(table, form("i32.wrap_i64", *self.spell(row)), label)]
             case Unmatched():
                 return self._unmatched(statement)
-            case Decide(finders=()):
-                return [self._decide(statement)]
+            case Decide(tree=tree, finders=finders) if tree or not finders:
+                return [tall("block $is-decided", *self._tree(statement, tree or statement.cases))]
             case Decide():
                 return self._search(statement)
             case Refuse(condition, error, what):
@@ -117,14 +119,14 @@ class Statements:
             pairs = zip(decide.destinations, case.values, strict=True)
             body, fired = self.block(case.working), case.fired
             body += [line for target, value in pairs for line in self._set(target, value, kind)]
-            if case.is_traced:
+            if case.is_traced and not decide.is_silent:
                 body.append(self._add_fired(fired.table, i32(fired.row), fired.label))
             body.append(leave)
             yield from _noted(case.note)
             yield from (
                 body if case.unconditional else [when(self.spell.test(case.condition), *body)]
             )
-        if not cases[-1].unconditional:
+        if not (cases and cases[-1].unconditional):
             yield from otherwise
 
     def _add_fired(self, table: str, row: str, label: str | Variable) -> str:
@@ -135,9 +137,12 @@ class Statements:
     def _unmatched(self, it: Decide | Unmatched) -> list[str]:
         return [*_noted(f"proved impossible: {it.unmatched}"), "(unreachable)"]
 
-    def _decide(self, it: Decide) -> str:
-        rows = self._rows(it, it.cases, "local", "(br $is-decided)", self._unmatched(it))
-        return tall("block $is-decided", *rows)
+    def _tree(self, decide: Decide, tree: Tree) -> Iterator[str]:
+        """Each way through it leaves the block."""
+        while isinstance(tree, Branch):
+            yield when(self.spell.test(tree.test), *self._tree(decide, tree.yes))
+            tree = tree.no
+        yield from self._rows(decide, tree, "local", "(br $is-decided)", self._unmatched(decide))
 
     def _find(self, finder: Finder) -> str:
         arguments = (text for variable in finder.parameters for text in self.spell(variable))
@@ -202,10 +207,11 @@ class Statements:
 
 
 class Entry(Statements):
-    """The exported function, which checks its arguments, runs the body and stores the answer."""
+    """An exported function, which checks its arguments, runs the body and stores the answer."""
 
-    def __init__(self, spell: WatSpelling) -> None:
+    def __init__(self, spell: WatSpelling, is_traced: bool) -> None:
         super().__init__(spell)
+        self.is_traced, self.name = is_traced, "$traced-call" if is_traced else "$plain-call"
         self.program = program = spell.interface.program
         given = [slot for port in program.inputs for slot in spell.slots(port.variable)]
         self._given = given + [slot for it in program.lists for slot in spell.list_slots(it.name)]
@@ -215,8 +221,11 @@ class Entry(Statements):
     def locals(self) -> list[tuple[str, str]]:
         program = self.program
         variables = [*(port.variable for port in program.fields), *program.locals]
-        variables = [variable for variable in variables if variable not in program.in_helpers]
-        own = ["$trace-start"] + ["$this-element", "$elements-left"] * bool(program.lists)
+        cases = (case for it in program.decisions if it.tree for case in it.cases)
+        in_finders = program.in_helpers - {it.destination for case in cases for it in case.working}
+        variables = [variable for variable in variables if variable not in in_finders]
+        own = ["$trace-start"] * self.is_traced
+        own += ["$this-element", "$elements-left"] * bool(program.lists)
         own += ["$list-start", "$list-end"] * any(port.is_list for port in program.outputs)
         return [
             *(self._given if self._in_memory else []),
@@ -248,6 +257,12 @@ class Entry(Statements):
             if isinstance(statement, Let) and isinstance(statement.value, EmptyList):
                 yield from self._set(statement.destination, statement.value)
 
+    def body(self) -> list[str]:
+        if not self.is_traced:
+            return self.block(self.program.plain_body)
+        start = form("local.set $trace-start", form("call $allocate-bytes", i32(4), i32(0)))
+        return [start, *self.block(self.program.body)]
+
     def _check(self, port: Parameter) -> list[str]:
         """A component's host cannot pass a bad enum, bool or flag, but a core module's can."""
         type_, spell = port.type, self.spell
@@ -256,10 +271,11 @@ class Entry(Statements):
             outside = spell.test(Not(Between(value, port.low, port.high)))
             check = self.refusal(outside, port.refusal, "$refuse-value", *spell(value))
         elif port.kind == "digits":
-            is_formed = form("call $are-digits", *spell(value), i32(port.declared.width))
-            outside = spell.test(Not(Between(Digits(value), port.low, port.high)))
-            check = self.refusal(form("i32.eqz", is_formed), port.refusal)
-            check += self.refusal(outside, port.refusal)
+            other_length = form("i32.ne", spell(value)[1], i32(port.declared.width))
+            faults = [form("i64.gt_u", digit, "(i64.const 9)") for digit in spell.digits(value)]
+            faults.append(spell.test(Not(Between(Digits(value), port.low, port.high))))
+            check = self.refusal(other_length, port.refusal)
+            check += self.refusal(either(faults), port.refusal)
         elif type_.kind == "string":
             check = []
         else:
@@ -276,7 +292,8 @@ class Entry(Statements):
         """The trace comes first, as its length is known only until something else is allocated."""
         *slots, start, length = self.spell.answer.slots
         trace = ["(local.get $trace-start)", "(call $fired-since (local.get $trace-start))"]
-        yield from _stored((start, length), _PAYLOAD, trace)
+        if self.is_traced:
+            yield from _stored((start, length), _PAYLOAD, trace)
         remaining = iter(slots)
         for port in self.program.outputs:
             if port.column:

@@ -7,37 +7,23 @@ from typing import Any
 from wasmtime import wat2wasm
 
 from rulec.core.refusals import BAD_LINE
-from rulec.lower import Program
 from rulec.lower.ports import Parameter, Port
 from rulec.targets import Declined, File
 from rulec.targets.header import header_lines
 from rulec.targets.inventory import Inventory, enums, list_value, value
 from rulec.targets.rendering import render
 from rulec.targets.text import quoted
-from rulec.targets.wasm.interface import Interface, escaped
+from rulec.targets.wasm.interface import MOST_MEMBERS, Interface, escaped
 from rulec.targets.wasm.spelling import WatSpelling
 from rulec.targets.wasm.statements import Entry
-
-# Runtimes refuse to load a component that has more.
-_MAX_PARAMETERS = 1_000
-_MAX_MEMBERS = 10_000
-
-
-def _too_large(program: Program) -> str | None:
-    if len(program.inputs) + len(program.lists) > _MAX_PARAMETERS:
-        return f"a component's function takes at most {_MAX_PARAMETERS:,} inputs"
-    sizes = [len(program.outputs), *(len(each.fields) for each in program.lists)]
-    sizes += (len(enum.values) for enum in program.enums)
-    if max(sizes) > _MAX_MEMBERS:
-        return f"a component's enum or record has at most {_MAX_MEMBERS:,} members"
-    return None
 
 
 class WasmTarget(Interface):
     def files(self) -> list[File] | Declined:
         program = self.program
-        if reason := _too_large(program):
-            return Declined(reason)
+        records = [len(self.arguments), *(len(ports) for _, ports in self.records)]
+        if max(records) > MOST_MEMBERS:
+            return Declined(f"a component's record has at most {MOST_MEMBERS:,} fields")
         spell = WatSpelling(self)
 
         def page(template: str, marker: str = ";;", **context: object) -> bytes:
@@ -45,7 +31,8 @@ class WasmTarget(Interface):
             context["records"] = self.records
             return render(f"wasm/{template}.jinja", program, marker, **context)
 
-        fields = page("module.wat", spell=spell, entry=Entry(spell)).decode().rstrip()
+        entries = [Entry(spell, is_traced) for is_traced in (False, True)]
+        fields = page("module.wat", spell=spell, entries=entries).decode().rstrip()
         module = page("file.wat", fields=fields)
         component = page("component.wat", fields=fields, wire=_wire_description(self))
         return [
@@ -65,7 +52,10 @@ class WasmTarget(Interface):
         for each, record in self.element.items():
             fields = values(each.fields)
             params.append(list_value(each.name, self.label[each], f"list<{record}>", fields))
-        plain, traced = (", ".join(self.wit_parameters()).join(s) for s in self.signatures())
+        plain, traced, *_ = (
+            ", ".join(given).join(ends) for given, *ends in map(self.signature, self.functions)
+        )
+        named = dict(zip(("named", "named_traced"), self.functions[2:], strict=False))
         return {
             "module": self.export,
             "world": self.world,
@@ -73,6 +63,8 @@ class WasmTarget(Interface):
             "signature": plain,
             "traced": self.traced,
             "traced_signature": traced,
+            **{key: function.name for key, function in named.items()},
+            "constants": list(self.constants),
             "params": params,
             "returns": self.wit_answer,
             "outputs": values(program.outputs),
@@ -95,12 +87,15 @@ def _wire_description(interface: Interface) -> str:
     program = interface.program
 
     def described(port: Port) -> dict[str, Any]:
+        members: dict[str, Any] = interface.members.get(port.type.enum, {})
+        if port.type.enum in interface.numbered:
+            members = {name: position for position, name in enumerate(members)}
         entry = {
             "name": port.name,
             "label": interface.label[port],
             "kind": port.kind,
             "optional": port.type.optional,
-            "members": interface.members.get(port.type.enum, {}),
+            "members": members,
         }
         if isinstance(port, Parameter):
             low = port.ends_as_text[0] if port.kind == "digits" else port.low
@@ -111,8 +106,8 @@ def _wire_description(interface: Interface) -> str:
     description = {
         "header": header_lines(program),
         "export": interface.export,
-        "function": interface.function,
-        "traced": interface.traced,
+        "functions": interface.functions,
+        "labels": [interface.label[it] for it in interface.arguments],
         "inputs": list(map(described, program.inputs)),
         "lists": [
             {"name": it.name, "refusal": it.not_a_list, "fields": list(map(described, it.fields))}
