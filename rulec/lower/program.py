@@ -170,11 +170,12 @@ class Program:
 
     @cached_property
     def arrays(self) -> tuple[Array, ...]:
-        return tuple(node.array for node in self.nodes if isinstance(node, Item | Rank | Descend))
+        read = (node.array for node in self.nodes if isinstance(node, Item | Rank | Descend))
+        return tuple(dict.fromkeys(read))
 
     @cached_property
     def picked(self) -> tuple[Texts, ...]:
-        return tuple(node.texts for node in self.nodes if isinstance(node, Pick))
+        return tuple(dict.fromkeys(node.texts for node in self.nodes if isinstance(node, Pick)))
 
     @cached_property
     def matches(self) -> tuple[Match, ...]:

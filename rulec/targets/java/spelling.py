@@ -54,7 +54,7 @@ class JavaSpelling(NamedSpelling):
     MIN, MAX, ABS = "Math.min({}, {})", "Math.max({}, {})", "Math.abs({})"
     TERMINATOR, FIRED = ";", "{table}, {row}, {label}"
     ITEM, ROW, RANK = "{array}[(int) {0}]", "(int) {}", "RulecTypes.countAtMost({array}, {0})"
-    POSITION = Code("{0}.ordinal()")
+    POSITION = Code("(long) {0}.ordinal()", Binds.PREFIX)
     LIST_OF, NO_ITEMS, DIGITS = "List<{}>", "List.of()", Code("RulecTypes.digitsNumber({0})")
     PRESENT = ("RulecTypes.present(", ")")
     TO_WIRE: ClassVar = {
