@@ -123,13 +123,13 @@ def test_a_service_builds_with_many_rules(target, tmp_path):
     project.write("pyproject.toml", "\n".join(["[tool.rulec]", 'rules = ["services"]', *lines]))
     for name in ("fee", "door"):
         project.write(f"services/shop/{name}.rule", rule(name))
+    service = tmp_path / "services/shop"
+    write_files(service, {name: text.encode() for name, text in own_files.items()})
     assert f"test:services/shop/fee:{target}" in project.run("publish")["ran"]
 
-    service = tmp_path / "services/shop"
     folder = service / destination.folder
-    types = layout.common_files(destination, {})
+    types = layout.common_files(destination._replace(folder=str(folder)), {})
     assert sum(path.is_file() for path in folder.rglob("*")) == 2 + len(types) and HARD_CASES
-    write_files(service, {name: text.encode() for name, text in own_files.items()})
     rules = [*service.glob("*.rule"), *HARD_CASES]
     published(folder, target, map(check_file, rules), package=destination.package)
     files = _files_in(service)

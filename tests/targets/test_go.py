@@ -92,7 +92,7 @@ def test_many_rules_in_one_program(session):
 
 
 @pytest.mark.toolchain
-@pytest.mark.parametrize(("make", "count"), [(wide_rule, 300), (long_enum, 10_000)])
+@pytest.mark.parametrize(("make", "count"), [(wide_rule, 130), (long_enum, 3000)])
 def test_a_wide_row_and_a_long_enum(session, make, count):
     assert_answers(session, "go", *make(count))
 

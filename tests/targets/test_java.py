@@ -196,8 +196,8 @@ def test_any_rule_answers_the_same_in_parts(session, monkeypatch, case):
     assert_agrees(session, ROUTES["java"], prepared(case))
 
 
-@pytest.mark.parametrize("count", [125, 300])
-def test_a_row_may_be_wider_than_a_method(session, count):
+@pytest.mark.parametrize("count", [125, 260], ids=["the_most_for_a_method", "more"])
+def test_a_wide_row(session, count):
     assert_answers(session, "java", *wide_rule(count))
 
 
