@@ -1,6 +1,6 @@
 """Lays a program out as a chain of SELECTs, each adding the columns that are ready to compute.
 
-Every value is a column of a materialised SELECT. Both databases would otherwise paste a column's
+Every SELECT but the last is materialised. Both databases would otherwise paste a column's
 expression into each use of it, which doubles the work with every rounding of a rounding.
 """
 
