@@ -180,6 +180,8 @@ def test_the_exact_helpers(session):
         ('EURcFromRat(nil, "EUR")', None),
         ('PercentFromRat(rat("1/3"), "%")', None),
         ('PercentFromRat(rat("1/1024"), "fraction")', "0.09765625%"),
+        ('ParsePercent("0.00000000025%")', "0.00000000025%"),
+        ("amounts.ShareScale.Percent(1 << 62), nil", "461168601842738790.4%"),
         ('amounts.ShareScale.Percent(75).Rat("fraction")', "3/40"),
     ]
     files = generate(result.rule, result.verdicts, "go")

@@ -220,6 +220,9 @@ class GoSpelling(BracesSpelling):
         scale = package + self.names.scale.get(port, "")
         return _applied(_NATIVE[port.declared.kind].made_by.format(scale), port, value)
 
+    def described(self, port: Port, alias: str) -> Inventory:
+        return super().described(port, alias) | {"named_type": self.native_type(port)}
+
     def native_reader(self, port: Parameter) -> str:
         """A function that gives the integer, and whether there is one."""
         scale = self.names.scale.get(port)

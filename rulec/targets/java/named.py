@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rulec.lower.ports import ListParameter, Parameter, Port
 from rulec.targets.braces import BracesSpelling
+from rulec.targets.inventory import Inventory
 from rulec.targets.java.words import JavaNames
 from rulec.targets.scales import named_refusal
 
@@ -70,6 +71,9 @@ class NamedSpelling(BracesSpelling):
         if native := self._native(port):
             return f"List<{native.type}>" if port.is_list else native.type
         return self.port_type(port)
+
+    def described(self, port: Port, alias: str) -> Inventory:
+        return super().described(port, alias) | {"named_type": self.native_type(port)}
 
     def to_native(self, port: Port, value: str, outside: str = "") -> str:
         if not (native := self._native(port, outside)):

@@ -19,7 +19,7 @@ _TYPES_IN_USE = """
 _IN_TYPES = """
     Arrays BiFunction BigDecimal Builder Cloneable Collections Comparable Components Function
     HashSet Integer LocalTime Map Matcher Numbering Pattern Percent RuleError Scale Set
-    StringJoiner ArithmeticException LinkedHashMap SafeVarargs SuppressWarnings
+    StringJoiner ArithmeticException LinkedHashMap RoundingMode SafeVarargs SuppressWarnings
 """
 
 # The outer class would hide one of java.lang from all of its package, or meet a runner's import.
