@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from rulec.equivalence.document import Column, Input
-from rulec.equivalence.sides import Drawn, Setting, Witness, ends_of
+from rulec.equivalence.sides import Drawn, Problem, Witness, ends_of
 from rulec.lower import Program
 from rulec.lower.ports import Parameter, Port
 
 
-def mismatches(setting: Setting, program: Program) -> Iterator[str]:
+def mismatches(problem: Problem, program: Program) -> Iterator[str]:
     """The claims about the boundary that fail."""
-    certificate = setting.certificate
+    certificate = problem.certificate
     enums = {enum.name: list(enum.names) for enum in program.enums}
     if any(enums.get(name) != values for name, values in certificate.enums.items()):
         yield "the enums are the rule's"
-    if [port.refusal for port in (*program.inputs, *program.fields)] != setting.wording.of_inputs:
+    if [port.refusal for port in (*program.inputs, *program.fields)] != problem.wording.of_inputs:
         yield "the inputs are refused in the rule's words"
     if not _checks_match(certificate.inputs, program.inputs):
         yield "the inputs are checked as the rule declares them"
@@ -44,14 +44,14 @@ def _checks_match(declared: Sequence[Input], ports: Sequence[Parameter]) -> bool
     return wanted == [(*_sent(it), it.type.optional, (it.low, it.high)) for it in ports]
 
 
-def edges(setting: Setting, program: Program) -> Iterator[Witness]:
+def edges(problem: Problem, program: Program) -> Iterator[Witness]:
     """Calls with one input or field at an end of its range on either side, or absent."""
-    certificate = setting.certificate
+    certificate = problem.certificate
     ports = {port.name: port for port in (*program.inputs, *program.fields)}
 
     def varied(declared: Sequence[Input]) -> Iterator[Drawn]:
-        values = setting.admitted(declared)
-        yield (plain := setting.drawn(declared, values, {}))
+        values = problem.admitted(declared)
+        yield (plain := problem.drawn(declared, values, {}))
         for given in declared:
             theirs = (port.low, port.high) if (port := ports.get(given.name)) else ()
             ends = ends_of(given)

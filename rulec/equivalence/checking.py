@@ -12,13 +12,13 @@ from rulec.core import refusals
 from rulec.core.rule import Definition, Reduction, Spread, Sum
 from rulec.core.tables import Verdicts
 from rulec.equivalence import boundary, search
-from rulec.equivalence.document import Certificate, read_certificate
+from rulec.equivalence.document import read_certificate
 from rulec.equivalence.meaning import Wording
 from rulec.equivalence.proof import Proof
 from rulec.equivalence.replay import Refuted, Replay
 from rulec.equivalence.results import Equivalence
 from rulec.equivalence.sampling import samples
-from rulec.equivalence.sides import Setting
+from rulec.equivalence.sides import Problem
 from rulec.equivalence.smt import Solver
 from rulec.equivalence.values import Codes, Undecided
 from rulec.lower import Program, without_functions
@@ -33,7 +33,7 @@ def prove_lowering(program: Program, budget: int = DEFAULT_BUDGET) -> Equivalenc
     """Of every body that targets write for the rule."""
     checker = Checker(program.rule, program.verdicts, budget)
     results = [checker.check(program)]
-    if program.adds_to_trace:
+    if program.plain_body != program.body:
         plain = dataclasses.replace(program, body=program.plain_body)
         results.append(checker.check(plain, is_traced=False))
     if program.functions:
@@ -46,16 +46,16 @@ class Checker:
     """For any number of programs of one rule."""
 
     def __init__(self, rule: WrittenRule, verdicts: Verdicts, budget: int = DEFAULT_BUDGET) -> None:
-        self._certificate: Certificate = read_certificate(without_evidence(rule))
+        self._certificate = read_certificate(without_evidence(rule))
         self._rule, self._wording, self._budget = rule, _wording(rule, verdicts), budget
 
     def check(self, program: Program, is_traced: bool = True) -> Equivalence:
         certificate, solver = self._certificate, Solver(self._budget)
         codes = Codes(certificate.enums, [*certificate.strings(), *_strings(program)])
-        setting = Setting(certificate, self._wording, codes, solver)
+        problem = Problem(certificate, self._wording, codes, solver)
         replay = Replay(self._rule, program, is_traced)
         try:
-            open_claims = list(dict.fromkeys(_open_claims(setting, program, is_traced, replay)))
+            open_claims = list(dict.fromkeys(_open_claims(problem, program, is_traced, replay)))
         except Refuted as refuted:
             reason = "the lowered program and the rule answer a call differently"
             return Equivalence("refuted", reason, refuted.counterexample, solver.questions)
@@ -66,21 +66,21 @@ class Checker:
         return Equivalence("undecided", f"not proved: {listed}{more}", None, solver.questions)
 
 
-def _open_claims(setting: Setting, program: Program, is_traced: bool, replay: Replay) -> list[str]:
+def _open_claims(problem: Problem, program: Program, is_traced: bool, replay: Replay) -> list[str]:
     """Raises Refuted."""
-    if claims := list(boundary.mismatches(setting, program)):
-        for witness in boundary.edges(setting, program):
+    if claims := list(boundary.mismatches(problem, program)):
+        for witness in boundary.edges(problem, program):
             replay.with_repeats(witness)
         return claims
     try:
-        claims = Proof(setting, program, is_traced, replay.with_repeats).open_claims()
+        claims = Proof(problem, program, is_traced, replay.with_repeats).open_claims()
     except Undecided as undecided:
-        claims = [f"anything, as {undecided}"]
-    for witness in samples(setting, replay.suspects) if claims else ():
+        claims = [f"that the two are equal, as {undecided}"]
+    for witness in samples(problem, replay.suspects) if claims else ():
         replay(witness)
     for spelling in replay.spellings if claims else ():
         with suppress(Undecided):
-            for witness in search.witnesses(setting, spelling, is_traced):
+            for witness in search.witnesses(problem, spelling, is_traced):
                 replay.with_repeats(witness)
     return claims
 

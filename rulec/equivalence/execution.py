@@ -92,7 +92,7 @@ class Execution(Operations):
 
     def promise_of(self, decide: st.Decide, form: Form, path: Term) -> None:
         has_row = t.between(form.number, 1, len(form.outcomes))
-        self.promise(path, has_row, f"some row of {decide.name} matches")
+        self.promise(path, has_row, f"some row of {decide.members[0].name} matches")
         for number, outcome in enumerate(form.outcomes, 1):
             for condition, what in outcome.promises:
                 self.promise(t.all_of(path, t.equal(form.number, number)), condition, what)

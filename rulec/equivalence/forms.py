@@ -36,7 +36,7 @@ class Forms:
         """The interpreter takes the last. A plain body has its rows only if it has no other."""
         decide = self._decide
         if is_traced or not (decide.tree or decide.finders or decide.lookup):
-            yield self._form("rows", self._scan(decide.cases, path, 0))
+            yield self._form("plain", self._scan(decide.cases, path, 0))
         if decide.tree:
             yield self._form("tree", self._branch(decide.tree, path))
         if decide.finders:
@@ -127,11 +127,11 @@ class Forms:
                     label = run.codes.string(self._constant(run.term(label, path)))
                 entries.append((statement.table, row, label))
             elif isinstance(statement, st.Unmatched):
-                run.promise(path, 0, f"some row of {self._decide.name} matches")
+                run.promise(path, 0, f"some row of {self._decide.members[0].name} matches")
             else:
                 raise Undecided(f"a lookup has a statement of the kind {statement.kind}")
 
     def _constant(self, term: Term) -> int:
         if not isinstance(term, int):
-            raise Undecided(f"the trace of {self._decide.name} depends on more than its row")
+            raise Undecided("a lookup's trace depends on more than its row")
         return term

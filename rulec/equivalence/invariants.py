@@ -12,7 +12,7 @@ from rulec.equivalence.formulas import related
 from rulec.equivalence.hints import Hint, Hints, in_range
 from rulec.equivalence.operations import INT64_MAX
 from rulec.equivalence.reductions import FLAGS, State, flag, start
-from rulec.equivalence.sides import Setting
+from rulec.equivalence.sides import Problem
 from rulec.equivalence.terms import Term
 from rulec.equivalence.values import Value, aligned, same
 from rulec.lower import Program
@@ -26,15 +26,15 @@ _FLAG = Hint(op.Variable("flag", op.BOOL))
 class Invariant:
     def __init__(
         self,
-        setting: Setting,
+        problem: Problem,
         program: Program,
         hints: Hints,
         loop: st.ForEach,
         before: Mapping[op.Variable, Value],
     ) -> None:
         """`before` has the program's variables where the loop starts."""
-        self._setting, self._hints, self._over = setting, hints, loop.over.name
-        steps = setting.certificate.in_pass(loop.source)
+        self._problem, self._hints, self._over = problem, hints, loop.over.name
+        steps = problem.certificate.in_pass(loop.source)
         self.start = {it: start(it) for it in steps if it.carries}
         self._parts = {
             (step, part): program.carried.get((step.name, part), _FLAG)
@@ -59,7 +59,7 @@ class Invariant:
     def _free(self, hint: Hint) -> Value:
         type_ = hint.expr.type
         ends = (hint.low, hint.high) if type_.kind == "int" else None
-        return self._setting.free(type_.kind, type_.enum, type_.optional, ends)
+        return self._problem.free(type_.kind, type_.enum, type_.optional, ends)
 
     def suppose(self, variables: dict[op.Variable, Value], count: Term) -> tuple[States, Term]:
         """Sets the variables to any values after so many elements.
@@ -88,7 +88,8 @@ class Invariant:
             if hint is None and variable.type == op.INT:
                 yield t.equal(variables[variable].term, count), f"{variable.alias} counts elements"
         for (step, part), hint in self._parts.items():
-            what, ours = f"{step.name} is carried from one element to the next", states[step][part]
+            what = f"{step.name.partition('.')[0]} is carried from one element to the next"
+            ours = states[step][part]
             is_set = flag(states[step], FLAGS[part]) if part in FLAGS else 1
             if theirs := self._held(hint, count):
                 yield t.implies(is_set, same(ours, theirs)), what

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from rulec.equivalence.document import Input
-from rulec.equivalence.sides import Drawn, Setting, Witness
+from rulec.equivalence.sides import Drawn, Problem, Witness
 from rulec.equivalence.terms import Node
 
 _CALLS = 1_000
 _MOST_ELEMENTS = 4
 
 
-def samples(setting: Setting, suspects: Sequence[Witness]) -> Iterator[Witness]:
+def samples(problem: Problem, suspects: Sequence[Witness]) -> Iterator[Witness]:
     """They borrow values from the `suspects`, at which some claim failed."""
-    certificate, random = setting.certificate, Random(0)
+    certificate, random = problem.certificate, Random(0)
 
     def anywhere(node: Node) -> int:
         """Near an end or near zero, at a distance of any order of magnitude."""
@@ -26,13 +26,13 @@ def samples(setting: Setting, suspects: Sequence[Witness]) -> Iterator[Witness]:
         return node.low + (near - node.low) % (width + 1)
 
     def drawn(declared: Sequence[Input], known: Sequence[Drawn]) -> Drawn:
-        values = setting.admitted(declared)
+        values = problem.admitted(declared)
         terms = (it for value in values.values() for it in (value.term, value.present))
         variables = (it.args[0] if it.args else it for it in terms if isinstance(it, Node))
         model = {it: anywhere(it) for it in variables if isinstance(it, Node)}
         share, borrowed = random.random(), random.choice(known) if known else {}
         kept = {name: it for name, it in borrowed.items() if random.random() < share}
-        return setting.drawn(declared, values, model) | kept
+        return problem.drawn(declared, values, model) | kept
 
     inputs = [it.inputs for it in suspects]
     elements = {over: [x for it in suspects for x in it.lists[over]] for over in certificate.lists}

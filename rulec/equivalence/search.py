@@ -10,7 +10,7 @@ from rulec.equivalence.execution import Execution
 from rulec.equivalence.facts import Facts
 from rulec.equivalence.meaning import Meaning, Refusal, Scope
 from rulec.equivalence.reductions import start
-from rulec.equivalence.sides import Setting, Witness, as_sent, same_answer, same_trace
+from rulec.equivalence.sides import Problem, Witness, as_sent, same_answer, same_trace
 from rulec.equivalence.terms import Term
 from rulec.equivalence.values import Value, picked
 from rulec.lower import Program
@@ -21,44 +21,44 @@ _LENGTHS = (1, 2, 0, 3, 4, 6, 12, 24, 48)
 _Elements = Mapping[str, list[dict[str, Value]]]
 
 
-def witnesses(setting: Setting, program: Program, is_traced: bool) -> Iterator[Witness]:
-    certificate = setting.certificate
+def witnesses(problem: Problem, program: Program, is_traced: bool) -> Iterator[Witness]:
+    certificate = problem.certificate
     caps = {over: certificate.longest(over) for over in certificate.lists}
     shapes = (
         tuple(length if cap is None else min(length, cap) for cap in caps.values())
         for length in _LENGTHS
     )
     for shape in dict.fromkeys(shapes):
-        inputs = setting.admitted(certificate.inputs)
+        inputs = problem.admitted(certificate.inputs)
         elements = {
-            over: [setting.admitted(certificate.lists[over]) for _ in range(length)]
+            over: [problem.admitted(certificate.lists[over]) for _ in range(length)]
             for over, length in zip(caps, shape, strict=True)
         }
-        facts = Facts(setting.solver)
-        for claim in _claims(setting, program, is_traced, inputs, elements):
+        facts = Facts(problem.solver)
+        for claim in _claims(problem, program, is_traced, inputs, elements):
             if not isinstance(model := facts.counterexample(claim, is_search=True), str):
                 lists = {
-                    over: [setting.drawn(certificate.lists[over], it, model) for it in listed]
+                    over: [problem.drawn(certificate.lists[over], it, model) for it in listed]
                     for over, listed in elements.items()
                 }
-                yield Witness(setting.drawn(certificate.inputs, inputs, model), lists)
+                yield Witness(problem.drawn(certificate.inputs, inputs, model), lists)
 
 
 def _claims(
-    setting: Setting,
+    problem: Problem,
     program: Program,
     is_traced: bool,
     inputs: dict[str, Value],
     elements: _Elements,
 ) -> Iterator[Term]:
     ours, theirs = (
-        _Rule(setting, inputs, elements),
-        _Program(setting, program, is_traced, inputs, elements),
+        _Rule(problem, inputs, elements),
+        _Program(problem, program, is_traced, inputs, elements),
     )
     refusal = t.first(ours.refusals, 0)
     yield t.equal(refusal, t.first(theirs.refusals, 0))
     is_answered = t.equal(refusal, 0)
-    for output, port in zip(setting.certificate.outputs, program.outputs, strict=True):
+    for output, port in zip(problem.certificate.outputs, program.outputs, strict=True):
         answers = []
         for scope in ours.elements[output.over] if output.over else [ours.meaning.scopes[""]]:
             ours.meaning.scopes[output.over] = scope
@@ -73,9 +73,9 @@ def _claims(
 
 
 class _Rule:
-    def __init__(self, setting: Setting, inputs: dict[str, Value], elements: _Elements) -> None:
-        self._certificate, self._codes = setting.certificate, setting.codes
-        self.meaning = meaning = Meaning(setting.certificate, setting.wording, setting.codes)
+    def __init__(self, problem: Problem, inputs: dict[str, Value], elements: _Elements) -> None:
+        self._certificate, self._codes = problem.certificate, problem.codes
+        self.meaning = meaning = Meaning(problem.certificate, problem.wording, problem.codes)
         meaning.scopes[""] = Scope(dict(inputs))
         self.elements = {over: [Scope(dict(it)) for it in elements[over]] for over in elements}
         self.refusals: list[tuple[Term, int]] = []
@@ -117,13 +117,13 @@ class _Rule:
 class _Program(Execution):
     def __init__(
         self,
-        setting: Setting,
+        problem: Problem,
         program: Program,
         is_traced: bool,
         inputs: dict[str, Value],
         elements: _Elements,
     ) -> None:
-        super().__init__(program, setting.codes, is_traced)
+        super().__init__(program, problem.codes, is_traced)
         self.refusals: list[tuple[Term, int]] = []
         self._kept: list[Term] = []
         self._elements, self.lengths = elements, {over: len(elements[over]) for over in elements}

@@ -23,7 +23,7 @@ class Witness(NamedTuple):
     lists: Mapping[str, Sequence[Drawn]]
 
 
-class Setting(NamedTuple):
+class Problem(NamedTuple):
     certificate: Certificate
     wording: Wording
     codes: Codes

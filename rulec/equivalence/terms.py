@@ -1,84 +1,29 @@
 """Terms over unbounded integers, in which both the rule and the program are written.
 
-Equal terms are one object, sums are collected, and each term knows an interval that it lies in. So
-most of what the two sides compute alike is the very same term, and Z3 is asked about the rest.
+Sums are collected and constants folded, so most of what the two sides compute alike is the very
+same term, and Z3 is asked about the rest.
 Every operation has a value for all operands. A condition is a term that is 1 or 0.
 """
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import count
-from typing import Any, Literal, TypeAlias, cast
+from collections.abc import Callable, Iterable, Sequence
+from typing import cast
 
+from rulec.equivalence.nodes import (
+    CONDITIONS,
+    Items,
+    Node,
+    Operation,
+    Term,
+    high,
+    low,
+    order,
+    shared,
+)
 from rulec.equivalence.runs import Runs, common, gaps, joined
 
-Operation: TypeAlias = Literal[
-    "variable", "sum", "product", "div", "mod", "min", "root", "first", "item", "rank",
-    "in", "and", "not",
-]  # fmt: skip
-CONDITIONS = ("in", "and", "not")
-_SERIALS = count()
-
-
-class Node:
-    """The function of each operation's name says what its `args` and `data` are."""
-
-    __slots__ = ("args", "data", "high", "is_cut", "lemma", "low", "op", "serial", "users")
-
-    def __init__(
-        self, op: Operation, args: "tuple[Term, ...]", data: Any, low: int, high: int
-    ) -> None:
-        self.op, self.args, self.data, self.low, self.high = op, args, data, low, high
-        self.serial = next(_SERIALS)
-        self.users: dict[Hashable, Node] = {}  # the terms whose first node this is
-        self.is_cut = False  # whether a question first takes it as free in its interval
-        self.lemma: Term = 1  # a theorem about it, which holds whatever its variables are
-
-
-Term: TypeAlias = int | Node
-
-
-class Items:
-    """The terms that an index picks from. It keeps its hash, as there may be very many."""
-
-    def __init__(self, terms: Iterable[Term]) -> None:
-        self.terms = tuple(terms)
-        self.nodes = tuple(dict.fromkeys(it for it in self.terms if isinstance(it, Node)))
-        self.lows = self.highs = cast(tuple[int, ...], self.terms)
-        if self.nodes:
-            self.lows, self.highs = tuple(map(low, self.terms)), tuple(map(high, self.terms))
-        self._hash = hash(self.terms)
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Items) and self.terms == other.terms
-
-    def between(self, least: int, most: int) -> slice:
-        """Those at these indexes. One past either end stands for that end."""
-        last = len(self.terms) - 1
-        return slice(min(max(least, 0), last), min(max(most, 0), last) + 1)
-
-
-def low(term: Term) -> int:
-    return term if isinstance(term, int) else term.low
-
-
-def high(term: Term) -> int:
-    return term if isinstance(term, int) else term.high
-
-
-def _order(term: Term) -> int:
-    return -1 if isinstance(term, int) else term.serial
-
-
-def _node(op: Operation, args: tuple[Term, ...], data: Hashable, least: int, most: int) -> Term:
-    if least == most:
-        return least
-    users, key = next(it for it in args if isinstance(it, Node)).users, (op, args, data)
-    return users.get(key) or users.setdefault(key, Node(op, args, data, least, most))
+__all__ = ["CONDITIONS", "Items", "Node", "Term", "high", "low"]
 
 
 def variable(least: int, most: int) -> Term:
@@ -98,14 +43,14 @@ def weighted(*parts: tuple[int, Term]) -> Term:
                 weights[atom] = weights.get(atom, 0) + weight * inner
         else:
             weights[term] = weights.get(term, 0) + weight
-    args = tuple(sorted((atom for atom in weights if weights[atom]), key=_order))
+    args = tuple(sorted((atom for atom in weights if weights[atom]), key=order))
     if len(args) == 1 and weights[args[0]] == 1 and not constant:
         return args[0]
     least = most = constant
     for atom in args:
         ends = weights[atom] * atom.low, weights[atom] * atom.high
         least, most = least + min(ends), most + max(ends)
-    return _node("sum", args, (tuple(map(weights.__getitem__, args)), constant), least, most)
+    return shared("sum", args, (tuple(map(weights.__getitem__, args)), constant), least, most)
 
 
 def atoms(term: Term) -> tuple[Node, ...]:
@@ -155,13 +100,13 @@ def as_multiple(term: Node) -> tuple[int, Node, int]:
 
 
 def product(a: Term, b: Term) -> Term:
-    a, b = sorted((a, b), key=_order)
+    a, b = sorted((a, b), key=order)
     if isinstance(a, int):
         return times(a, b)
     factor = _factor(a) * _factor(b)
-    a, b = sorted((_over(a, _factor(a)), _over(b, _factor(b))), key=_order)
+    a, b = sorted((_over(a, _factor(a)), _over(b, _factor(b))), key=order)
     corners = [x * y for x in (low(a), high(a)) for y in (low(b), high(b))]
-    return times(factor, _node("product", (a, b), None, min(corners), max(corners)))
+    return times(factor, shared("product", (a, b), None, min(corners), max(corners)))
 
 
 def div(a: Term, b: Term) -> Term:
@@ -172,7 +117,7 @@ def div(a: Term, b: Term) -> Term:
     a, b = _over(a, factor), _over(b, factor)
     corners = [x // y for x in (low(a), high(a)) for y in (max(low(b), 1), high(b))]
     corners += [0] * (low(b) <= 0)
-    return a if b == 1 else _node("div", (a, b), None, min(corners), max(corners))
+    return a if b == 1 else shared("div", (a, b), None, min(corners), max(corners))
 
 
 def mod(a: Term, b: Term) -> Term:
@@ -184,7 +129,7 @@ def mod(a: Term, b: Term) -> Term:
     if low(b) > 0 and isinstance(whole := div(a, b), int):
         return times(factor, minus(a, times(whole, b)))
     most = min(high(b) - 1, high(a)) if low(a) >= 0 else high(b) - 1
-    return times(factor, _node("mod", (a, b), None, 0, most))
+    return times(factor, shared("mod", (a, b), None, 0, most))
 
 
 def minimum(a: Term, b: Term) -> Term:
@@ -192,8 +137,8 @@ def minimum(a: Term, b: Term) -> Term:
     if high(difference) <= 0 or low(difference) >= 0:
         return a if high(difference) <= 0 else b
     factor = math.gcd(_factor(a), _factor(b))
-    a, b = sorted((_over(a, factor), _over(b, factor)), key=_order)
-    return times(factor, _node("min", (a, b), None, min(low(a), low(b)), min(high(a), high(b))))
+    a, b = sorted((_over(a, factor), _over(b, factor)), key=order)
+    return times(factor, shared("min", (a, b), None, min(low(a), low(b)), min(high(a), high(b))))
 
 
 def maximum(a: Term, b: Term) -> Term:
@@ -207,7 +152,7 @@ def magnitude(a: Term) -> Term:
 def root(a: Term) -> Term:
     """The floor of the square root. It is 0 if `a` is negative."""
     a = maximum(a, 0)
-    return _node("root", (a,), None, math.isqrt(low(a)), math.isqrt(high(a)))
+    return shared("root", (a,), None, math.isqrt(low(a)), math.isqrt(high(a)))
 
 
 def first(tried: Iterable[tuple[Term, Term]], otherwise: Term) -> Term:
@@ -226,7 +171,7 @@ def first(tried: Iterable[tuple[Term, Term]], otherwise: Term) -> Term:
     if args[1:] == [1] and otherwise == 0:
         return args[0]
     values = [*args[1::2], otherwise]
-    return _node("first", (*args, otherwise), None, min(map(low, values)), max(map(high, values)))
+    return shared("first", (*args, otherwise), None, min(map(low, values)), max(map(high, values)))
 
 
 def options(node: Node) -> list[tuple[Term, Term]]:
@@ -243,7 +188,7 @@ def item(items: Items, index: Term) -> Term:
     part = items.between(low(index), high(index))
     if isinstance(index, int) or len(set(items.terms[part])) == 1:
         return items.terms[part][0]
-    return _node(
+    return shared(
         "item", (index, *items.nodes), items, min(items.lows[part]), max(items.highs[part])
     )
 
@@ -251,7 +196,7 @@ def item(items: Items, index: Term) -> Term:
 def rank(items: Items, a: Term) -> Term:
     """How many of some rising numbers, which are its `data`, are at most `a`."""
     least, most = bisect_right(items.lows, low(a)), bisect_right(items.lows, high(a))
-    return _node("rank", (a,), items, least, most)
+    return shared("rank", (a,), items, least, most)
 
 
 def within(a: Term, runs: Runs) -> Term:
@@ -268,7 +213,7 @@ def within(a: Term, runs: Runs) -> Term:
         return int(bool(runs))
     if form.op in CONDITIONS:
         return form if runs[0][0] else negation(form)
-    return _node("in", (form,), runs, 0, 1)
+    return shared("in", (form,), runs, 0, 1)
 
 
 def between(a: Term, least: int, most: int) -> Term:
@@ -301,7 +246,7 @@ def negation(condition: Term) -> Term:
     inner = condition.args[0]
     if condition.op == "in":
         return within(inner, gaps(condition.data, low(inner), high(inner)))
-    return inner if condition.op == "not" else _node("not", (condition,), None, 0, 1)
+    return inner if condition.op == "not" else shared("not", (condition,), None, 0, 1)
 
 
 def conjuncts(condition: Term) -> Sequence[Term]:
@@ -323,7 +268,7 @@ def all_of(*conditions: Term) -> Term:
             parts[key] = both
     if len(parts) < 2:
         return next(iter(parts.values()), 1)
-    return _node("and", tuple(sorted(parts.values(), key=_order)), None, 0, 1)
+    return shared("and", tuple(sorted(parts.values(), key=order)), None, 0, 1)
 
 
 def any_of(*conditions: Term) -> Term:

@@ -1,4 +1,4 @@
-"""Keeps the books of a proof: what is known, what the rule has yet to refuse, and what is open."""
+"""The state of a proof: what is known, what the rule has yet to refuse, and what is left open."""
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
@@ -25,7 +25,7 @@ class _Certified(NamedTuple):
     condition: Callable[[], Term]
 
 
-class Ledger:
+class Context:
     """There is one for the call, and one for an element of each list, which is inside that."""
 
     def __init__(
@@ -34,7 +34,7 @@ class Ledger:
         facts: Facts,
         waiting: Container[str],
         try_model: Callable[[Model], None],
-        outer: "Ledger | None" = None,
+        outer: "Context | None" = None,
     ) -> None:
         """Names are `waiting` until the program has worked them out. `try_model` replays a call."""
         self.facts, self._meaning, self._outer = facts, meaning, outer
