@@ -160,9 +160,8 @@ class Proof(Execution):
         if failing:
             self.promise_of(decide, failing, path)
         if failing and forms[1:]:  # the rest of the proof follows only one of them
-            self._context.open.append(
-                f"{decide.members[0].name} is right in its {failing.name} form"
-            )
+            table = decide.members[0].name
+            self._context.open.append(f"{table} is right in its {failing.name} form")
         self.take(decide, failing or forms[0], path)
         self._hints.latest.update((it, self.variables[it]) for it in decide.destinations)
         if link and not failing:
@@ -236,7 +235,7 @@ class Proof(Execution):
         has_broken = t.negation(self.running)
         context.require(t.equal(has_broken, ended), f"the walk over {over} ends with the rule's")
         for name, column in self.columns.items():
-            if len(column.items) > lengths.get(name, -1) and (column.over != over or ended != 0):
+            if len(column.items) > lengths[name] and (column.over != over or ended != 0):
                 context.open.append(f"{name.alias} gets an item for each element")
 
         self.variables, self.promises, self.traces, self._sets = saved

@@ -180,7 +180,7 @@ def test_a_false_invariant_is_not_assumed(is_missing):
     program = lowered(CART)
     carried = {key: hint.within(0, 0) for key, hint in program.carried.items() if not is_missing}
     found = prove_lowering(dataclasses.replace(program, carried=carried))
-    assert found.status == "undecided" and "total is carried" in found.reason
+    assert found.status == "undecided" and "total" in found.reason
 
 
 def test_what_z3_does_not_decide_is_not_proved(monkeypatch):

@@ -124,8 +124,8 @@ def _further_faults(node: Any) -> _Variants:
             for at, by in product(range(0, len(items), len(items) // _MOST_ITEMS + 1), (-1, 1)):
                 new = (*items[:at], items[at] + by, *items[at + 1 :])
                 yield CONSTANT, f"item {at} of {alias} moves by {by}", replace(node, items=new)
-        case op.Texts(alias, _, (first, second, *rest)):
-            traded = replace(node, items=(second, first, *rest))
+        case op.Texts(alias, _, (one, other, *others)):
+            traded = replace(node, items=(other, one, *others))
             yield OPERATOR, f"two items of {alias} trade places", traded
         case op.Match(by_prefix=by_prefix):
             yield (
@@ -134,8 +134,8 @@ def _further_faults(node: Any) -> _Variants:
                 replace(node, by_prefix=not by_prefix),
             )
         case op.Call(_, (first, second, *rest)):
-            traded = replace(node, arguments=(second, first, *rest))
-            yield OPERATOR, "two arguments trade places", traded
+            arguments = (second, first, *rest)
+            yield OPERATOR, "two arguments trade places", replace(node, arguments=arguments)
         case st.Branch(_, yes, no) | st.Fork(_, _, yes, no):
             yield OPERATOR, "two branches trade places", replace(node, yes=no, no=yes)
         case st.Decide(cases=(first, second, *rest)) | st.Rows(cases=(first, second, *rest)):
