@@ -5,7 +5,6 @@ proof shows this before the first element, and after any element if it held befo
 """
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 
 from rulec.equivalence import terms as t
 from rulec.equivalence.document import Step
@@ -13,7 +12,7 @@ from rulec.equivalence.formulas import related
 from rulec.equivalence.hints import Hint, Hints, in_range
 from rulec.equivalence.operations import INT64_MAX
 from rulec.equivalence.reductions import FLAGS, State, flag, start
-from rulec.equivalence.sides import Setting
+from rulec.equivalence.sides import Problem
 from rulec.equivalence.terms import Term
 from rulec.equivalence.values import Value, aligned, same
 from rulec.lower import Program
@@ -27,15 +26,15 @@ _FLAG = Hint(op.Variable("flag", op.BOOL))
 class Invariant:
     def __init__(
         self,
-        setting: Setting,
+        problem: Problem,
         program: Program,
         hints: Hints,
         loop: st.ForEach,
         before: Mapping[op.Variable, Value],
     ) -> None:
         """`before` has the program's variables where the loop starts."""
-        self._setting, self._hints, self._over = setting, hints, loop.over.name
-        steps = setting.certificate.in_pass(loop.source)
+        self._problem, self._hints, self._over = problem, hints, loop.over.name
+        steps = problem.certificate.in_pass(loop.source)
         self.start = {it: start(it) for it in steps if it.carries}
         self._parts = {
             (step, part): program.carried.get((step.name, part), _FLAG)
@@ -60,7 +59,7 @@ class Invariant:
     def _free(self, hint: Hint) -> Value:
         type_ = hint.expr.type
         ends = (hint.low, hint.high) if type_.kind == "int" else None
-        return self._setting.free(type_.kind, type_.enum, type_.optional, ends)
+        return self._problem.free(type_.kind, type_.enum, type_.optional, ends)
 
     def suppose(self, variables: dict[op.Variable, Value], count: Term) -> tuple[States, Term]:
         """Sets the variables to any values after so many elements.
@@ -89,17 +88,29 @@ class Invariant:
             if hint is None and variable.type == op.INT:
                 yield t.equal(variables[variable].term, count), f"{variable.alias} counts elements"
         for (step, part), hint in self._parts.items():
-            what, ours = f"{step.name} is carried from one element to the next", states[step][part]
+            what = f"{step.name.partition('.')[0]} is carried from one element to the next"
+            ours = states[step][part]
             is_set = flag(states[step], FLAGS[part]) if part in FLAGS else 1
             if theirs := self._held(hint, count):
                 yield t.implies(is_set, same(ours, theirs)), what
                 yield in_range(theirs, hint), what
                 if first := self._first[step, part]:
                     yield t.any_of(is_set, same(theirs, first)), what
-            elif hint.expr.type.kind == "int":
-                yield t.implies(t.all_of(is_set, ours.present), _fits(ours, hint)), what
+            else:
+                yield t.implies(is_set, self._fits(ours, hint)), what
             if part == "total":
                 yield self._grows_evenly(step, ours, count), what
+
+    def _fits(self, value: Value, hint: Hint) -> Term:
+        """Whether it is among the values that `_free` takes for the hint."""
+        free = self._free(hint)
+        (term, unit), _ = aligned([value, Value(1, 1, hint.step)])
+        steps = t.low(unit)
+        is_inside = t.between(term, t.low(free.term) * steps, t.high(free.term) * steps)
+        is_whole = t.all_of(t.equal(t.mod(term, steps), 0), is_inside)
+        if hint.expr.type.optional:
+            return t.implies(value.present, is_whole)
+        return t.all_of(value.present, is_whole)
 
     def _grows_evenly(self, step: Step, total: Value, count: Term) -> Term:
         """No element adds more than its column's interval allows."""
@@ -111,12 +122,3 @@ class Invariant:
             for end in (min(column.low, 0), max(column.high, 0))
         )
         return t.all_of(related(least, "<=", total), related(total, "<=", most))
-
-
-def _fits(value: Value, hint: Hint) -> Term:
-    """Whether it is a whole number of the hint's steps, inside its interval."""
-    (term, unit), _ = aligned([value, Value(1, 1, Fraction(hint.step))])
-    steps = t.low(unit)
-    return t.all_of(
-        t.equal(t.mod(term, steps), 0), t.between(term, hint.low * steps, hint.high * steps)
-    )
