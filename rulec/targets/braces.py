@@ -45,11 +45,6 @@ class BracesSpelling(Spelling):
         chain = self.as_comparisons(expr)
         return super().among(expr) if chain is expr else self.code(chain)
 
-    @property
-    def has_large_sets(self) -> bool:
-        sets = (node for node in self.program.nodes if isinstance(node, Among))
-        return any(len(each.members) > LONGEST_CHAIN for each in sets)
-
     def parts(self, expr: Expr, join: _Join = All) -> list[Expr]:
         """The distinct operands of a chain of `&&`, or of `||`, as they will be written."""
         if not isinstance(chain := self.as_comparisons(expr), join):

@@ -218,8 +218,8 @@ class Names(EnumNames):
         stems = ["count_at_most", "parse_integers"] * bool(program.arrays)
         stems += ["time_text", "sent_minutes"] * any(it.kind == "time" for it in program.ports)
         stems += ["are_digits", "digits_number"] * ("digits" in received)
-        stems += [f"digits_{width}" for width in widths] + ["if_present"] * bool(widths)
-        stems += ["present", "mapped", "in_unit"] * any(port.is_list for port in program.outputs)
+        stems += [f"digits_{width}" for width in widths]
+        stems += ["present", "mapped"] * any(port.is_list for port in program.outputs)
         self.helper = {stem: top.mint(stem, self.conventions.finders) for stem in stems}
 
     def _mint_late(self, top: Scope, stem: str, case: LetterCase = as_written) -> str:

@@ -7,7 +7,7 @@ from rulec.targets.naming import Conventions
 
 _KEYWORDS = KEYWORDS["java"] | {"yield"}
 _OBJECT_METHODS = "clone equals finalize getClass hashCode notify notifyAll toString wait"
-_FIXED_MEMBERS = "FINAL INITIAL isFinal"
+_FIXED_MEMBERS = "FINAL INITIAL isFinal hasLoneSurrogate hasNull oneOf"
 
 _TYPES_IN_USE = """
     ArrayList AssertionError Boolean Character IllegalArgumentException List LocalDate Long Math
