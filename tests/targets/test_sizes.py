@@ -38,6 +38,14 @@ def wide_row(inputs, outputs, rng):
     return text, [{f"n{n}": rng.randrange(10) for n in range(inputs)} for _ in range(3)]
 
 
+def many_guards(count, rng):
+    text = "inputs\n" + "".join(f"  {it} : number range >=0 <={count}\n" for it in "ab")
+    text += "".join(
+        f"define m{n} : number = a + b + {n} range <={2 * count - 1}\n" for n in range(count)
+    )
+    return f"{text}{_FEE}result fee = m0\n", [{it: rng.randrange(count // 2) for it in "ab"}]
+
+
 def long_sum(count, rng):
     rows = "".join(f"| >={n} | <={n * 7 % count} | {n + 1} |\n" for n in range(count))
     text = "inputs\n" + "".join(f"  {it} : number range >=0 <={count}\n" for it in "ab")
@@ -49,6 +57,7 @@ def long_sum(count, rng):
 RULES = {
     "enum_of_10001": lambda rng: long_enum(10_001, rng),
     "1001_inputs_300_outputs": lambda rng: wide_row(1001, 300, rng),
+    "120_guards": lambda rng: many_guards(120, rng),
     "sum_of_1000_rows": lambda rng: long_sum(1000, rng),
 }
 

@@ -43,7 +43,7 @@ from rulec.targets.sql.spelling import SqlSpelling, cast, identifier
 from rulec.targets.text import comment
 
 _LONGEST_CHAIN = 64  # SQLite limits the depth of an expression
-_DEEPEST_TREE = 8  # and its parser that of CASEs
+_DEEPEST_TREE = 7  # and its parser that of CASEs
 _NO_ROW = "CAST(NULL AS INTEGER)"
 
 

@@ -9,14 +9,15 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from rulec.lower.operations import INT, Match, Position
+from rulec.lower.operations import INT, STRING, Match, Position
 from rulec.lower.program import Program
-from rulec.lower.statements import Fired
+from rulec.lower.statements import Fired, Refuse
 from rulec.targets.sql.cases import MOST_ARMS
 from rulec.targets.sql.columns import ID
 from rulec.targets.sql.computation import Computation, Computed
-from rulec.targets.sql.spelling import SqlSpelling, identifier
+from rulec.targets.sql.spelling import SqlSpelling, cast, identifier
 
 _MOST_AT_ONCE = 200
 """After so many columns, what reads them is computed before any more. That keeps SELECTs narrow."""
@@ -26,14 +27,39 @@ _MOST_JOINS = 32  # SQLite allows 63
 class Select(Struct):
     carried: list[str] = []
     computed: list[Computed] = []
-    refusal: Computed | None = None
-    """The computed column that refuses rows. The next SELECT leaves those out."""
 
 
 class Query(Computation):
     def __init__(self, program: Program) -> None:
         super().__init__(program, SqlSpelling)
         self._joins = list(self._joined())
+        self._broken: tuple[str, ...] = ()
+        """The last column so far that holds the text of a row's first refusal, if there is one."""
+        self._computed = [*self._joins, *map(self._after_refusals, self.values)]
+
+    def _after_refusals(self, column: Computed) -> Computed:
+        """What follows a refusal may overflow for the rows that it refuses."""
+        text, reads = self.unless_refused(column.text), (*column.reads, *self._broken)
+        if column.error:
+            text = f"COALESCE({self.broken}, {column.text})" if self._broken else column.text
+            self._broken = (column.name,)
+        return replace(column, text=text, reads=reads)
+
+    @property
+    def broken(self) -> str:
+        return identifier(*self._broken) if self._broken else cast("NULL", STRING)
+
+    def unless_refused(self, text: str) -> str:
+        return f"CASE WHEN {self.broken} IS NULL THEN {text} END" if self._broken else text
+
+    def refusal(self, is_contradiction: bool) -> str:
+        """The result's column for one kind of refusal."""
+        checks = (each for each in self.program.statements if isinstance(each, Refuse))
+        texts = [self.spell.string(it.what) for it in checks if it.error == "contradiction"]
+        if not texts:
+            return self.broken
+        is_own = self.spell.one_of(self.broken, texts, negated=not is_contradiction)
+        return f"CASE WHEN {is_own.text} THEN {self.broken} END"
 
     def _joined(self) -> Iterator[Computed]:
         """A text is found among many by a join, as the databases put texts in different orders."""
@@ -68,15 +94,14 @@ class Query(Computation):
     @cached_property
     def selects(self) -> list[Select]:
         inputs = [ID, *(self.columns.port[port] for port in self.program.inputs)]
-        values = [*self._joins, *self.values]
+        values = self._computed
         level = _levels(inputs, values)
         selects = [Select() for _ in range(max(level.values()))]
         for column in values:
-            select = selects[level[column.name] - 1]
-            select.computed.append(column)
-            select.refusal = column if column.error else select.refusal
+            selects[level[column.name] - 1].computed.append(column)
 
         needed = {*inputs, *self.reads(self.program.reported), *self.columns.row.values()}
+        needed.update(self._broken)
         position = {name: at for at, name in enumerate([*inputs, *(it.name for it in values)])}
         for select in reversed(selects):
             needed -= {column.name for column in select.computed}
@@ -86,12 +111,8 @@ class Query(Computation):
 
 
 def _levels(inputs: Sequence[str], values: Sequence[Computed]) -> dict[str, int]:
-    """The SELECT of each, from 1. What follows a refusal is only for the rows that pass it."""
-    after: dict[str, tuple[str, ...]] = {}
-    refusal: tuple[str, ...] = ()
-    for column in values:
-        after[column.name] = (*column.reads, *refusal)
-        refusal = (column.name,) if column.error else refusal
+    """The SELECT of each, from 1."""
+    after = {column.name: column.reads for column in values}
     joins = {column.name for column in values if column.join}
     level, floor, room = dict.fromkeys(inputs, 0), 1, _MOST_AT_ONCE
     for name in _readers_first(after):
