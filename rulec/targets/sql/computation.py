@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from msgspec import Struct
 
@@ -57,6 +57,13 @@ class Computed(Struct, frozen=True):
     join: str = ""  # what it needs in the FROM clause
 
 
+class _Entry(NamedTuple):
+    """A comma and the number of a row if that fires, or else no text."""
+
+    text: str
+    reads: tuple[str, ...]
+
+
 class Computation:
     """Names are kept bare here, and quoted where they are used."""
 
@@ -65,15 +72,15 @@ class Computation:
         self.columns = columns = Columns(program)
         enums = {enum.name: enum.names for enum in program.enums}
         self.spell = spelling(lambda variable: identifier(columns.variable[variable]), enums)
-        self._picks = defaultdict[str, list[str]](list)
-        """For each table in which several rows fire, the columns that pick those."""
+        self._entries = defaultdict[str, list[_Entry]](list)
+        """For each table in which several rows fire."""
 
     @cached_property
     def values(self) -> list[Computed]:
         """Each comes after those that it reads."""
         values = list(self._block(self.program.body))
-        for table, picks in self._picks.items():
-            values += self._fired_rows(self.columns.row[table], picks)
+        for table, entries in self._entries.items():
+            values += self._fired_rows(self.columns.row[table], entries)
         return values
 
     def result(self, port: Result) -> str:
@@ -102,6 +109,8 @@ class Computation:
                     case Let() | Choose():
                         reads = self.reads(expressions_of(each))
                         yield self._column(each.destination, self._value(each), reads, each.note)
+                    case Decide(destinations=(), lookup=None) if each.members[0].fires_several:
+                        self._only_traced(each)
                     case Decide(lookup=lookup):
                         yield from self._looked_up(each, lookup) if lookup else self._tried(each)
                     case Refuse():
@@ -129,9 +138,20 @@ class Computation:
         """The column for the winning row's number, unless that may be one of several tables'."""
         first, *others = decide.members
         if decide.traces and first.fires_several:
-            self._picks[first.name].append(pick := self.columns.scope.mint(f"{first.alias}_pick"))
+            pick = self.columns.scope.mint(f"{first.alias}_pick")
+            text = f"CASE WHEN {identifier(pick)} > 0 THEN ',' || {identifier(pick)} ELSE '' END"
+            self._entries[first.name].append(_Entry(text, (pick,)))
             return pick
         return self.columns.row[first.name] if decide.always_traces and not others else None
+
+    def _only_traced(self, decide: Decide) -> None:
+        """A band whose total is read from arrays needs no column of its own."""
+        spell, cases = self.spell, decide.cases
+        texts = (spell.string(f",{case.fired.row}" * case.is_traced) for case in cases)
+        arms = (f"WHEN {spell(c.condition)} THEN {it}" for c, it in zip(cases, texts, strict=True))
+        if decide.traces:
+            entry = _Entry(case_expression(arms), self.reads(case.condition for case in cases))
+            self._entries[decide.members[0].name].append(entry)
 
     def _tried(self, decide: Decide) -> Iterator[Computed]:
         """One column picks the case. The values, and each member's row number, follow from it."""
@@ -182,15 +202,13 @@ class Computation:
             rows = [case.fired.row * (case.fired.table == name) for case in decide.cases]
             yield _renumbered(self.columns.row[name], winner, rows)
 
-    def _fired_rows(self, name: str, picks: Sequence[str]) -> Iterator[Computed]:
+    def _fired_rows(self, name: str, entries: Sequence[_Entry]) -> Iterator[Computed]:
         """Their numbers between commas. A long list grows from column to column."""
         so_far: list[str] = []
-        for at in range(0, len(picks), _LONGEST_CHAIN):
-            group, is_last = picks[at : at + _LONGEST_CHAIN], at + _LONGEST_CHAIN >= len(picks)
-            entries = [
-                f"CASE WHEN {it} > 0 THEN ',' || {it} ELSE '' END" for it in map(identifier, group)
-            ]
-            text, reads = "\n  || ".join([*map(identifier, so_far), *entries]), (*so_far, *group)
+        for at in range(0, len(entries), _LONGEST_CHAIN):
+            group, is_last = entries[at : at + _LONGEST_CHAIN], at + _LONGEST_CHAIN >= len(entries)
+            text = "\n|| ".join([*map(identifier, so_far), *(it.text for it in group)])
+            reads = (*so_far, *(column for it in group for column in it.reads))
             so_far = [name if is_last else self.columns.scope.mint("_fired")]
             yield Computed(so_far[0], STRING, f"SUBSTR({text}, 2)" if is_last else text, reads)
 
