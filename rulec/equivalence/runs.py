@@ -1,6 +1,8 @@
 """Sets of integers, as sorted runs with gaps between them. The prover has its own."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import TypeAlias
 
 Runs: TypeAlias = tuple[tuple[int, int], ...]
@@ -19,7 +21,12 @@ def joined(runs: Iterable[tuple[int, int]]) -> Runs:
 
 
 def common(one: Runs, other: Runs) -> Runs:
-    result, i, j = [], 0, 0
+    if not one or not other:
+        return ()
+    # A cell may list thousands of values, so those before the other's start are passed over.
+    i = bisect_left(one, other[0][0], key=itemgetter(1))
+    j = bisect_left(other, one[0][0], key=itemgetter(1))
+    result = []
     while i < len(one) and j < len(other):
         (a, b), (c, d) = one[i], other[j]
         if a <= d and c <= b:

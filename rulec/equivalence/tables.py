@@ -44,7 +44,9 @@ class Comparison(NamedTuple):
         live: _Live = [(at, _open(tests)) for at, tests in enumerate(self.rows.tests)]
         whole = everywhere(chain.from_iterable(self.rows.tests))
         pending: list[tuple[Region, _Live, _Tried, Term]] = [(whole, live, [], number)]
-        for _ in range(_REGIONS_FOR_A_ROW * (len(live) + 10)):
+        tests = set(chain.from_iterable(self.rows.tests))
+        listed = sum(len(it.data) for it in tests if isinstance(it, Node) and it.op == "in")
+        for _ in range(_REGIONS_FOR_A_ROW * (len(live) + listed + 10)):
             if not pending:
                 return True
             region, live, tried, term = pending.pop()

@@ -118,6 +118,16 @@ def test_a_long_table_is_proved_and_its_mutants_are_refuted(name):
 
 
 @pytest.mark.campaign
+def test_a_few_rows_that_list_thousands_of_codes_are_proved():
+    cells = (", ".join(map(str, range(first, 9000, 4))) for first in range(2))
+    rows = "".join(f"| {cell} | {at} |\n" for at, cell in enumerate([*cells, "-"]))
+    ports = "inputs\n  code : number range >=0 <=9000\noutputs\n  zone : number round down(1)\n"
+    text = f"rule zones\n{ports}table t\npolicy first\n| code | -> zone |\n{rows}"
+    assert lowered(text).decisions[0].lookup
+    assert status_of(checked(text)) == "proved"
+
+
+@pytest.mark.campaign
 def test_a_sample_of_the_corpus_mutants():
     paths = [*CORPUS[::10], *COMPOSED[::3]]
     mutants = [mutant for path in paths for mutant in tried(check_file(path), most=6)]

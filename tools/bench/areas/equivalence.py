@@ -1,5 +1,6 @@
 """Proving the lowered program equal to the rule, and refuting its mutants."""
 
+import gc
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from tools.strength.refuting import Tried, tried
 
 
 def run(_folder: Path) -> Iterator[Result]:
+    gc.set_threshold(1_000_000)  # as in a worker of the build
     seconds = [_seconds(check_file(path)) for path in CORPUS]
     work = f"lowering and proving it, the median of {len(seconds)} corpus rules"
     yield Result(work, median(seconds), goal=scaled(0.3))
