@@ -33,7 +33,8 @@ from tests.manual.running import run_blocks
 
 PAGES = [
     path.relative_to(ROOT).as_posix()
-    for path in [ROOT / "README.md", ROOT / "rules/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+    for pattern in ("README.md", "rules/README.md", "docs/**/*.md", "internals/*.md")
+    for path in sorted(ROOT.glob(pattern))
 ]
 # Written from the ledger, each of whose rules tests/report/test_ledger.py runs.
 GENERATED = {"docs/diagnostics.md"}
@@ -60,10 +61,15 @@ def test_a_page_shows_what_happens(page, tmp_path):
     run_blocks(blocks_of(text_of(page)), tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_links_lead_to_files(page):
+def anchors_of(path):
+    prose = re.sub("```.*?```", "", path.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall("(?m)^#+ (.*)", prose)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
+def test_links_lead_to_files_and_headings(page):
     prose = re.sub("```.*?```|`[^`\n]*`", "", text_of(page), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [
-        target for target in targets if not (ROOT / page).parent.joinpath(target).exists()
-    ] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        target = (ROOT / page).parent / name if name else ROOT / page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), f"{name}#{anchor}"

@@ -2,7 +2,7 @@
 """Re-check a rulec certificate: recheck.py [--rule FILE] [--strict] [CERT]
 
 This file shares no code with rulec, needs only the standard library, searches for nothing and
-computes in exact rationals. docs/certificate.md defines the format. Read it from the top:
+computes in exact rationals. internals/certificate.md defines the format. Read it from the top:
 
 1. Verdicts          how a check fails, and what is listed at the end
 2. Types and cells   units, values and what a cell accepts
@@ -3750,7 +3750,7 @@ class Layout:
 
 
 class Expander:
-    """Works out a file's formulas as docs/expansions.md says, with their dimensions and tax flags,
+    """Works out a file's formulas as internals/expansions.md says, with their dimensions and tax flags,
     and requires the certificate to prove each obligation that they bring."""
 
     def __init__(self, scope: Scope, certified: Certified, layout: Layout) -> None:

@@ -1,4 +1,4 @@
-"""Writes the comparison of two folders, for people and as JSON. docs/compare.md has the keys."""
+"""Writes the comparison of two folders, for people and as JSON. docs/json.md has the keys."""
 
 import json
 from collections import Counter

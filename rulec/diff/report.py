@@ -1,4 +1,4 @@
-"""The data that a comparison over every call gives. docs/compare.md has its JSON form."""
+"""The data that a comparison over every call gives. docs/json.md has its JSON form."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -14,7 +14,7 @@ Other packages use only the names that this module and `findings` export.
     overflow    the sizes of intermediate values, by intervals alone
     drift       how far the outputs can move if one value is rounded
     machine     claims about the runs of a state machine
-    evidence    what the certificate is made from; docs/certificate.md specifies it
+    evidence    what the certificate is made from; internals/certificate.md specifies it
     findings    the wording of all that was decided
 """
 

@@ -1,4 +1,4 @@
-"""The evidence that the proofs produce. docs/certificate.md specifies each part."""
+"""The evidence that the proofs produce. internals/certificate.md specifies each part."""
 
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias

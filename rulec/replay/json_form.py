@@ -1,4 +1,4 @@
-"""Writes comparisons of records as JSON objects. docs/compare.md describes the keys."""
+"""Writes comparisons of records as JSON objects. docs/json.md describes the keys."""
 
 from fractions import Fraction
 from typing import Any

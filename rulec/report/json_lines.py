@@ -1,4 +1,4 @@
-"""Findings as JSON Lines. The keys and their order are an interface: see docs/commands.md."""
+"""Findings as JSON Lines. The keys and their order are an interface: see docs/json.md."""
 
 import json
 from collections.abc import Iterable

@@ -28,10 +28,11 @@ def find_point(cone: Cone, budget: Budget) -> Point | Unknown:
         return Unknown()
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
-    solver.parameters.max_deterministic_time = budget.left / _STEPS_IN_DETERMINISTIC_SECOND
-    # The newer propagator can ignore every limit. The wall limit is only a safety net.
+    solver.parameters.max_deterministic_time = work = budget.left / _STEPS_IN_DETERMINISTIC_SECOND
+    # The newer propagator can ignore every limit. The wall limit is only a safety net, and has a
+    # floor so that a short turn on a busy machine does not reach it and change the verdict.
     solver.parameters.new_linear_propagation = False
-    solver.parameters.max_time_in_seconds = budget.left / _STEPS_IN_DETERMINISTIC_SECOND * 30
+    solver.parameters.max_time_in_seconds = max(30 * work, 20)
     solver.parameters.catch_sigint_signal = False
     if solver.solve(model.model) in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         point = {name: solver.value(unknown) for name, unknown in model.unknowns.items()}

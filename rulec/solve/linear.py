@@ -15,7 +15,7 @@ Terms: TypeAlias = tuple[tuple[str, int], ...]
 Relation: TypeAlias = Literal["<", "<=", ">", ">=", "="]
 TreeNode: TypeAlias = tuple[Any, ...]
 Tree: TypeAlias = list[TreeNode]
-"""A refutation, as its nodes in preorder. docs/certificate.md lists the kinds of node."""
+"""A refutation, as its nodes in preorder. internals/certificate.md lists the kinds of node."""
 
 
 class WholeForm(NamedTuple):

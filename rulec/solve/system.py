@@ -1,6 +1,6 @@
 """Integer variables, with the linear facts, choices and products that define them.
 
-docs/certificate.md specifies the same under "The integer model".
+internals/certificate.md specifies the same under "The integer model".
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence

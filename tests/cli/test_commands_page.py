@@ -8,11 +8,11 @@ from rulec.cli import cli
 from tests.report.source_scan import DOCS, fix_kinds_made
 
 PAGE = (DOCS / "commands.md").read_text("utf-8")
-EVERYWHERE = {"--lang"}
+EVERYWHERE = {"--lang", "--budget"}
 
 
-def table_after(heading):
-    rows = PAGE.partition(f"| {heading} |")[2].partition("\n\n")[0].splitlines()[2:]
+def table_after(heading, page=PAGE):
+    rows = page.partition(f"| {heading} |")[2].partition("\n\n")[0].splitlines()[2:]
     return [re.split(r"(?<!\\)\|", row)[1:-1] for row in rows]
 
 
@@ -28,13 +28,14 @@ def commands(group, prefix=""):
 
 
 def test_the_table_has_every_command_with_its_flags():
-    written = {
-        " ".join(re.findall("[a-z]+", usage)): set(re.findall("--[a-z-]+", flags))
-        for usage, flags, *_ in table_after("Command")
-    }
-    assert written == dict(commands(cli))
+    unlisted = dict(commands(cli))
+    for usages, flags, _ in table_after("Command"):
+        names = [" ".join(re.findall("[a-z]+", usage)) for usage in usages.split(",")]
+        assert set(re.findall("--[a-z-]+", flags)) == set().union(*map(unlisted.pop, names))
+    assert not unlisted
 
 
 def test_every_kind_of_fix_is_described():
-    written = {kind for kinds, _ in table_after("`fix.kind`") for kind in re.findall(r"\w+", kinds)}
+    rows = table_after("`fix.kind`", (DOCS / "json.md").read_text("utf-8"))
+    written = {kind for kinds, _ in rows for kind in re.findall(r"\w+", kinds)}
     assert written == {"none", *fix_kinds_made()}

@@ -1,4 +1,4 @@
-"""The long run of differential tests and fuzzers, which docs/checking.md describes."""
+"""The long run of differential tests and fuzzers, which internals/testing.md describes."""
 
 import os
 import sys

@@ -129,5 +129,5 @@ def test_the_manuals_campaign(tmp_path):
     project = Project(tmp_path).set_up(fee="")
     project.write("dodo.py", (REPOSITORY / "dodo.py").read_text())
     project.environment["PYTHONPATH"] = str(REPOSITORY)
-    printed = project.doit(*shlex.split(block("docs/checking.md", "sh"))[1:])
+    printed = project.doit(*shlex.split(block("internals/testing.md", "sh"))[1:])
     assert "1 agreed in python" in printed and "0 faults from seed 0 on" in printed

@@ -244,13 +244,13 @@ def test_the_piece_of_a_schema(tmp_path, capsys):
     (tmp_path / "box_fee.rule").write_text(BOX_FEE, "utf-8")
     main(["schema", str(tmp_path / "box_fee.rule")])
     inputs = json.loads(capsys.readouterr().out)["properties"]["in"]["properties"]
-    shown = json.loads("{" + block("docs/schema-and-api.md", "json") + "}")
+    shown = json.loads("{" + block("docs/json.md", "json") + "}")
     assert shown == {"weight": inputs["weight"]}
 
 
 def test_running_the_lean_rechecker(session):
     """`built_proofs` is the page's `lake build`, kept from one run to the next."""
-    _, build, _, certificate, recheck = block("docs/proofs.md", "sh").splitlines()
+    _, build, _, certificate, recheck = block("internals/lean.md", "sh").splitlines()
     assert build.startswith("lake build  ")
     rule, _, written = certificate.removeprefix("rulec certificate ").partition(" > ")
     result = checked((ROOT / rule).read_text("utf-8"))

@@ -1,4 +1,4 @@
-"""Pasting a fix where docs/commands.md says that it goes, from the JSON form alone."""
+"""Pasting a fix where docs/json.md says that it goes, from the JSON form alone."""
 
 import re
 from itertools import count

@@ -1,4 +1,4 @@
-"""What each code's reproduction prints under `--format json`, against docs/commands.md."""
+"""What each code's reproduction prints under `--format json`, against docs/json.md."""
 
 import json
 

@@ -1,1 +1,1 @@
-"""How many small faults in a rule its vectors notice. docs/vectors.md defines the measure."""
+"""How many small faults in a rule its vectors notice. internals/vectors.md defines the measure."""

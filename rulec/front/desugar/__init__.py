@@ -1,1 +1,1 @@
-"""Expands typed formulas and tables into the core, as docs/expansions.md sets out."""
+"""Expands typed formulas and tables into the core, as internals/expansions.md sets out."""

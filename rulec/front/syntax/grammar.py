@@ -58,7 +58,8 @@ def expected_after(start: str, tokens: list[Token]) -> set[str] | None:
     except (UnexpectedToken, Fault):
         return None
     choices = parser.choices().keys()
-    return {word for word in keywords() if _terminals()[word] in choices} | (choices & {"WORD"})
+    words = {word for word in keywords() if _terminals()[word] in choices}
+    return words | {"WORD"} if "WORD" in choices else words
 
 
 def _as_terminal(token: Token, parser: Any, tokens: list[Token], index: int) -> Token:

@@ -1,4 +1,4 @@
-"""Adds the items of a rule to a Model. docs/certificate.md specifies this encoding."""
+"""Adds the items of a rule to a Model. internals/certificate.md specifies this encoding."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

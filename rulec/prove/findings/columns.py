@@ -1,7 +1,7 @@
 """Speaks of an expanded table's columns as its author wrote them.
 
 The core may test a stand-in for a quotient, or the difference between a value and a formula.
-docs/expansions.md describes both.
+internals/expansions.md describes both.
 """
 
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,6 +1,6 @@
 """Finds strategies: calls that make one move of a machine for all the held values of a class.
 
-A strategy gives each other input a constant, or a formula in the held inputs. docs/certificate.md
+A strategy gives each other input a constant, or a formula in the held inputs. internals/certificate.md
 specifies the trees that prove it.
 """
 

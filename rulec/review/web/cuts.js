@@ -1,5 +1,5 @@
 // Where a rule's answer breaks or bends across one input. The rule comes in the notation of
-// docs/certificate.md, and its items are run on a whole interval of that input at once. The interval
+// internals/certificate.md, and its items are run on a whole interval of that input at once. The interval
 // is split wherever a test could go both ways. No answer is taken from here: the plot asks the
 // generated code at each end. On an interval of one value, it gives the figures of the working.
 

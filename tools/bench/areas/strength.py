@@ -1,4 +1,4 @@
-"""How many mutants the vectors miss. docs/vectors.md defines the measure."""
+"""How many mutants the vectors miss. internals/vectors.md defines the measure."""
 
 from collections import Counter
 from collections.abc import Iterator
