@@ -59,6 +59,8 @@ class Checker:
         except Refuted as refuted:
             reason = "the lowered program and the rule answer a call differently"
             return Equivalence("refuted", reason, refuted.counterexample, solver.questions)
+        finally:
+            solver.close()
         if not open_claims:
             return Equivalence("proved", questions=solver.questions)
         listed = "; ".join(open_claims[:_MOST_REASONS])

@@ -85,6 +85,9 @@ def span(term: Term, region: Region) -> tuple[int, int]:
     op, args = term.op, term.args
     if op == "in":
         domain = region.get(cast(Node, args[0])) or (span(args[0], region),)
+        if len(domain) == len(term.data) == 1:
+            ((a, b),), ((c, d),) = domain, term.data
+            return int(c <= a and b <= d), int(c <= b and a <= d)
         shared = common(domain, term.data)
         return int(shared == domain), int(bool(shared))
     if term.is_cut:

@@ -25,14 +25,19 @@ Z3's two solvers for arithmetic."""
 class Solver:
     def __init__(self, budget: int) -> None:
         self._work = self._left = max(budget * _WORK_FOR_A_STEP, _LEAST_WORK)
-        self._context, self._counted = z3.Context(), 0
-        self.questions = 0
+        self._context: z3.Context | None = None  # many proofs need none
+        self.questions = self._counted = 0
+
+    def close(self) -> None:
+        """Frees Z3's megabytes at once, as a worker seldom collects garbage."""
+        self._context, self._counted = None, 0
 
     def ask(self, conditions: Iterable[Term], nodes: Mapping[Node, bool], tries: int) -> Answer:
         """Can all hold? `nodes` has all that they read, and whether each keeps its definition."""
         script = _Script(nodes)
         text = script.text(conditions)
         self.questions += 1
+        self._context = self._context or z3.Context()
         for seed, (parts, arithmetic) in enumerate(_ATTEMPTS[:tries]):
             if self._left <= 0:
                 break

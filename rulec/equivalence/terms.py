@@ -228,6 +228,8 @@ def is_true(a: Term) -> Term:
 
 
 def at_most(a: Term, b: Term) -> Term:
+    if isinstance(b, int):  # as in most cells of a long table
+        return between(a, low(a), b)
     difference = minus(a, b)
     return between(difference, low(difference), 0)
 
@@ -237,6 +239,8 @@ def less(a: Term, b: Term) -> Term:
 
 
 def equal(a: Term, b: Term) -> Term:
+    if isinstance(b, int):
+        return between(a, b, b)
     return 1 if a == b else between(minus(a, b), 0, 0)
 
 
