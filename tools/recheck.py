@@ -3750,8 +3750,8 @@ class Layout:
 
 
 class Expander:
-    """Works out a file's formulas as internals/expansions.md says, with their dimensions and tax flags,
-    and requires the certificate to prove each obligation that they bring."""
+    """Works out a file's formulas as internals/expansions.md says, with their dimensions and tax
+    flags, and requires the certificate to prove each obligation that they bring."""
 
     def __init__(self, scope: Scope, certified: Certified, layout: Layout) -> None:
         self.scope, self.certified, self.layout = scope, certified, layout

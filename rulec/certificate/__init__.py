@@ -1,4 +1,4 @@
-"""A proved rule and its evidence as one JSON object. internals/certificate.md specifies the format."""
+"""A proved rule and its evidence as one JSON object. internals/certificate.md has the format."""
 
 from rulec.certificate.document import certify
 

@@ -1,4 +1,4 @@
-"""Reads the rule from its certificate, as internals/certificate.md defines it, less the evidence."""
+"""Reads the rule from its certificate, less the evidence. See internals/certificate.md."""
 
 from collections.abc import Iterator
 from fractions import Fraction

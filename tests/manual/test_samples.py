@@ -149,7 +149,8 @@ def test_java(printed):
     text = sample("java.md", "java")
     files = files_for("java") | {
         "Main.java": "class Main { public static void main(String[] arguments) {\n"
-        f'{text}System.out.println(fee + " " + yen.value() + " " + record.equals(line) + " " + line); }} }}'
+        f'{text}System.out.println(fee + " " + yen.value() + " " + '
+        'record.equals(line) + " " + line); }} }}'
     }
     script = sample("java.md", "sh") + "java -cp classes Main.java"
     record, line = printed("java", files, script)

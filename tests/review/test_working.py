@@ -16,7 +16,8 @@ pytestmark = pytest.mark.toolchain
 SHOWN = """globalThis.workingShown = (call) => {
   load(call);
   update();
-  const depth = (node) => (node.id === "working" ? -1 : depth(node.parentNode) + (node.tagName === "UL"));
+  const depth = (node) =>
+    node.id === "working" ? -1 : depth(node.parentNode) + (node.tagName === "UL");
   return [...working.querySelectorAll("span")].map((line) => [depth(line), line.textContent]);
 };"""
 OF_THE_CORPUS = [

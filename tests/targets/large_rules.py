@@ -260,7 +260,7 @@ def bands(count):
         cells = [f">{n * width} <={(n + 1) * width}" for n in range(1, count - 1)]
         cells = [f"<={width}", *cells, f">{(count - 1) * width}"]
         rows += (f"| {plan} | {cell} | {n * 7 % 31}.5% |\n" for n, cell in enumerate(cells))
-    text = f"""rule bands
+    text = """rule bands
 enum kind = v0 | v1 | v2
 inputs
   plan : kind

@@ -1,7 +1,7 @@
 """Finds strategies: calls that make one move of a machine for all the held values of a class.
 
-A strategy gives each other input a constant, or a formula in the held inputs. internals/certificate.md
-specifies the trees that prove it.
+A strategy gives each other input a constant, or a formula in the held inputs.
+internals/certificate.md specifies the trees that prove it.
 """
 
 import math
