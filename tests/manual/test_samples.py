@@ -150,7 +150,7 @@ def test_java(printed):
     files = files_for("java") | {
         "Main.java": "class Main { public static void main(String[] arguments) {\n"
         f'{text}System.out.println(fee + " " + yen.value() + " " + '
-        'record.equals(line) + " " + line); }} }}'
+        'record.equals(line) + " " + line); } }'
     }
     script = sample("java.md", "sh") + "java -cp classes Main.java"
     record, line = printed("java", files, script)
