@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rulec.check.allowing import without_allowed
 from rulec.check.applied import warnings_of_callees
@@ -36,7 +37,7 @@ from rulec.prove.findings import (
     with_rounding_example,
 )
 from rulec.report import ledger
-from rulec.report.finding import Finding, Prose
+from rulec.report.finding import Finding, Prose, say
 from rulec.solve import DEFAULT_BUDGET
 from rulec.sources import Cited, check_sources
 
@@ -172,6 +173,7 @@ def _check(
     of_claims, claims = check_claims(space, rule.origin, spans, sets.findings)
     of_trends, trends = check_trends(space, rule.origin, spans, sets.findings)
     findings += _by_position([*of_claims, *of_trends])
+    findings = [_with_budget_to_try(finding, files.budget) for finding in findings]
     evidence = None
     if not _has_error(findings):
         of_runs = machine.evidence if machine else None
@@ -253,6 +255,14 @@ def _explained(finding: Finding, space: Space, spans: Spans) -> Finding:
             if here and isinstance(output, Output) and output.value in space.system.variables:
                 return with_rounding_example(finding, space, output)
     return finding
+
+
+def _with_budget_to_try(finding: Finding, budget: int) -> Finding:
+    """A proof knows only its own share of the budget, so the figure is added here."""
+    if not any("`--budget`" in note.template for note in finding.notes):
+        return finding
+    note = say("Try `--budget {steps}`, ten times the present one.", steps=10 * budget)
+    return replace(finding, notes=(*finding.notes, note))
 
 
 def _digest(module: Module) -> str:

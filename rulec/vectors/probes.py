@@ -25,6 +25,7 @@ from rulec.front.desugar.calendar import Date
 from rulec.front.desugar.enums import ranked
 from rulec.front.desugar.expansion import Expansion
 from rulec.front.desugar.optionals import present
+from rulec.front.syntax.words import DATE_PARTS
 from rulec.front.types import dates
 from rulec.origin.formulas import Figure, Formula, Operation
 from rulec.origin.written import WrittenRule
@@ -133,7 +134,7 @@ class Probes:
         values = [*map(self.of, operands)]
         if op in ("if", "and", "or", "not", *COMPARISONS):
             return self._condition(op, values)
-        if op in (*dates.PARTS, *dates.WITH_MODE):
+        if op in (*DATE_PARTS, *dates.WITH_MODE):
             return self._calendar(formula, values)
         if op in ("+", "-") and {"date", "time"} & {value.type.kind for value in values}:
             return self._days(op, *values)
@@ -247,7 +248,7 @@ class Probes:
     def _calendar(self, formula: Operation, values: list[Typed]) -> Typed:
         op, mode = formula.operator, cast(ex.Mode, formula.mode)
         start = Date(self._expansion, values[0].bare)
-        if op in dates.PARTS:
+        if op in DATE_PARTS:
             part = start.part(op)
             return Typed(terms.scaled(part, 1, DATE), DATE) if "_" in op else Typed(part, NUMBER)
         if op == "add_months":

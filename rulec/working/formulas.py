@@ -19,14 +19,37 @@ from rulec.core.rule import Spread
 from rulec.core.transform import map_operands
 from rulec.core.types import Type
 from rulec.evaluate.spelling import spell_answer
-from rulec.origin.formulas import Figure, Formula, Operation, Term, is_function, spell_formula
+from rulec.origin.formulas import (
+    Figure,
+    Formula,
+    Operation,
+    Term,
+    is_function,
+    operations,
+    spell_formula,
+)
 from rulec.origin.unexpanded import names_in_formulas
 from rulec.report.finding import Prose, say
 from rulec.report.inline import Text, joined, named
+from rulec.working.repeats import without_repeats
 from rulec.working.templates import Choice, Line, Part, When
 from rulec.working.values import Values, code, slot
 
 _OPERAND, _CONDITION = 7, 3  # contexts of `spell_formula`: in any operator, and in `and` or `or`
+_TESTS = ("and", "or", "not", "<", "<=", ">", ">=", "=", "!=")
+
+
+def _grouped(formula: Formula) -> Formula:
+    """With parentheses around `and` inside `or`, as few readers know which binds tighter."""
+    if not isinstance(formula, Operation):
+        return formula
+    operands = tuple(
+        Ref(spell_formula(it, _CONDITION))
+        if formula.operator == "or" and isinstance(it, Operation) and it.operator == "and"
+        else it
+        for it in map(_grouped, formula.operands)
+    )
+    return replace(formula, operands=operands)
 
 
 class Formulas:
@@ -55,24 +78,29 @@ class Formulas:
         """To stand under its value, or to give that of `name`. A figure needs none."""
         if isinstance(formula, Figure):
             return []
-        written, numbers = spell_formula(formula), self.numbers(formula)
+        written, numbers = spell_formula(_grouped(formula)), self.numbers(formula)
         facts: dict[str, Text] = {"formula": written, "numbers": numbers}
         if isinstance(formula, Ref):
             text = say("taken from {value}", value=self._values.stated(formula.name))
             return [
                 Line("formula", depth, joined([named(name), text], ": ") if name else text, facts)
             ]
-        lines: list[Part] = [Line("formula", depth, code(f"{name} = {written}".lstrip()), facts)]
-        if names_in_formulas(formula):
-            lines.append(Line("numbers", depth, code("= ", numbers)))
-        return [*lines, *self._distinct_details(formula, depth + 1)]
+        first = Line("formula", depth, code(f"{name} = {written}".lstrip()), facts)
+        filled = code("= ", numbers)
+        if formula.operator in _TESTS:  # after `=`, it would read as a chain of equations
+            filled = say("here: {numbers}", numbers=code(numbers))
+        second = [Line("numbers", depth, filled)] if names_in_formulas(formula) else []
+        details = self._distinct_details(formula, depth + 1)
+        if any(it.operator == "if" for it in operations(formula)):  # the numbers show only one arm
+            return [first, *details, *second]
+        return [first, *second, *details]
 
     def equation(self, formula: Formula, depth: int) -> list[Part]:
         """Likewise on one line, which ends with its value."""
         if isinstance(formula, Figure):
             return []
         facts: dict[str, Text] = {
-            "formula": spell_formula(formula),
+            "formula": spell_formula(_grouped(formula)),
             "numbers": self.numbers(formula),
         }
         if isinstance(formula, Operation) and (term := self.term(formula)):
@@ -103,7 +131,7 @@ class Formulas:
             rest = placeholder(Choice(test=test, then=arms[0], otherwise=arms[1]))
             return replace(node, operands=(shape(first, _CONDITION), rest))
 
-        return Prose(spell_formula(shape(formula, context), context), parts)
+        return Prose(spell_formula(_grouped(shape(formula, context)), context), parts)
 
     def _leaf(self, leaf: Figure | Ref) -> Text:
         if isinstance(leaf, Figure):
@@ -119,8 +147,7 @@ class Formulas:
         return term.expression if term else None
 
     def _distinct_details(self, formula: Formula, depth: int) -> list[Part]:
-        parts = list(self._details(formula, depth, is_whole=True))
-        return [part for at, part in enumerate(parts) if part not in parts[:at]]
+        return without_repeats(self._details(formula, depth, is_whole=True))
 
     def _details(self, formula: Formula, depth: int, is_whole: bool = False) -> Iterator[Part]:
         """The conditions, functions and roundings in it, as they are evaluated."""
@@ -135,6 +162,8 @@ class Formulas:
             if op == "if":
                 yield self._condition(operands[0], test, depth)
             yield When(test, [], others[0]) if op == "or" else When(test, *others)
+        if op in ("+", "-"):
+            yield from self._conversions(formula, depth)
         if not (is_function(formula) and (term := self.term(formula))):
             return
         if op in get_args(Mode) and (before := self.term(operands[0])):
@@ -149,8 +178,20 @@ class Formulas:
             facts: dict[str, Text] = {"formula": spell_formula(formula), "value": slot(term)}
             yield Line("function", depth, code(op, "(", given, ") = ", slot(term)), facts)
 
+    def _conversions(self, formula: Operation, depth: int) -> Iterator[Line]:
+        """Of values that are not in the unit of their sum. Money is always shown in one unit."""
+        whole = self.term(formula)
+        if whole is None or whole.type.kind == "money":
+            return
+        for operand in formula.operands:
+            term = None if isinstance(operand, Figure) else self.term(operand)
+            if term and term.type.kind == whole.type.kind and term.type.unit != whole.type.unit:
+                after = slot(self._values.in_unit(term, whole.type))
+                facts: dict[str, Text] = {"formula": spell_formula(operand), "value": after}
+                yield Line("function", depth, code(slot(term), " = ", after), facts)
+
     def _condition(self, condition: Formula, test: Expression, depth: int) -> Line:
-        written, numbers = spell_formula(condition), self.numbers(condition)
+        written, numbers = spell_formula(_grouped(condition)), self.numbers(condition)
         holds = say("{test} holds: {numbers}", test=named(written), numbers=code(numbers))
         fails = say("{test} does not hold: {numbers}", test=named(written), numbers=code(numbers))
         facts: dict[str, Text] = {

@@ -68,7 +68,7 @@ def _test(where: Formula | None) -> Expression:
 
 def _without_items(formulas: Formulas, empty: Formula | None) -> list[Part]:
     if empty is None:
-        return [Line("items", 2, say("there is no such item"))]
+        return [Line("items", 2, say("no item counts, so it is zero"))]
     text = say("no item gives a value, so it is {value}", value=code(formulas.value(empty)))
     return [Line("items", 2, text), *formulas.equation(empty, 3)]
 

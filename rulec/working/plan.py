@@ -81,8 +81,17 @@ class Plan:
             place, parts = self._parts(item, among)
             cited = citation_line(place.citation, 1) if place else []
             step = StepTemplate(shown, over, [_heading(shown, over, place), *cited, *parts])
+            if over and len(parts) == 1 and (source := self._namesake(item)):
+                step = StepTemplate({}, over, [], source)
             steps |= dict.fromkeys(given, step)
         return steps
+
+    def _namesake(self, item: WrittenItem) -> str:
+        """The value that an `apply` passes on to an input of the same name, if this is that."""
+        if not (isinstance(item, Definition) and item.keyword == "binding"):
+            return ""
+        own = item.name.rpartition(":")[2]
+        return next((it for it in self.written.reads(item) if it.rpartition(":")[2] == own), "")
 
     def _parts(self, item: WrittenItem, columns: Sequence[int]) -> tuple[Place | None, list[Part]]:
         values, places = self.values, self.places

@@ -5,15 +5,16 @@ from fractions import Fraction
 
 from rulec.core import refusals
 from rulec.core.names import written_name
-from rulec.core.rule import Definition, Rule, Spread
+from rulec.core.rule import Count, Definition, Rule, Spread, Sum
 from rulec.core.tables import Verdicts
 from rulec.core.types import Type
 from rulec.evaluate import Outcome, Refusal
+from rulec.evaluate.arithmetic import number
 from rulec.evaluate.spelling import spell_answer
 from rulec.origin.formulas import Formula, spell_formula
 from rulec.origin.written import WrittenRule
 from rulec.report.finding import Prose, say
-from rulec.report.inline import Text
+from rulec.report.inline import Text, joined
 from rulec.working.filling import Filler, Working
 from rulec.working.formulas import Formulas
 from rulec.working.lists import element
@@ -81,4 +82,21 @@ def why_refused(
             [(StepTemplate({}, over, [Line("refusal", 0, reason)]), scope)]
         )
         return last.lines[0].text, working
-    return dict(other_refusals(plan.rule, verdicts)).get(refusal.what, refusal.what), []
+    words = dict(other_refusals(plan.rule, verdicts)).get(refusal.what, refusal.what)
+    for walk in plan.rule.walks():
+        for tally in (it for it in walk.reductions if isinstance(it, Count | Sum)):
+            if refusals.tally_out_of_range(tally) == refusal.what:
+                return joined([words, _reached(tally, walk.over, outcome)], " "), []
+    return words, []
+
+
+def _reached(tally: Count | Sum, over: str, outcome: Outcome) -> Prose:
+    """A call is refused as soon as it is too high, so later elements may not be worked out."""
+    elements = outcome.element_values[over]
+    column = [each[tally.column] for each in elements if tally.column in each]
+    parts = (number(it) if isinstance(tally, Sum) else it == tally.counted.value for it in column)
+    figure = spell_answer(sum(parts, Fraction(0)), tally.type)
+    if len(column) == len(elements):
+        return say("Over `{list}` it comes to {figure}.", list=over, figure=figure)
+    last = say("item {number} of `{list}`", number=len(column), list=over)
+    return say("By {item} it already comes to {figure}.", item=last, figure=figure)

@@ -168,7 +168,9 @@ class TableLines:
 
     def _new_unmatched(self, names: tuple[str, ...]) -> list[Line]:
         given = self._values.all_stated(names)
-        text = say("no row that comes first matches, given {values}", values=given)
+        text = say("no earlier row matches, given {values}", values=given)
+        if self._beating:  # an overriding table may stand anywhere in the file
+            text = say("no row that would override it matches, given {values}", values=given)
         return [Line("rows", 2, text, {"table": self._table.name})] if names else []
 
     def _formula(self, cell: OutputCell, text: str, type_: Type) -> Formula:

@@ -85,7 +85,7 @@ def _decimal_step(value: Fraction) -> Fraction | None:
 def check_on_step(token: Token, value: Fraction, type_: Type) -> None:
     if type_.step and value % type_.step:
         label = say("not a multiple of the step, {step}", step=spell_value(type_.step, type_))
-        raise Fault("E114", token.span, label)
+        raise Fault("E114", token.span, label, say("Use a multiple, or declare a finer step."))
 
 
 def positive(token: Token, value: Fraction) -> Fraction:

@@ -11,6 +11,7 @@ from rulec.front.resolve.standard import STANDARD_MODULES
 from rulec.front.resolve.symbols import Kind, Symbol, Word
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, listed, nearest
+from rulec.front.syntax.rewriting import result_as_define
 from rulec.front.syntax.words import PLAIN_TYPES, SHADOWED_TYPES
 from rulec.report.finding import Prose, say
 
@@ -68,6 +69,14 @@ def value(
     word: Word, code: str, is_enum_word: bool, file: tree.File, known: Iterable[str], above: int
 ) -> Fault:
     name = word.text
+    result = next((each for each in file.results if each.output.text == name), None)
+    if result and result.output.span.line != word.span.line:
+        note = say(
+            "Write it as a `define`, above what reads it. The output still takes its value, "
+            "and what is read is that value before the output's rounding."
+        )
+        fault = result_as_define(code, file, result, say("a `result` cannot be read"), note)
+        return fault.also(word.span, say("it is read here"))
     notes: tuple[Prose, ...]
     declared = next((each for each in file.value_names() if name in (each.text, each.alias)), None)
     if declared and declared.text == name:
@@ -76,6 +85,12 @@ def value(
         notes = (_alias_note(declared.text),)
     elif name == "none":
         notes = (say("Test for an absent value in a table's cell, with `none`."),)
+    elif any(group.name.text == name for group in file.groups):
+        notes = (
+            say(
+                "A group is tested in a table's cell. Here, test each value and join them with `or`."
+            ),
+        )
     elif is_enum_word:
         notes = (say("`{name}` is an enum value. Test for it in a table's cell.", name=name),)
     else:

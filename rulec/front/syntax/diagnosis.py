@@ -1,10 +1,12 @@
 """Chooses the narrowest finding for a line or a cell that the grammar rejects."""
 
 import re
+from itertools import takewhile
 
 from rulec.front.syntax import habits
 from rulec.front.syntax.faults import Fault, covering, just_after, listed
 from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.rewriting import condition_above, spelled
 from rulec.report.finding import Prose, Span, say
 
 # For each start symbol: its code when nothing narrower applies, and the forms that it takes.
@@ -108,6 +110,9 @@ _NAMED_SECOND = (
     "apply", "count", "sum", "sequence", "machine", "scenario", "min", "max", "enums",
 )  # fmt: skip
 _BEFORE_ANSWER = ("with", "take_unique", "take_first", "keep_max")
+_SUMMARIES = ("count_line", "sum_line", "min_line", "max_line")
+_ORDERS = {"<", "<=", ">", ">="}
+_OPERATORS = {*_ORDERS, "!=", "and", "or", "not", "+", "-", "*", "/", "("}
 
 
 def expected_form(start: str) -> Prose:
@@ -122,11 +127,23 @@ def misplaced_calendar(span: Span) -> Fault:
     return Fault("E065", span, say("not a valid calendar range"), note)
 
 
+def one_state() -> Prose:
+    return say(
+        "A machine carries one enum, and starts in one of its values. Make anything else an "
+        "ordinary input that the caller keeps, or give it states, as in `retry1 | retry2`."
+    )
+
+
 def diagnose(start: str, tokens: list[Token], index: int) -> Fault:
     """`index` is the token that was rejected, or one past the last if the text stops short."""
     rejection = _Rejection(start, tokens, index)
     return (
         rejection.habit()
+        or rejection.condition_after_where()
+        or rejection.formula_after_of()
+        or rejection.foreign_cell()
+        or rejection.several_stretches()
+        or rejection.several_states()
         or rejection.bad_name()
         or rejection.missing_part()
         or rejection.bad_ending()
@@ -185,6 +202,56 @@ class _Rejection:
             if fault := habits.foreign_operator(code, text, span):
                 return fault
         return None
+
+    def condition_after_where(self) -> Fault | None:
+        if self.start not in _SUMMARIES or "where" not in self.accepted:
+            return None
+        rest = self.tokens[self.texts.index("where") + 1 :]
+        test = list(takewhile(lambda token: token.text not in ("range", "empty"), rest))
+        if _OPERATORS.isdisjoint(token.text for token in test) or self.token not in test:
+            return None
+        label = say("`where` takes a `bool`, or an enum and one of its values")
+        span = covering(test[0].span, test[-1].span)
+        return Fault("E028", span, label, condition_above(self.texts[1], spelled(test)))
+
+    def formula_after_of(self) -> Fault | None:
+        is_after = self.start in _SUMMARIES and "of" in self.accepted[-2:]
+        if not (is_after and self.token and self.token.text in _OPERATORS):
+            return None
+        rest = self.tokens[self.texts.index("of") + 1 :]
+        formula = takewhile(lambda token: token.text not in ("where", "range", "empty"), rest)
+        note = say(
+            "Add `define NAME : TYPE = {formula}` above, and write `of NAME` here.",
+            formula=spelled([*formula]),
+        )
+        return self.fault("E028", note)
+
+    def foreign_cell(self) -> Fault | None:
+        """A test as a spreadsheet or a printed tariff writes it."""
+        if self.start != "input_cell" or len(self.tokens) != 2:
+            return None
+        first, last = self.texts
+        span = covering(self.tokens[0].span, self.tokens[1].span)
+        if first in ("=", "!=") or (last == "+" and self.index == 1):
+            ours = {"=": last, "!=": f"not: {last}"}.get(first, f">={first}")
+            return habits.respelled("E063", span, ours)
+        is_dashed = last.startswith("-") and all(x.type == "NUMBER" for x in self.tokens)
+        return habits.interval(first, last[1:], span) if is_dashed else None
+
+    def several_stretches(self) -> Fault | None:
+        joints = {",", "or", "and"}.intersection(self.texts[max(self.index - 1, 0) :][:2])
+        if self.start != "input_cell" or not joints or _ORDERS.isdisjoint(self.texts):
+            return None
+        both = say("Bounds that must both hold stand side by side, as in `>=5 <=9`.")
+        either = say(
+            "If either will do, give each a row of its own. "
+            "To take all but a few values, list those, as in `not: 5, 6`."
+        )
+        return self.fault("E063", *([] if "and" in joints else [either]), both)
+
+    def several_states(self) -> Fault | None:
+        is_single = self.start == "run_line" and self.texts[0] in ("initial", "carry")
+        return self.fault("E050", one_state()) if is_single and "," in self.texts else None
 
     def bad_name(self) -> Fault | None:
         if not self.token or self.token.type not in ("NUMBER", "DATE"):
@@ -245,6 +312,10 @@ class _Rejection:
             note = say("A choice is written `if CONDITION then VALUE else VALUE`.")
         elif self.accepted.count("(") > self.accepted.count(")") and not self.token:
             note = say("A `(` is never closed.")
+        elif (
+            self.token and self.token.text in _ORDERS and _ORDERS.intersection(self.accepted[-2:-1])
+        ):
+            note = say("Comparisons are joined with `and`, as in `1 < n and n < 5`.")
         else:
             note = say("An expression joins values with `+ - * /`, comparisons, `and` and `or`.")
         return self.fault("E059", note)

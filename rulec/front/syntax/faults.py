@@ -31,6 +31,10 @@ class Fault(Exception):
         self.finding = replace(self.finding, spans=(*self.finding.spans, span.labelled(label)))
         return self
 
+    def fixed_by(self, fix: Fix) -> "Fault":
+        self.finding = replace(self.finding, fix=fix)
+        return self
+
     def recoded(self, code: str) -> "Fault":
         """For a construct that has its own code for a fault that can occur anywhere."""
         self.finding = replace(self.finding, code=code)
@@ -81,8 +85,8 @@ class Findings(list[Finding]):
         return tuple(sorted(self, key=lambda found: (found.spans[0].line, found.spans[0].column)))
 
 
-def second(code: str, word: str, span: Span, first: Span) -> Fault:
-    fault = Fault(code, span, say("a second `{word}` line", word=word))
+def second(code: str, word: str, span: Span, first: Span, *notes: Prose) -> Fault:
+    fault = Fault(code, span, say("a second `{word}` line", word=word), *notes)
     return fault.also(first, say("the first is here"))
 
 

@@ -1,5 +1,6 @@
 """Reads the header and rows of a table, a sequence, a scenario or examples."""
 
+import re
 from typing import Any, Literal, TypeAlias
 
 from rulec.front.syntax import tree
@@ -10,10 +11,24 @@ from rulec.front.syntax.lexer import byte_length, tokenize
 from rulec.front.syntax.limits import MAX_COLUMNS, MAX_ROWS, over_limit
 from rulec.front.syntax.lines import Line, split_bars
 from rulec.front.syntax.reader import Reader
-from rulec.front.syntax.words import TABLE_KEYWORDS
+from rulec.front.syntax.words import DATE_PARTS, TABLE_KEYWORDS
 from rulec.report.finding import Span, say
 
 GridKind: TypeAlias = Literal["table", "sequence", "scenario", "examples"]
+
+
+def _refuse_formula(heading: str, span: Span) -> None:
+    """A call such as `month(due)` would otherwise be read as a name and its alias."""
+    called = heading.partition("(")[0].strip() if "(" in heading else ""
+    has_operator = re.match(r"[\w(][^:]*([+*/<>=,]| - )[^:]*$", heading) and "->" not in heading
+    if called in DATE_PARTS or has_operator:
+        type_ = "number" if called in ("year", "month", "day") and not has_operator else "TYPE"
+        note = say(
+            "Add `define NAME : {type} = {formula}` above the table, and head the column `NAME`.",
+            type="bool" if re.search("[<>=]", heading) else type_,
+            formula=heading,
+        )
+        raise Fault("E063", span, say("an input column is headed by a name alone"), note)
 
 
 def read_grid(reader: Reader, kind: GridKind, heading: Line) -> tree.Grid:
@@ -30,7 +45,12 @@ def ragged_row(row: Line, width: int) -> Fault:
         span = row.piece_span(len(cells) + 1)
         return Fault("E064", span, say("text after the last bar"), say("End each row with `|`."))
     label = say("cells in this row: {count}; in the header: {width}", count=len(cells), width=width)
-    return Fault("E064", row.bars_span(), label)
+    return Fault(
+        "E064",
+        row.bars_span(),
+        label,
+        say("Give the row one cell for each column. `-` accepts every value."),
+    )
 
 
 def _no_header(reader: Reader, kind: GridKind, heading: Line) -> Fault:
@@ -104,6 +124,8 @@ class _GridReader:
         span = self._header.piece_span(index + 1)
         column = tree.Column(tree.Name("", span))
         try:
+            if self._kind == "table" and not is_output:
+                _refuse_formula(text.strip(), span)
             if text.strip():
                 column = self._parse_piece("heading_cell", self._header, index + 1)[1]
             elif self._kind != "examples":

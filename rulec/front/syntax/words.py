@@ -18,6 +18,8 @@ UNRESERVED_HEADS = ("shape", "unit", "allow", "claim")
 PLAIN_TYPES = ("bool", "number", "date", "string")
 SHADOWED_TYPES = ("time", "digits")  # as with a dimension, an enum of that name comes first
 
+DATE_PARTS = ("year", "month", "day", "weekday", "month_start", "month_end")
+
 HEADS = frozenset(("rule", *LINE_KEYWORDS))
 
 RESERVED = HEADS.difference(UNRESERVED_HEADS) | RESERVED_IN_ENUMS | {

@@ -34,7 +34,14 @@ def sliced_column(scope: Scope, written: tree.Tabular) -> int:
 
 def _bad_band(cell: tree.Cell) -> Fault | None:
     if cell.limits:
-        return Fault("E211", cell.limits[0].span, say("a band's limit is a literal"))
+        slices = say(
+            "For a limit that varies, write the slices as a formula, as in "
+            "`min(AMOUNT, LIMIT) * PRICE + max(AMOUNT - LIMIT, 0) * NEXT_PRICE`, "
+            "with a unit after the 0."
+        )
+        excess = say("Or `define` what lies above that limit, and graduate that by literal bands.")
+        label = say("a band's limit is a literal")
+        return Fault("E211", cell.limits[0].span, label, slices, excess)
     if cell.kind == "excluded" or len(cell.values) > 1:
         return Fault("E211", cell.span, say("a band is one stretch, such as `>100 <=500`"))
     if bound := next((bound for bound in cell.bounds if bound.op == "<"), None):

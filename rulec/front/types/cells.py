@@ -47,6 +47,11 @@ def input_cell(scope: Scope, type_: Type, cell: tree.Cell, whole: bool = True) -
         return _bounds(scope, cell, type_, whole)
     if cell.kind == "prefixes":
         return _prefixes(cell, type_)
+    if cell.kind == "members" and type_.is_ordered:
+        word, *others = cell.values
+        if word.is_word and word.text in scope.values and not others:
+            fix = Fix("rewrite_literal", f">={word.text} <={word.text}")
+            raise _not_a_value(scope, word, type_).fixed_by(fix)
     members = [member for token in cell.values for member in _members(scope, token, type_, whole)]
     return Members(tuple(dict.fromkeys(members)), cell.kind == "excluded")
 
@@ -207,10 +212,16 @@ def _not_a_value(scope: Scope, word: Token, type_: Type) -> Fault:
         if name in enum.members:
             return Fault("E103", word.span, label, say("It is a value of `{enum}`.", enum=other))
     if name in scope.values:
-        note = say("A word here is never a variable. Compare two values in a `derive` or `define`.")
+        note = say(
+            "To test for the same value as `{name}`, add `define same : bool = COLUMN = {name}` "
+            "above, and test `same`.",
+            name=name,
+        )
         if type_.is_ordered:
             note = say(
-                "A bare word is never a value's name. Compare with it, as in `>={name}`.", name=name
+                "A cell reads `{name}` only after a comparison, as in `>={name}`. "
+                "For equality, write `>={name} <={name}`.",
+                name=name,
             )
         return Fault("E012", word.span, label, note)
     if name.casefold() in _ANYTHING:
@@ -218,7 +229,8 @@ def _not_a_value(scope: Scope, word: Token, type_: Type) -> Fault:
         return Fault("E012", word.span, label, note, fix=Fix("rewrite_literal", "-"))
     if type_.kind != "enum":
         truths = ("true", "false") if type_.kind == "bool" else ()
-        return Fault("E012", word.span, label, *nearest(name, truths))
+        values_are = [say("Its values are {values}.", values=listed(truths))] if truths else []
+        return Fault("E012", word.span, label, *(nearest(name, truths) or values_are))
     values = scope.enum_symbols[type_.enum].members
     groups = [group.name for group in scope.origin.groups if group.enum == type_.enum]
     notes = (

@@ -9,11 +9,11 @@ from rulec.front.context.literals import DATE, NUMBER
 from rulec.front.context.terms import both, compare, minus, plus, scaled
 from rulec.front.desugar.calendar import Date
 from rulec.front.syntax.faults import Fault
+from rulec.front.syntax.words import DATE_PARTS
 from rulec.front.types.operands import Operands
 from rulec.report.finding import say
 
 WITH_MODE = ("add_months", "months_between", "years_between")
-PARTS = ("year", "month", "day", "weekday", "month_start", "month_end")
 
 _DAYS, _MINUTES = Type("duration", "d"), Type("duration", "min")
 
@@ -39,7 +39,7 @@ def sum_or_difference(given: Operands) -> Typed:
 
 def call(given: Operands) -> Typed:
     function, start = given.written.operator.text, _date(given, 0)
-    if function in PARTS:
+    if function in DATE_PARTS:
         part = start.part(function)
         return Typed(scaled(part, 1, DATE), DATE) if "_" in function else Typed(part, NUMBER)
     mode: Any = given.written.operands[2].text

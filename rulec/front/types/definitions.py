@@ -15,6 +15,7 @@ from rulec.front.desugar.expansion import Expansion
 from rulec.front.desugar.values import bind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault, second
+from rulec.front.syntax.rewriting import result_as_define
 from rulec.front.types.declarations import cited
 from rulec.front.types.expressions import Typer
 from rulec.front.types.ranges import RangeTest, bind_guarded
@@ -137,14 +138,21 @@ def add_result(scope: Scope) -> None:
     if not scope.file.results:
         return
     result, *others = scope.file.results
-    for other in others:
-        scope.findings.report(second("E016", "result", other.output.span, result.output.span))
     word = result.output
+    first = next(iter(scope.outputs), word.text)
+    note = say("`result` computes `{name}`. Use `define` for the other outputs.", name=first)
+    for other in others:
+        if other.output.text in (first, word.text):
+            fault = second("E016", "result", other.output.span, word.span, note)
+        else:
+            label = say("a second `{word}` line", word="result")
+            fault = result_as_define("E016", scope.file, other, label, note)
+        scope.findings.report(fault)
     scope.spans.definition_lines.add(word.span.line)
-    if word.text != (first := next(iter(scope.outputs), word.text)):
-        note = say("`result` computes `{name}`. Use `define` for the other outputs.", name=first)
+    if word.text != first:
         code = "E015" if word.text in scope.outputs else "E012"
-        scope.findings.report(Fault(code, word.span, say("this is not the first output"), note))
+        label = say("this is not the first output")
+        scope.findings.report(result_as_define(code, scope.file, result, label, note))
     elif output := scope.outputs.get(first):
         with scope.findings.caught():
             scope.spans.values[RESULT] = word.span

@@ -14,8 +14,9 @@ from rulec.core.tables import DefinitionSet, Row, Table
 from rulec.evaluate import accepts
 from rulec.front.context.literals import Limits, empty_range
 from rulec.front.context.scope import Scope
+from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Fault
-from rulec.report.finding import say
+from rulec.report.finding import Fix, Prose, say
 
 _Possible = dict[str, set[str]]
 
@@ -45,7 +46,9 @@ def _settled(scope: Scope, rule: Rule, item: Sum, column: Extent, over: str) -> 
     name, span, longest = item.name, scope.spans.values[item.name], rule.longest_list(over)
     if name in scope.unbounded or column.low < 0:
         scope.bounding.update(x.name for x in rule.reductions(over) if isinstance(x, Count))
-    advice = say("Bound the length of the list, as in `count n over LIST range >=0 <=1000`.")
+    advice = say(
+        "Bound the length of the list, as in `count n over {list} range >=0 <=1000`.", list=over
+    )
     if name in scope.unbounded:
         if longest is None:
             label = say("nothing bounds the sum of these weights")
@@ -53,21 +56,43 @@ def _settled(scope: Scope, rule: Rule, item: Sum, column: Extent, over: str) -> 
                 "E030", span, label, say("Add them up above, in a `sum` without `where`."), advice
             )
         return replace(item, range=Range(Fraction(0), longest * column.high))
-    if column.low < 0 and longest is None:
-        low = spell_value(column.low, item.type)
-        label = say("`{name}` can be {low}", name=written_name(item.column), low=low)
-        raise Fault(
-            "E029", span, label, say("A sum that can fall has no bound on the way."), advice
-        )
     value = scope.values.get(name)
-    if column.low < 0 and value and not value.has_low_end:
-        note = say("Give its range a lower end too. A call that leaves the range is refused.")
-        raise Fault("E030", span, say("this sum can be negative"), note)
+    lacks_low_end = value is not None and not value.has_low_end
+    if column.low < 0 and (longest is None or lacks_low_end):
+        raise _may_fall(scope, rule, item, column, advice if longest is None else None)
     limits = value.limits if value and value.limits else Limits(item.range.low, item.range.high)
     inside = _inside(scope, name, column.scale, limits)
     if written := scope.origin.reductions.get(name):
         scope.origin.reductions[name] = replace(written, range=inside)
     return replace(item, range=inside, is_signed=column.low < 0)
+
+
+def _may_fall(scope: Scope, rule: Rule, item: Sum, column: Extent, bound: Prose | None) -> Fault:
+    """Names every step at once. `bound` is the advice for a list that has no longest length.
+
+    An extent is an interval, so its lower end need not be a value that any call gives.
+    """
+    summaries = (each for each in scope.file.items if isinstance(each, tree.Summary))
+    written = next((each for each in summaries if each.name.text == item.name), None)
+    name = written.column.text if written and written.column else written_name(item.column)
+    low, zero = (spell_value(end, item.type) for end in (column.low, Fraction(0)))
+    label = say("rulec cannot rule out that `{name}` is as low as {low}", name=name, low=low)
+    notes, span, fix = [bound] if bound else [], scope.spans.values[item.name], Fix()
+    if written and written.range and not scope.values[item.name].has_low_end:
+        ends = " ".join(end.op + end.value.text for end in written.range.bounds)
+        span, fix = written.range.span, Fix("widen_range", f"range >={zero} {ends}")
+        notes.append(
+            say("Give its range a lower end too. A call that leaves the range is refused.")
+        )
+    if all(field.name != name for field in rule.fields):
+        notes.append(
+            say(
+                "Or, if `{name}` is never negative, just compute it as `max(FORMULA, {zero})`.",
+                name=name,
+                zero=zero,
+            )
+        )
+    return Fault("E029" if bound else "E030", span, label, *notes, fix=fix)
 
 
 def _inside(scope: Scope, name: str, scale: int, limits: Limits | None = None) -> Range:

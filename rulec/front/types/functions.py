@@ -27,6 +27,7 @@ from rulec.front.desugar import arithmetic
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault, listed, nearest
 from rulec.front.syntax.lexer import Token
+from rulec.front.syntax.words import DATE_PARTS
 from rulec.front.types import dates, shares
 from rulec.front.types.cells import no_order
 from rulec.front.types.operands import Operands
@@ -64,6 +65,12 @@ def _unknown(written: tree.Operation) -> Fault:
             meant = f"({end.text} - {start.text})" if name == "days" else meant
             note = say("Write `{text}`.", text=meant)
             return Fault("E118", written.span, label, note, fix=Fix("rewrite_literal", meant))
+    if name.casefold() in ("sum", "count"):
+        note = say(
+            "A list is added up on a line of its own: "
+            "`sum NAME over LIST of COLUMN range <=HIGH`, or `count NAME over LIST range <=HIGH`."
+        )
+        return Fault("E118", written.operator.span, label, note)
     known = say("The functions are {names}.", names=listed(_FUNCTIONS))
     close = nearest(_OTHER_NAMES.get(name, name), _FUNCTIONS)
     return Fault("E118", written.operator.span, label, *(close or (known,)))
@@ -170,7 +177,7 @@ _FUNCTIONS: dict[str, tuple[int, Callable[[Operands], Typed]]] = {
     **dict.fromkeys(("incl_tax", "excl_tax"), (1, _flag)),
     "size": (1, call),
     **dict.fromkeys(dates.WITH_MODE, (3, dates.call)),
-    **dict.fromkeys(dates.PARTS, (1, dates.call)),
+    **dict.fromkeys(DATE_PARTS, (1, dates.call)),
 }
 
 FUNCTION_NAMES = tuple(_FUNCTIONS)

@@ -91,7 +91,12 @@ def lost_percent_signs(grid: tree.Grid, types: Sequence[Type | None]) -> Iterato
 def unused_sequences(names: Names) -> Iterator[Fault]:
     for sequence in names.namespaces["sequence"].values():
         if not names.is_read(sequence):
-            yield Fault("W116", sequence.span, say("no example names this sequence"))
+            yield Fault(
+                "W116",
+                sequence.span,
+                say("no example names this sequence"),
+                say("Add an example that uses it, or remove it."),
+            )
 
 
 def alias_clashes(file: tree.File) -> Iterator[Fault]:

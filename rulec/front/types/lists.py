@@ -17,6 +17,7 @@ from rulec.front.desugar.expansion import Expansion
 from rulec.front.desugar.values import bind
 from rulec.front.syntax import tree
 from rulec.front.syntax.faults import Abandoned, Fault
+from rulec.front.syntax.rewriting import condition_above
 from rulec.front.types.cells import constant, no_order
 from rulec.front.types.declarations import declare_inputs
 from rulec.front.types.definitions import check_against_output, held_as
@@ -46,7 +47,7 @@ def add_summary(scope: Scope, written: tree.Summary) -> None:
     names = (name.text,)
     scope.attempt(names, scope.names.symbol, written.over)
     column = scope.attempt(names, _column, scope, written)
-    wanted = scope.attempt(names, _wanted, scope, written.where, written.keyword == "count")
+    wanted = scope.attempt(names, _wanted, scope, written)
     expansion = Expansion(scope, name.text, name.alias, (written.column or name).span)
     type_ = NUMBER if written.keyword == "count" else column and held_as(scope, name, column)
     empty = None
@@ -168,21 +169,27 @@ def _column(scope: Scope, written: tree.Summary) -> Type:
     return type_
 
 
-def _wanted(scope: Scope, where: tree.Where | None, may_be_absent: bool) -> Literal:
+def _wanted(scope: Scope, written: tree.Summary) -> Literal:
     """The value that an element must have in the column after `where`."""
-    if where is None:
+    if (where := written.where) is None:
         return TRUE
     word, type_ = where.column, scope.read(where.column)
     label = say("this is `{type}`", type=spell_type(type_))
     if type_.kind not in ("bool", "enum"):
         note = say("`where` tests a `bool` or an enum. Name any other condition with `define`.")
-        raise Fault("E029", word.span, label, note)
-    if type_.optional and not may_be_absent:
+        test = f"{word.text} = {where.value.text if where.value else 'VALUE'}"
+        raise Fault("E029", word.span, label, note, condition_above(written.name.text, test))
+    if type_.optional and written.keyword != "count":
         raise Fault("E029", word.span, label, say("Only `count` tests a value that may be absent."))
     if where.value is None:
         if type_.kind == "bool":
             return TRUE
         raise Fault("E029", word.span, label, say("Say which value to take, with `= VALUE`."))
+    for group in scope.origin.groups:
+        if (group.name, group.enum) == (where.value.text, type_.enum):
+            test = " or ".join(f"{word.text} = {spell_value(x, type_)}" for x in group.members)
+            label = say("`where` takes one value, and this is a group")
+            raise Fault("E029", where.value.span, label, condition_above(written.name.text, test))
     try:
         return Literal(constant(scope, where.value, type_), plain(type_))
     except Fault as fault:

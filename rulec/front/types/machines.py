@@ -6,6 +6,7 @@ from rulec.core.spelling import spell_type
 from rulec.core.types import Type
 from rulec.front.context.scope import Scope, only_once
 from rulec.front.syntax import tree
+from rulec.front.syntax.diagnosis import one_state
 from rulec.front.syntax.faults import Abandoned, Fault, second
 from rulec.front.syntax.lexer import Token
 from rulec.front.types.cells import constant, enum_value, input_cell, is_expanded
@@ -20,7 +21,9 @@ def read_machine(scope: Scope) -> Machine | None:
         scope.findings.report(second("E050", "machine", other.name.span, written.name.span))
     folds = (name for name, each in scope.origin.reductions.items() if each.keyword == "fold")
     if fold := next(folds, None):
-        fault = Fault("E054", written.name.span, say("a rule with a `fold` cannot be a machine"))
+        label = say("a rule with a `fold` cannot be a machine")
+        note = say("Use `count` or `sum`, or fold in another rule and pass its answer in.")
+        fault = Fault("E054", written.name.span, label, note)
         scope.findings.report(fault.also(scope.spans.values[fold], say("the `fold` is here")))
     return scope.attempt((), _machine, scope, written)
 
@@ -57,9 +60,11 @@ def _machine(scope: Scope, written: tree.Machine) -> Machine:
 def _only(machine: tree.Machine, keyword: str) -> tree.Claim:
     lines = machine.lines(keyword)
     if not lines:
-        raise Fault("E050", machine.name.span, say("this has no `{word}` line", word=keyword))
+        form = "carry INPUT -> OUTPUT" if keyword == "carry" else "initial STATE"
+        note = say("Add a line such as `{line}`.", line=form)
+        raise Fault("E050", machine.name.span, say("this has no `{word}` line", word=keyword), note)
     if len(lines) > 1:
-        raise second("E050", keyword, lines[1].span, lines[0].span)
+        raise second("E050", keyword, lines[1].span, lines[0].span, one_state())
     return lines[0]
 
 
@@ -114,7 +119,12 @@ def _held(scope: Scope, machine: tree.Machine, carried: str) -> tuple[str, ...]:
         with scope.findings.caught():
             scope.names.symbol(word)
             if word.text == carried:
-                raise Fault("E056", word.span, say("the carried input changes from call to call"))
+                raise Fault(
+                    "E056",
+                    word.span,
+                    say("the carried input changes from call to call"),
+                    say("Take it out of `held`."),
+                )
             only_once(word, held, "E056")
     return tuple(held)
 

@@ -191,7 +191,12 @@ def _override(scope: Scope, word: Token, outputs: tuple[str, ...], fires_one: bo
         raise _wide_table(word.span)
     if theirs != outputs:
         label = say("this defines `{theirs}`, not `{ours}`", theirs=theirs[0], ours=outputs[0])
-        raise Fault("E036", word.span, label)
+        raise Fault(
+            "E036",
+            word.span,
+            label,
+            say("Name a table that defines the same value, or remove this."),
+        )
     return override
 
 

@@ -1,5 +1,9 @@
 """Words conflicts (E105, W114), shadows (W105), needless `first` (W110), idle overrides (W117)."""
 
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
 from rulec.core.tables import Table
 from rulec.prove.findings.rows import Located
 from rulec.prove.tables.overlaps import Overlap, write_the_same
@@ -32,7 +36,16 @@ def conflict_finding(subject: Located, pair: Overlap) -> Finding:
     return _pair_finding("E105", subject, pair, labels, note)
 
 
-def shadow_finding(subject: Located, pair: Overlap) -> Finding:
+def shadow_findings(subject: Located, pairs: Iterable[Overlap]) -> Iterator[Finding]:
+    """Those of one table. The first says how to accept them all."""
+    accept = say(
+        'If the order of the rows is meant, write `allow W105 "REASON"` under the `policy` line.'
+    )
+    for at, finding in enumerate(_shadow_finding(subject, pair) for pair in pairs):
+        yield finding if at else replace(finding, notes=(*finding.notes, accept))
+
+
+def _shadow_finding(subject: Located, pair: Overlap) -> Finding:
     upper, lower = subject.name(pair.first), subject.name(pair.second)
     labels = say("{row} wins", row=upper), say("{row} can match too", row=lower)
     if subject.generalising(pair.first) >> pair.second & 1:
@@ -79,4 +92,5 @@ def needless_first_finding(subject: Located, table: Table) -> Finding:
 def idle_override_finding(subject: Located, table: Table, at: int) -> Finding:
     label = say("no call matches both this and `{table}`", table=table.name)
     span = subject.spans.tables[table.name].overrides[at].labelled(label)
-    return Finding("W117", (span,), table=table.name)
+    note = say("Check the cells of both. If they are right, remove this from `overrides`.")
+    return Finding("W117", (span,), (note,), table=table.name)

@@ -19,7 +19,7 @@ from rulec.prove.findings.overlaps import (
     conflict_finding,
     idle_override_finding,
     needless_first_finding,
-    shadow_finding,
+    shadow_findings,
 )
 from rulec.prove.findings.rows import Located
 from rulec.prove.space import Space
@@ -106,7 +106,7 @@ def _add_findings(
         )
     for subject, proof in proofs:
         for table, shadows in proof.shadows.items():
-            findings += (shadow_finding(subject, pair) for pair in shadows.listed)
+            findings += shadow_findings(subject, shadows.listed)
             checked.harmless_shadows += shadows.harmless
             if shadows.more:
                 remarks.append(say("`{table}` has more shadowing than is listed", table=table))
@@ -190,4 +190,5 @@ def _dead_arms(space: Space, spans: Spans) -> Iterator[Finding]:
             if isinstance(space.relaxation.search(space.scope_of(fold), question), list):
                 column = written_name(fold.column)
                 label = say("`{column}` is never `{value}`", column=column, value=arm.case)
-                yield Finding("W115", (spans.arms[fold.name][arm.case].labelled(label),))
+                note = say("Add the row that gives it, or remove the arm.")
+                yield Finding("W115", (spans.arms[fold.name][arm.case].labelled(label),), (note,))
