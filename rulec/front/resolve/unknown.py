@@ -88,7 +88,8 @@ def value(
     elif any(group.name.text == name for group in file.groups):
         notes = (
             say(
-                "A group is tested in a table's cell. Here, test each value and join them with `or`."
+                "A group is tested in a table's cell. "
+                "Here, test each value and join them with `or`."
             ),
         )
     elif is_enum_word:
