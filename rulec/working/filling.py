@@ -122,7 +122,9 @@ class Filler:
             match part:
                 case Line(kind, depth, text, facts):
                     filled = self.text(text, scope)
+                    shown = len(self._shown)
                     found = {key: self._fact(fact, scope) for key, fact in facts.items()}
+                    del self._shown[shown:]  # only the text brings in steps: a page has no facts
                     yield FilledLine(kind, depth, filled, found)
                 case When(test, then, otherwise):
                     yield from self._lines(then if scope.holds(test) else otherwise, scope)

@@ -23,7 +23,6 @@ WRITTEN = re.split(
 FIXABLE = [
     "E010",
     "E011",
-    "E015",
     "E030",
     "E033",
     "E037",

@@ -17,7 +17,6 @@ RUN = "rows inputs outputs trace"
 # All that a finding carries beyond its position and prose.
 CARRIES = {
     "E011": "add_alias",
-    "E015": "rewrite_literal",
     "E019": "inputs",
     "E030": "add_range",
     "E033": "mark_default",

@@ -29,10 +29,10 @@ def condition_above(summary: str, condition: str) -> Prose:
 def result_as_define(
     code: str, file: tree.File, result: tree.Result, label: Prose, *notes: Prose
 ) -> Fault:
-    """Marks `result NAME`. It has a fix if NAME is an output."""
+    """Marks `result NAME`. It has a fix if NAME is an output that nothing else computes."""
     word = result.output
     output = next((each for each in file.outputs if each.name.text == word.text), None)
-    if output is None:
+    if output is None or sum(each.text == word.text for each in file.value_names()) > 1:
         return Fault(code, word.span, label, *notes)
     written = output.type
     inside = [*(each.text for each in written.words), *(f"step {x.text}" for x in written.steps)]
