@@ -258,7 +258,7 @@ def test_each_fold_has_its_own_idle_arms():
         "| true | keep | keep |\n| false | skip | keep |\n\n"
     )
     [idle] = findings(LINES + picks + fold.format("one", "a") + fold.format("other", "b") + FEE)
-    assert idle.code == "W115" and text_of(idle) == "`other` is never `skip`"
+    assert idle.code == "W115" and word(idle.spans[0].label) == "`other` is never `skip`"
 
 
 def test_the_rounding_that_makes_an_element_fit_says_what_it_changes():
