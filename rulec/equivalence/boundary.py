@@ -20,6 +20,8 @@ def mismatches(problem: Problem, program: Program) -> Iterator[str]:
         yield "the inputs are checked as the rule declares them"
     if list(certificate.lists) != [each.name for each in program.lists]:
         yield "the lists are the rule's"
+    if {it.name: (it.not_a_list, it.too_long) for it in program.lists} != problem.wording.of_lists:
+        yield "the lists are refused in the rule's words"
     for each in (each for each in program.lists if each.name in certificate.lists):
         is_as_long = each.longest == certificate.longest(each.name)
         if not is_as_long or not _checks_match(certificate.lists[each.name], each.fields):

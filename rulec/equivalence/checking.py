@@ -1,7 +1,7 @@
 """Decides whether a rule's lowered programs are equal to it."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -20,10 +20,10 @@ from rulec.equivalence.results import Equivalence
 from rulec.equivalence.sampling import samples
 from rulec.equivalence.sides import Problem
 from rulec.equivalence.smt import Solver
+from rulec.equivalence.validation import Validation
 from rulec.equivalence.values import Codes, Undecided
 from rulec.lower import Program, without_functions
 from rulec.lower import operations as op
-from rulec.lower import statements as st
 from rulec.origin.written import WrittenRule
 
 _MOST_REASONS = 3
@@ -32,12 +32,12 @@ _MOST_REASONS = 3
 def prove_lowering(program: Program, budget: int = DEFAULT_BUDGET) -> Equivalence:
     """Of every body that targets write for the rule."""
     checker = Checker(program.rule, program.verdicts, budget)
-    results = [checker.check(program)]
-    if program.plain_body != program.body:
-        plain = dataclasses.replace(program, body=program.plain_body)
-        results.append(checker.check(plain, is_traced=False))
-    if program.functions:
-        results.append(checker.check(without_functions(program)))
+    results = []
+    for each in [program, without_functions(program)] if program.functions else [program]:
+        results.append(checker.check(each))
+        if each.plain_body != each.body:
+            plain = dataclasses.replace(each, body=each.plain_body)
+            results.append(checker.check(plain, is_traced=False))
     worst = max(results, key=lambda it: ("proved", "undecided", "refuted").index(it.status))
     return replace(worst, questions=sum(each.questions for each in results))
 
@@ -50,22 +50,29 @@ class Checker:
         self._rule, self._wording, self._budget = rule, _wording(rule, verdicts), budget
 
     def check(self, program: Program, is_traced: bool = True) -> Equivalence:
+        if (validation := Validation(program)).faults:
+            return _undecided(validation.faults, 0)
         certificate, solver = self._certificate, Solver(self._budget)
-        codes = Codes(certificate.enums, [*certificate.strings(), *_strings(program)])
+        codes = Codes(certificate.enums, [*certificate.strings(), *_strings(validation.nodes)])
         problem = Problem(certificate, self._wording, codes, solver)
         replay = Replay(self._rule, program, is_traced)
         try:
-            open_claims = list(dict.fromkeys(_open_claims(problem, program, is_traced, replay)))
+            open_claims = _open_claims(problem, program, is_traced, replay)
         except Refuted as refuted:
             reason = "the lowered program and the rule answer a call differently"
             return Equivalence("refuted", reason, refuted.counterexample, solver.questions)
         finally:
             solver.close()
-        if not open_claims:
-            return Equivalence("proved", questions=solver.questions)
-        listed = "; ".join(open_claims[:_MOST_REASONS])
-        more = f" ({len(open_claims) - _MOST_REASONS} more)" * (len(open_claims) > _MOST_REASONS)
-        return Equivalence("undecided", f"not proved: {listed}{more}", None, solver.questions)
+        if open_claims:
+            return _undecided(open_claims, solver.questions)
+        return Equivalence("proved", questions=solver.questions)
+
+
+def _undecided(open_claims: Iterable[str], questions: int) -> Equivalence:
+    claims = list(dict.fromkeys(open_claims))
+    listed = "; ".join(claims[:_MOST_REASONS])
+    more = f" ({len(claims) - _MOST_REASONS} more)" * (len(claims) > _MOST_REASONS)
+    return Equivalence("undecided", f"not proved: {listed}{more}", None, questions)
 
 
 def _open_claims(problem: Problem, program: Program, is_traced: bool, replay: Replay) -> list[str]:
@@ -87,16 +94,9 @@ def _open_claims(problem: Problem, program: Program, is_traced: bool, replay: Re
     return claims
 
 
-def _strings(program: Program) -> Iterator[str]:
-    """All that it may compare a string with, or give as one."""
-    cases = [case for it in program.decisions if it.lookup for case in it.cases]
-    for decide in program.decisions:
-        cases += (it for it in st.tree_parts(decide.tree or ()) if isinstance(it, st.Case))
-        cases += (it for each in decide.finders if isinstance(each, st.Rows) for it in each.cases)
-    inner = [expr for case in cases for it in case.working for expr in st.expressions_of(it)]
-    inner += (expr for case in cases for expr in (case.condition, *case.values))
-    has_strings = any(type_.kind == "string" for type_ in program.rule.types().values())
-    for node in [*program.nodes, *(op.distinct_nodes(*inner) if has_strings else ())]:
+def _strings(nodes: Iterable[op.Expr]) -> Iterator[str]:
+    """All that a program may compare a string with, or give as one."""
+    for node in nodes:
         if isinstance(node, op.StartsWith):
             yield from node.prefixes
         elif isinstance(node, op.Pick | op.Match):
@@ -117,6 +117,13 @@ def _wording(rule: WrittenRule, verdicts: Verdicts) -> Wording:
             steps[item.name] = words
     return Wording(
         [refusals.bad_input(rule, given) for given in (*rule.inputs, *rule.fields)],
+        {
+            it.name: (
+                refusals.not_a_list(it),
+                refusals.list_too_long(it, rule.longest_list(it.name)),
+            )
+            for it in rule.lists
+        },
         [("input", refusals.broken_constraint(each)) for each in rule.constraints],
         steps,
         {

@@ -43,6 +43,7 @@ class Context:
         """The rule's, in order, that the program is not yet shown to match."""
         self.open: list[str] = outer.open if outer else []  # the claims that were not proved
         self._certified: list[_Certified] = []
+        self._expected: set[Step] = set()
 
     def attempt(self, claim: Term) -> bool:
         return claim == 1 or self._counterexample(claim) == "impossible"
@@ -94,14 +95,17 @@ class Context:
             self.refusals.remove(refusal)
 
     def reaches(self, step: Step) -> Term:
-        """The condition that the rule refuses nothing before the step."""
+        """A condition under which the rule refuses nothing before the step."""
+        if step not in self._expected:  # the refusals before it are not all in `refusals` yet
+            return 0
         position = self._meaning.certificate.position[step]
         self._drop_impossible([each for each in self.refusals if each.position < position])
         earlier = [each.condition() for each in self.refusals if each.position < position]
         return t.all_of(self._outer.reaches(step) if self._outer else 1, *map(t.negation, earlier))
 
     def expect(self, step: Step, expressions: Iterable[Expression | None]) -> None:
-        """Notes what the certificate proves of the allocations in some of a step's expressions."""
+        """Takes on a step, with what the certificate proves of these expressions' allocations."""
+        self._expected.add(step)
         for part in inside(list(expressions)):
             if part[0] == "allocate":
                 names = [name for _, name in part[1:]]

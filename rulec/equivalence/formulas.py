@@ -19,7 +19,7 @@ def number(text: str) -> Value:
 
 
 def holds(value: Value) -> Term:
-    return t.all_of(value.present, t.is_true(value.term))
+    return t.all_of(value.present, t.is_true(value.code))
 
 
 def related(a: Value, relation: str, b: Value) -> Term:
@@ -116,7 +116,7 @@ class Formulas:
             case ["remap", ["name", name], pairs]:
                 images, source = dict(pairs), self._codes.enums[self._types[name].enum]
                 codes = Items(self._codes.of_text(images[each], enum) for each in source)
-                return Value(t.item(codes, named(name).term), named(name).present)
+                return Value(t.item(codes, named(name).code), named(name).present)
             case ["if", test, then, otherwise]:
                 return first_of([(holds(of(test)), of(then))], of(otherwise))
             case ["convert", operand, factor, _]:
@@ -155,5 +155,5 @@ class Formulas:
                 tests = (related(value, relation, number(end)) for relation, end in bounds)
                 return t.all_of(value.present, *tests)
             case ["starts_with", prefixes]:
-                return t.all_of(value.present, self._codes.starts_with(value.term, prefixes))
+                return t.all_of(value.present, self._codes.starts_with(value.code, prefixes))
         raise AssertionError(f"the certificate has an unknown cell: {cell}")

@@ -19,13 +19,16 @@ class Hints:
     """As a container, it has the names that the program has yet to work out."""
 
     def __init__(self, program: Program, codes: Codes) -> None:
-        self._hints, self._reader = program.values, Operations(program, codes)
+        # Terms are put in order without their steps, so a step must be positive.
+        self._hints = {name: it for name, it in program.values.items() if it.step > 0}
+        self.carried = {key: it for key, it in program.carried.items() if it.step > 0}
+        self._reader = Operations(program, codes)
         self.latest = self._reader.variables  # of each variable, in scope or not
         self._declared = {it for each in program.statements for it in declared_by(each)}
         self._declared.update(it for each in program.decisions for it in each.destinations)
         self.names = defaultdict[op.Expr, list[str]](list)
         """By the variable that holds them, in the rule's order."""
-        for name, hint in program.values.items():
+        for name, hint in self._hints.items():
             self.names[hint.expr].append(name)
 
     def __contains__(self, name: object) -> bool:

@@ -15,7 +15,6 @@ from rulec.equivalence.reductions import FLAGS, State, flag, start
 from rulec.equivalence.sides import Problem
 from rulec.equivalence.terms import Term
 from rulec.equivalence.values import Value, aligned, same
-from rulec.lower import Program
 from rulec.lower import operations as op
 from rulec.lower import statements as st
 
@@ -27,7 +26,6 @@ class Invariant:
     def __init__(
         self,
         problem: Problem,
-        program: Program,
         hints: Hints,
         loop: st.ForEach,
         before: Mapping[op.Variable, Value],
@@ -37,7 +35,7 @@ class Invariant:
         steps = problem.certificate.in_pass(loop.source)
         self.start = {it: start(it) for it in steps if it.carries}
         self._parts = {
-            (step, part): program.carried.get((step.name, part), _FLAG)
+            (step, part): hints.carried.get((step.name, part), _FLAG)
             for step, state in self.start.items()
             for part in state
         }

@@ -22,6 +22,7 @@ class Wording(NamedTuple):
     """What a certificate leaves out: the kind and the text of each refusal."""
 
     of_inputs: list[str]  # and then of the fields
+    of_lists: Mapping[str, tuple[str, str]]  # for what is no list, and for one that is too long
     of_constraints: list[tuple[str, str]]
     of_steps: Mapping[str, tuple[str, str]]
     of_pairs: Mapping[tuple[RowName, RowName], tuple[str, str]]  # rows that may overlap (W114)

@@ -205,18 +205,13 @@ class Proof(Execution):
         walk, over, meaning = loop.source, loop.over.name, self._meaning
         self._walked.add(walk)
         outer, context, index = self._context, self._contexts[over], self._indexes[over]
-        invariant = Invariant(self._problem, self._program, self._hints, loop, self.variables)
+        invariant = Invariant(self._problem, self._hints, loop, self.variables)
         for claim, what in invariant.claims(self.variables, invariant.start, 0):
             outer.require(claim, what)
 
         saved = dict(self.variables), self.promises, self.traces, self._sets
-        self._context, self._over, self.promises, self.traces, self._sets = (
-            context,
-            over,
-            [],
-            [],
-            [],
-        )
+        self._context, self._over = context, over
+        self.promises, self.traces, self._sets = [], [], []
         states, known = invariant.suppose(self.variables, index)
         meaning.states |= states
         context.facts.add(t.all_of(known, t.negation(meaning.has_ended(walk, states))))

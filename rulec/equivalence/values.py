@@ -26,6 +26,13 @@ class Value(NamedTuple):
     present: Term = 1  # if not, the term means nothing
     step: Fraction = ONE
 
+    @property
+    def code(self) -> Term:
+        """Of what is no number. Only a hint can have given that a step."""
+        if self.step != 1:
+            raise Undecided("a hint takes a truth value, an enum or a string for a number")
+        return self.term
+
 
 ABSENT = Value(0, 0)
 
