@@ -87,6 +87,7 @@ def test_every_library_is_counted_or_known_to_shape_no_output(imports):
     in_a_toolchains_identity = {"numpy", "wasmtime"}
     shape_nothing = {"rulec", "click", "docker", "doit", "httpx", "rich"}
     shape_nothing |= {"distributed", "fsspec", "pathspec", "watchfiles"}
+    shape_nothing |= {"lsprotocol", "mcp", "pydantic", "pygls"}  # the servers run no task
     providers = metadata.packages_distributions()
     for library in libraries - in_a_toolchains_identity - shape_nothing:
         assert {name.lower().replace("-", "_") for name in providers[library]} & {
