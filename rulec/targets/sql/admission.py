@@ -12,6 +12,8 @@ from rulec.lower.program import Program
 from rulec.targets.sql.cases import case_expression
 from rulec.targets.sql.spelling import SqlSpelling, cast
 
+TEXT_KINDS = ("enum", "string")
+
 
 def without_collation(column: str, type_: ValueType) -> str:
     """A column's value. Text comes as plain TEXT, which is equal only byte for byte.
@@ -19,7 +21,7 @@ def without_collation(column: str, type_: ValueType) -> str:
     The databases have no collation name in common. PostgreSQL's default is always deterministic.
     SQLite takes no collation out of a subquery, so it neither looks this one up nor keeps its own.
     """
-    if type_.kind in ("enum", "string"):
+    if type_.kind in TEXT_KINDS:
         return f'(SELECT {cast(column, type_)} COLLATE "default")'
     return column
 
@@ -52,7 +54,8 @@ def _faults(port: Parameter, program: Program, spell: SqlSpelling) -> Iterator[s
             text = cast(column, port.type)
             plain = without_collation(column, port.type)
             yield f"LENGTH({text}) <> {port.declared.width} OR LTRIM({plain}, '0123456789') <> ''"
-            yield f"CAST({text} AS BIGINT) NOT BETWEEN {port.low} AND {port.high}"
+            if (port.low, port.high + 1) != (0, 10**port.declared.width):
+                yield f"CAST({text} AS BIGINT) NOT BETWEEN {port.low} AND {port.high}"
     else:
         named = [enum.names for enum in program.enums if enum.name == port.type.enum]
         members = list(map(spell.string, named[0])) if named else ["TRUE", "FALSE"]
@@ -71,6 +74,8 @@ def _integer_faults(column: str, port: Parameter) -> Iterator[str]:
         yield f"{integer} {outside}"
 
     # SQLite reads text as a double, which can lose a small fraction, so the digits are tested too.
-    # Both databases write a large float with a point and `e+`.
+    # That is slow, and only text differs from its own sum once `+` has dropped its affinity.
+    is_text = f"+{column} <> {column} + 0"
+    # SQLite writes a large float with a point and `e+`, also when it stores one as text.
     fraction = f"RTRIM({text}, '0') LIKE '%._%' AND {text} NOT LIKE '%e+%'"
-    yield f"{column} <> {integer}\n    OR ({fraction})"
+    yield f"{column} <> {integer}\n    OR ({is_text} AND {fraction})"

@@ -1,7 +1,8 @@
 """Lays a program out as a chain of SELECTs, each adding the columns that are ready to compute.
 
-Every SELECT but the last is materialised. Both databases would otherwise paste a column's
-expression into each use of it, which doubles the work with every rounding of a rounding.
+Every SELECT but the last is fenced off from the next. Both databases would otherwise paste a
+column's expression into each use of it, which doubles the work with every rounding of a rounding.
+A refused row goes down the chain too, and nothing is computed for it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,17 +12,21 @@ from graphlib import TopologicalSorter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rulec.lower.operations import INT, STRING, Match, Position
+from rulec.lower.operations import INT, Match, Position
+from rulec.lower.ports import Parameter
 from rulec.lower.program import Program
 from rulec.lower.statements import Fired, Refuse
+from rulec.targets.sql.admission import TEXT_KINDS
 from rulec.targets.sql.cases import MOST_ARMS
-from rulec.targets.sql.columns import ID
+from rulec.targets.sql.columns import ID, INPUT_ERROR
 from rulec.targets.sql.computation import Computation, Computed
 from rulec.targets.sql.spelling import SqlSpelling, cast, identifier
 
 _MOST_AT_ONCE = 200
 """After so many columns, what reads them is computed before any more. That keeps SELECTs narrow."""
 _MOST_JOINS = 32  # SQLite allows 63
+_MOST_STREAMED = 32
+"""A longer chain is materialised, as PostgreSQL plans streamed SELECTs one inside another."""
 
 
 class Select(Struct):
@@ -32,25 +37,48 @@ class Select(Struct):
 class Query(Computation):
     def __init__(self, program: Program) -> None:
         super().__init__(program, SqlSpelling)
-        self._joins = list(self._joined())
-        self._broken: tuple[str, ...] = ()
-        """The last column so far that holds the text of a row's first refusal, if there is one."""
-        self._computed = [*self._joins, *map(self._after_refusals, self.values)]
+        self.given = {port: self._given_name(port) for port in program.inputs}
+        """The column of each input as it came."""
+        self._broken = INPUT_ERROR
+        """The last column so far that holds the text of a row's first refusal."""
+        joins, casts = list(self._joined()), self._casts()
+        self._computed = [*map(self._after_refusals, casts), *joins]
+        self._computed += map(self._after_refusals, self.values)
+
+    def _given_name(self, port: Parameter) -> str:
+        """Text is cast as it is read. Any other value can be cast only once it is admitted."""
+        name = self.columns.port[port]
+        return name if port.type.kind in TEXT_KINDS else self.columns.scope.mint(f"{name}_given")
+
+    def _casts(self) -> Iterator[Computed]:
+        read = {name for column in self.values for name in column.reads}
+        read.update(self.reads(self.program.reported))
+        for port, given in self.given.items():
+            if (name := self.columns.port[port]) != given and name in read:
+                yield Computed(name, port.type, cast(identifier(given), port.type), (given,))
+
+    def echo(self, port: Parameter) -> str:
+        """The input as the result has it."""
+        given = identifier(self.given[port])
+        if port.type.kind in TEXT_KINDS:
+            return given
+        admitted = f"WHEN {identifier(INPUT_ERROR)} IS NULL THEN {cast(given, port.type)}"
+        return f"CASE {admitted} ELSE {given} END"
 
     def _after_refusals(self, column: Computed) -> Computed:
         """What follows a refusal may overflow for the rows that it refuses."""
-        text, reads = self.unless_refused(column.text), (*column.reads, *self._broken)
+        text, reads = self.unless_refused(column.text), (*column.reads, self._broken)
         if column.error:
-            text = f"COALESCE({self.broken}, {column.text})" if self._broken else column.text
-            self._broken = (column.name,)
+            text = f"COALESCE({self.broken}, {column.text})"
+            self._broken = column.name
         return replace(column, text=text, reads=reads)
 
     @property
     def broken(self) -> str:
-        return identifier(*self._broken) if self._broken else cast("NULL", STRING)
+        return identifier(self._broken)
 
     def unless_refused(self, text: str) -> str:
-        return f"CASE WHEN {self.broken} IS NULL THEN {text} END" if self._broken else text
+        return f"CASE WHEN {self.broken} IS NULL THEN {text} END"
 
     def refusal(self, is_contradiction: bool) -> str:
         """The result's column for one kind of refusal."""
@@ -74,10 +102,14 @@ class Query(Computation):
             rows = ",\n".join(f"    ({spell.string(text)}, {at})" for text, at in it.numbers)
             columns = 'column1 AS "the text", column2 AS "its number"'
             listed = f'SELECT {columns} FROM (VALUES\n{rows}\n  ) AS "listed"'
-            # SQLite indexes the list only if the other side has no affinity, which `||` sees to.
-            is_same = f'{table}."the text" = {spell.sought(it)} || {spell.string("")}'
+            # SQLite indexes the list only if the other side has no affinity, as COALESCE has none.
+            is_same = f'{table}."the text" = COALESCE({spell.sought(it)}, NULL)'
             join = f"LEFT JOIN (\n  {listed}\n) AS {table} ON {is_same}"
             yield Computed(name, INT, f'{table}."its number"', reads, join=join)
+
+    @property
+    def is_streamed(self) -> bool:
+        return len(self.selects) <= _MOST_STREAMED
 
     @property
     def width(self) -> int:
@@ -93,21 +125,32 @@ class Query(Computation):
 
     @cached_property
     def selects(self) -> list[Select]:
-        inputs = [ID, *(self.columns.port[port] for port in self.program.inputs)]
+        inputs = [ID, *self.given.values(), INPUT_ERROR]
         values = self._computed
         level = _levels(inputs, values)
+        level |= dict.fromkeys(self._deferred(), max(level.values()))
         selects = [Select() for _ in range(max(level.values()))]
         for column in values:
             selects[level[column.name] - 1].computed.append(column)
 
         needed = {*inputs, *self.reads(self.program.reported), *self.columns.row.values()}
-        needed.update(self._broken)
+        needed.add(self._broken)
         position = {name: at for at, name in enumerate([*inputs, *(it.name for it in values)])}
         for select in reversed(selects):
             needed -= {column.name for column in select.computed}
             select.carried = sorted(needed, key=position.__getitem__)
             needed.update(name for column in select.computed for name in column.reads)
         return selects
+
+    def _deferred(self) -> Iterator[str]:
+        """Lists of fired rows that are left to the last SELECT, as they read only inputs.
+
+        There, a database skips them for a caller who does not select them.
+        """
+        columns = self.columns
+        lists = {name for it, name in columns.row.items() if columns.tables[it].fires_several}
+        kept = {self._broken, *(columns.port[port] for port in self.program.inputs)}
+        return (it.name for it in self._computed if it.name in lists and kept.issuperset(it.reads))
 
 
 def _levels(inputs: Sequence[str], values: Sequence[Computed]) -> dict[str, int]:

@@ -24,6 +24,7 @@ from rulec.lower.operations import (
 from rulec.targets.sql.cases import MOST_ARMS, by_key, by_range, case_expression
 
 _TYPES = {"int": "BIGINT", "bool": "BOOLEAN", "string": "TEXT", "enum": "TEXT"}
+_MOST_UNPACKED = 64
 _PACKED_WIDTH = 200  # both databases count their way through a string to a position in it
 
 
@@ -104,7 +105,9 @@ class SqlSpelling(Notation):
         return f"CASE {self.sought(numbering)} {arms} END"
 
     def item(self, items: Sequence[int], index: str) -> str:
-        """The databases have no array in common, so the numbers are fields of short strings."""
+        """The databases have no array in common, so many numbers are fields of short strings."""
+        if len(items) <= _MOST_UNPACKED:
+            return cast(by_key(index, dict(enumerate(map(str, items)))), INT)
         width = 1 + max(len(str(min(items))), len(str(max(items))))
         count = _PACKED_WIDTH // width
         packed = [
