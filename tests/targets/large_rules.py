@@ -253,6 +253,28 @@ policy first
     return text, calls
 
 
+def codes(cell, lengths):
+    """One column of strings, in no order. The calls have each, and texts that nearly are one."""
+    rng = random.Random(1)
+    words = {
+        "".join(rng.choices("0aZ", k=n)): n for n in lengths for _ in range(150 // len(lengths))
+    }
+    longest_first = sorted(words, key=len, reverse=True)
+    rows = "".join(f"| {cell.format(it)} | {rng.randint(-9, 99)} |\n" for it in longest_first)
+    text = f"""rule codes
+inputs
+  code : string
+outputs
+  fee : number round down(1)
+table fees
+policy first
+| code | -> fee |
+{rows}| - | 100 |
+"""
+    near = (each for it in words for each in (it, it[:-1], f"{it}0", f"{it[:-1]}?", f"?{it[1:]}"))
+    return text, [{"code": it} for it in near]
+
+
 def bands(count):
     """A graduated table with a second column, whose total is read from arrays."""
     rows = []

@@ -25,7 +25,7 @@ from tests.targets.harness import (
     prepared_composed,
     run_files,
 )
-from tests.targets.large_rules import LARGE_RULES
+from tests.targets.large_rules import LARGE_RULES, codes
 
 pytestmark = pytest.mark.toolchain
 
@@ -62,6 +62,12 @@ def test_composed_rule(session, route, case):
 @cache
 def prepared_large_rule(name):
     text, calls = LARGE_RULES[name]()
+    result = checked(text)
+    return prepare(result.rule, result.verdicts, {}, calls)
+
+
+def prepared_codes(cell, lengths):
+    text, calls = codes(cell, lengths)
     result = checked(text)
     return prepare(result.rule, result.verdicts, {}, calls)
 

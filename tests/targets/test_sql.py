@@ -2,15 +2,19 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from datetime import date
 
 import pytest
 
 from rulec.core.types import day_number
 from rulec.lower import lower
+from rulec.run import ROUTES
 from rulec.targets.sql.target import SqlTarget
-from tests.targets.harness import case_text, checked, generate, prepared_case
-from tests.targets.test_routes import prepared_large_rule
+from tests.targets.harness import assert_agrees, case_text, checked, generate, prepared_case
+from tests.targets.large_rules import bands
+from tests.targets.test_routes import prepared_codes, prepared_large_rule
 
 pytestmark = pytest.mark.toolchain
 
@@ -145,6 +149,26 @@ def test_an_object_of_inputs_must_have_each_and_no_other(psql):
     assert re.findall(r"22023: (\w+)", done.stderr.decode()) == ["m", "n7", "n0"]
 
 
-@pytest.mark.parametrize("name", ["addresses", "prefixes", "4000_rows", "price_grid", "bands"])
+@pytest.mark.parametrize(
+    "name", ["addresses", "prefixes", "4000_rows", "price_grid", "bands", "nested_roundings"]
+)
 def test_the_query_of_a_large_rule_runs_on_postgres(psql, name):
     assert_query_agrees(psql, prepared_large_rule(name))
+
+
+@pytest.mark.parametrize("cell", ['"{}"', 'starts_with "{}"'])
+def test_the_join_that_finds_a_text_gives_its_answer_too(session, psql, cell):
+    prepared = prepared_codes(cell, lengths=(5,))
+    query = generate(prepared.rule, prepared.verdicts, "sql")["codes.sql"].decode()
+    assert '"field 2"' in query
+    assert_agrees(session, ROUTES["sql"], prepared)
+    assert_query_agrees(psql, prepared)
+
+
+def test_sqlite_lists_the_bands_that_fired_only_if_they_are_selected():
+    query = sql_of(bands(10)[0]).rstrip().removesuffix(";")
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE TABLE bands_input (_id, plan, income)")
+        for column, is_listed in (("scale_rows", True), ("tax", False)):
+            program = database.execute(f"EXPLAIN SELECT {column} FROM ({query})")
+            assert any(",2" in step for step in program) == is_listed

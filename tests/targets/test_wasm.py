@@ -11,7 +11,8 @@ from rulec.lower import lower
 from rulec.run import ROUTES
 from rulec.targets.wasm import routes as wasm_route
 from rulec.targets.wasm.statements import Entry
-from tests.targets.harness import CASE_NAMES, case_text, checked, generate, run_files
+from tests.targets.harness import CASE_NAMES, assert_agrees, case_text, checked, generate, run_files
+from tests.targets.test_routes import prepared_codes
 from tests.targets.typed_rules import BASKET, BOX_FEE, TYPED_RULES, prepared_text
 
 PAGE = 65536
@@ -210,3 +211,9 @@ def test_the_component_says_which_rule_answers():
         answers.append(function(store))
         function.post_return(store)
     assert answers == [program.name, "", program.digest]
+
+
+@pytest.mark.toolchain
+@pytest.mark.parametrize("cell", ['"{}"', 'starts_with "{}"'])
+def test_a_text_of_any_length_is_found(session, cell):
+    assert_agrees(session, ROUTES["wasm"], prepared_codes(cell, lengths=range(2, 27)))

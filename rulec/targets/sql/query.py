@@ -12,14 +12,13 @@ from graphlib import TopologicalSorter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rulec.lower.operations import INT, Match, Position
 from rulec.lower.ports import Parameter
 from rulec.lower.program import Program
 from rulec.lower.statements import Fired, Refuse
 from rulec.targets.sql.admission import TEXT_KINDS
-from rulec.targets.sql.cases import MOST_ARMS
 from rulec.targets.sql.columns import ID, INPUT_ERROR
 from rulec.targets.sql.computation import Computation, Computed
+from rulec.targets.sql.joins import with_joins
 from rulec.targets.sql.spelling import SqlSpelling, cast, identifier
 
 _MOST_AT_ONCE = 200
@@ -41,9 +40,9 @@ class Query(Computation):
         """The column of each input as it came."""
         self._broken = INPUT_ERROR
         """The last column so far that holds the text of a row's first refusal."""
-        joins, casts = list(self._joined()), self._casts()
-        self._computed = [*map(self._after_refusals, casts), *joins]
-        self._computed += map(self._after_refusals, self.values)
+        joined, values = with_joins(self)
+        self._computed = [*map(self._after_refusals, self._casts()), *joined]
+        self._computed += map(self._after_refusals, values)
 
     def _given_name(self, port: Parameter) -> str:
         """Text is cast as it is read. Any other value can be cast only once it is admitted."""
@@ -88,24 +87,6 @@ class Query(Computation):
             return self.broken
         is_own = self.spell.one_of(self.broken, texts, negated=not is_contradiction)
         return f"CASE WHEN {is_own.text} THEN {self.broken} END"
-
-    def _joined(self) -> Iterator[Computed]:
-        """A text is found among many by a join, as the databases put texts in different orders."""
-        spell = self.spell
-        searches = (node for node in self.program.nodes if isinstance(node, Position | Match))
-        for it in dict.fromkeys(each for node in searches for each in spell.numberings(node)):
-            if len(it.numbers) <= MOST_ARMS:
-                continue
-            reads = self.reads([it.operand])
-            name = spell.joined[it] = self.columns.scope.mint(f"{reads[0]}_found")
-            table = identifier(f"texts {len(spell.joined)}")
-            rows = ",\n".join(f"    ({spell.string(text)}, {at})" for text, at in it.numbers)
-            columns = 'column1 AS "the text", column2 AS "its number"'
-            listed = f'SELECT {columns} FROM (VALUES\n{rows}\n  ) AS "listed"'
-            # SQLite indexes the list only if the other side has no affinity, as COALESCE has none.
-            is_same = f'{table}."the text" = COALESCE({spell.sought(it)}, NULL)'
-            join = f"LEFT JOIN (\n  {listed}\n) AS {table} ON {is_same}"
-            yield Computed(name, INT, f'{table}."its number"', reads, join=join)
 
     @property
     def is_streamed(self) -> bool:
@@ -154,14 +135,17 @@ class Query(Computation):
 
 
 def _levels(inputs: Sequence[str], values: Sequence[Computed]) -> dict[str, int]:
-    """The SELECT of each, from 1."""
+    """The SELECT of each, from 1. The columns of one join have the same."""
     after = {column.name: column.reads for column in values}
-    joins = {column.name for column in values if column.join}
+    joins = {column.name: column.join for column in values if column.join}
+    of_join: dict[str, int] = {}
     level, floor, room = dict.fromkeys(inputs, 0), 1, _MOST_AT_ONCE
     for name in _readers_first(after):
         if room <= 0:
             floor, room = 1 + max(level.values()), _MOST_AT_ONCE
         level[name] = max([floor, *(1 + level[each] for each in after[name])])
+        if name in joins:
+            level[name] = of_join.setdefault(joins[name], level[name])
         room -= _MOST_AT_ONCE // _MOST_JOINS if name in joins else 1
     return level
 
