@@ -43,37 +43,35 @@ def _require(holds: bool, fault: str) -> None:
 
 
 def spellings(program: Program) -> Iterator[Program]:
-    """The program with its tables in each of their forms, as `answer` takes only one."""
-
-    def without(body: Iterable[st.Statement], **forms: Any) -> Iterator[st.Statement]:
-        for each in body:
-            if isinstance(each, st.ForEach):
-                yield replace(each, body=tuple(without(each.body, **forms)))
-            else:
-                yield replace(each, **forms) if isinstance(each, st.Decide) else each
-
+    """The program with its tables in each of their forms, as a Run takes only one."""
     yield program
     if any(each.finders and each.tree for each in program.decisions):
-        yield dataclasses.replace(program, body=tuple(without(program.body, finders=())))
+        yield _with_tables(program, finders=())
+    if (rows := row_by_row(program)) is not program:
+        yield rows
+
+
+def row_by_row(program: Program) -> Program:
+    """With each table's rows tried in turn."""
     if any(it.finders or it.tree or it.lookup for it in program.decisions):
-        rows = without(program.body, tree=None, finders=(), lookup=None)
-        yield dataclasses.replace(program, body=tuple(rows))
+        return _with_tables(program, tree=None, finders=(), lookup=None)
+    return program
+
+
+def _with_tables(program: Program, **forms: Any) -> Program:
+    def changed(each: st.Statement) -> st.Statement:
+        if isinstance(each, st.ForEach):
+            return replace(each, body=tuple(map(changed, each.body)))
+        return replace(each, **forms) if isinstance(each, st.Decide) else each
+
+    return dataclasses.replace(program, body=tuple(map(changed, program.body)))
 
 
 def answer(program: Program, call: Mapping[str, Any]) -> str:
-    """The record or the refusal, as a runner prints it. Each input must be of its kind, or null."""
-    run = _Run(program)
-    try:
-        run.variables = _read(program.inputs, call)
-        run.block(program.constraints)
-        for listed in program.lists:
-            if listed.longest is not None and len(call[listed.name]) > listed.longest:
-                raise _Refused("input", listed.too_long)
-            run.lists[listed.name] = [_read(listed.fields, it) for it in call[listed.name]]
-        run.block(program.body)
-    except _Refused as refusal:
-        return dump(dict(zip(("refused", "error"), refusal.args, strict=True)))
-    observed = {port.name: _observed(port, run) for port in program.outputs}
+    """The record or the refusal, as a runner prints it."""
+    if (run := Run(program, call)).refusal:
+        return dump(dict(zip(("refused", "error"), run.refusal, strict=True)))
+    observed = {port.name: _observed(port, run.outputs[port.name]) for port in program.outputs}
     given = {it.name: [_in_order(it.fields, e) for e in call[it.name]] for it in program.lists}
     inputs = given | _in_order(program.inputs, call)
     return dump({"in": inputs, "observed": observed, "trace": run.trace})
@@ -83,13 +81,13 @@ def _in_order(ports: Iterable[Parameter], given: Mapping[str, Any]) -> dict[str,
     return {port.name: given[port.name] for port in ports}
 
 
-def _observed(port: Result, run: "_Run") -> Any:
+def _observed(port: Result, values: list[Any]) -> Any:
     is_text = port.kind in ("date", "time", "digits")
-    values = run.value(port.column) if port.column else map(run.value, port.values)
-    sent = [as_text(it, port.declared) if is_text and it is not None else it for it in values]
-    return (
-        sent if port.column else [it for it in sent if it is not None] if port.is_list else sent[0]
-    )
+    try:
+        sent = [as_text(it, port.declared) if is_text and it is not None else it for it in values]
+    except (ValueError, OverflowError):
+        raise Fault("a date is outside the calendar") from None
+    return sent if port.is_list else sent[0]
 
 
 def _read(ports: Iterable[Parameter], given: Mapping[str, Any]) -> _Variables:
@@ -109,13 +107,37 @@ def _read(ports: Iterable[Parameter], given: Mapping[str, Any]) -> _Variables:
     return variables
 
 
-class _Run:
-    def __init__(self, program: Program) -> None:
+class Run:
+    """Each input must be of its kind, or null. A date, a time or digits may also be a number."""
+
+    def __init__(self, program: Program, call: Mapping[str, Any]) -> None:
+        self.refusal: tuple[str, ...] = ()  # its kind and its text
+        self.outputs: dict[str, list[Any]] = {}
+        self.has_stopped = False  # whether a Break has ended a loop
         self.variables: _Variables = {}
         self.lists: dict[str, list[_Variables]] = {}
         self.trace: list[dict[str, Any]] = []
         self._functions = {function.signature: function for function in program.outlined}
         self._enums = {enum.name: list(enum.names) for enum in program.enums}
+        try:
+            self._call(program, call)
+        except _Refused as refusal:
+            self.refusal = refusal.args
+
+    def _call(self, program: Program, call: Mapping[str, Any]) -> None:
+        self.variables = _read(program.inputs, call)
+        self.block(program.constraints)
+        for listed in program.lists:
+            if listed.longest is not None and len(call[listed.name]) > listed.longest:
+                raise _Refused("input", listed.too_long)
+            self.lists[listed.name] = [_read(listed.fields, it) for it in call[listed.name]]
+        self.block(program.body)
+        self.outputs = {port.name: self._output(port) for port in program.outputs}
+
+    def _output(self, port: Result) -> list[Any]:
+        if port.column:
+            return list(self.value(port.column))
+        return [it for it in map(self.value, port.values) if it is not None or not port.is_list]
 
     def block(self, statements: Iterable[st.Statement]) -> None:
         for statement in statements:
@@ -157,6 +179,7 @@ class _Run:
             try:
                 self.block(loop.body)
             except _Stopped:
+                self.has_stopped = True
                 break
             finally:  # what a loop declares is seen by no other
                 self.variables = {it: self.variables[it] for it in outer}
@@ -199,8 +222,10 @@ class _Run:
 
     def value(self, expr: op.Expr) -> Any:
         value = self._value(expr)
-        _require(value is not None or expr.type.optional, "an absent value is read")
-        _require(not isinstance(value, int) or abs(value) <= INT64_MAX, "a value leaves int64")
+        if value is None and not expr.type.optional:
+            raise Fault("an absent value is read")
+        if type(value) is int and abs(value) > INT64_MAX:
+            raise Fault("a value leaves int64")
         return value
 
     def _item(self, items: Sequence[Any], index: op.Expr) -> Any:
@@ -220,14 +245,31 @@ class _Run:
     def _value(self, expr: op.Expr) -> Any:
         match expr:
             case op.Variable():
-                _require(expr in self.variables, f"{expr.alias} is not declared")
+                if expr not in self.variables:
+                    raise Fault(f"{expr.alias} is not declared")
                 return self.variables[expr]
             case op.Const(value):
                 return value
             case op.Arithmetic(word, left, right) | op.Compare(word, left, right):
                 a, b = self.value(left), self.value(right)
-                _require(word not in ("/", "%") or (a >= 0 and b > 0), f"{word} gets a wrong sign")
+                if word in ("/", "%") and (a < 0 or b <= 0):
+                    raise Fault(f"{word} gets a wrong sign")
                 return _OPERATORS[word](a, b)
+            case op.Between(operand, low, high):
+                _require(max(-low, high) <= INT64_MAX, "a limit leaves int64")
+                return low <= self.value(operand) <= high
+            case op.Among(operand, members, negated):
+                return (self.value(operand) in map(self.value, members)) != negated
+            case op.StartsWith(operand, prefixes):
+                return self.value(operand).startswith(prefixes)
+            case op.IsPresent(operand, negated):
+                return (self.value(operand) is not None) != negated
+            case op.Not(operand):
+                return not self.value(operand)
+            case op.All(parts):
+                return all(map(self.value, parts))
+            case op.AnyOf(parts):
+                return any(map(self.value, parts))
             case op.Call(signature, arguments):
                 outer, function = self.variables, self._functions[signature]
                 given = list(map(self.value, arguments))
@@ -258,21 +300,6 @@ class _Run:
                 return int(self.value(operand))
             case op.Position(operand):
                 return self._enums[operand.type.enum].index(self.value(operand))
-            case op.Between(operand, low, high):
-                _require(max(-low, high) <= INT64_MAX, "a limit leaves int64")
-                return low <= self.value(operand) <= high
-            case op.Among(operand, members, negated):
-                return (self.value(operand) in map(self.value, members)) != negated
-            case op.StartsWith(operand, prefixes):
-                return self.value(operand).startswith(prefixes)
-            case op.IsPresent(operand, negated):
-                return (self.value(operand) is not None) != negated
-            case op.Not(operand):
-                return not self.value(operand)
-            case op.All(parts):
-                return all(map(self.value, parts))
-            case op.AnyOf(parts):
-                return any(map(self.value, parts))
             case op.NoElements(over):
                 return not self.lists[over]
             case op.EmptyList():

@@ -150,3 +150,16 @@ def test_a_hint_that_counts_downwards_hides_no_fault():
     }
     faulty = with_output(program, "m", op.Negate(op.Arithmetic("min", x, y)))
     assert refutation(dataclasses.replace(faulty, values=hints))
+
+
+def test_a_hint_that_counts_a_truth_value_in_halves_hides_no_fault():
+    program = lowered(
+        "rule gate\ninputs\n  a : number range >=0 <=9\noutputs\n  m : number round down(1)\n"
+        "define big : bool = a > 4\nresult m = if big then a else 0\n"
+    )
+    zero, two, halves = op.Const(0, op.INT), op.Const(2, op.INT), op.Variable("halves", op.INT)
+    is_big = op.Between(program.inputs[0].variable, 5, 9)
+    body = (st.Choose(halves, (st.Option(is_big, two),), zero),)
+    hints = {"big": replace(program.values["big"], expr=halves, high=2, step=Fraction(1, 2))}
+    faulty = with_output(dataclasses.replace(program, body=body, values=hints), "m", zero)
+    assert refutation(faulty).evaluator["observed"]["m"] > 4

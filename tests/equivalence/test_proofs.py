@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from rulec.check import check_file
 from rulec.equivalence import smt
-from rulec.equivalence.checking import prove_lowering
+from rulec.equivalence.checking import Checker, prove_lowering
+from rulec.equivalence.results import Equivalence
 from rulec.evaluate.runner import answer_lines
 from rulec.lower import integers, lower, rounding
 from rulec.lower import operations as op
@@ -133,6 +134,13 @@ def test_a_sample_of_the_corpus_mutants():
     mutants = [mutant for path in paths for mutant in tried(check_file(path), most=6)]
     assert [mutant for mutant in mutants if mutant.is_wrong] == []
     assert sum(mutant.status == "refuted" for mutant in mutants) > 0.8 * len(mutants)
+
+
+def test_the_vectors_show_up_a_proof_that_passes_everything(monkeypatch):
+    monkeypatch.setattr(Checker, "check", lambda *_: Equivalence("proved"))
+    wrong = {mutant.what for mutant in tried(checked(CART)) if mutant.is_wrong}
+    assert {"low moves by -1", "total: + becomes -"} <= wrong
+    assert any(what.endswith("the refuse is lost") for what in wrong)
 
 
 def test_a_wrong_rounding_is_refuted_at_a_tie(monkeypatch):

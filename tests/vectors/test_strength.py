@@ -8,6 +8,7 @@ from rulec.check import check_file
 from rulec.equivalence.checking import Checker
 from rulec.lower import lower
 from rulec.vectors import build_suite
+from tests.targets import harness, large_rules
 from tools.strength.enumeration import every_call
 from tools.strength.judging import KINDS, judge, judge_checked, mutants, share_missed
 from tools.strength.subjects import checked as subject
@@ -74,6 +75,11 @@ def test_no_mutant_that_a_vector_catches_is_proved_equivalent(name):
 @pytest.mark.parametrize("name", ["tax:1", "defines:1", "factors:1", "first:1"])
 def test_the_vectors_of_the_shapes_are_strong(name):
     assert share_missed(judge_checked(subject(name), most=40)) == 0
+
+
+def test_a_total_that_is_read_from_arrays_is_mutated_and_run():
+    judged = judge_checked(harness.checked(large_rules.bands(10)[0]), most=10)
+    assert "caught" in {mutant.fate for mutant in judged} and share_missed(judged) == 0
 
 
 @pytest.mark.parametrize(("kind", "count"), [("random", 20), ("fold", 2), ("tally", 4)])

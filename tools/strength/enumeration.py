@@ -13,7 +13,7 @@ from rulec.lower import Program
 from rulec.lower import operations as op
 from rulec.lower import statements as st
 from rulec.lower.ports import Parameter
-from tools.strength.running import Call, Run
+from tools.strength.running import Call, seen_and_state
 
 _MOST_RUNS = 20_000
 
@@ -39,22 +39,30 @@ def every_call(one: Program, other: Program) -> Iterator[tuple[Call, bool] | Non
     if max(loops, len(one.lists)) > 1 or prod(map(len, (*inputs, *fields))) > runs:
         yield None
         return
-    carried = [list(program.reassigned) for program in (one, other)]
-    for given in product(*inputs):
-        calls, seen = [Call(given)], set()
+    for given in _named(one.inputs, inputs):
+        calls: list[Call] = [given | {each.name: [] for each in one.lists}]
+        seen = set()
         for call in calls:
             if (runs := runs - 1) < 0:
                 yield None
                 return
-            ours, theirs = Run(one, call), Run(other, call)
-            yield call, ours.seen == theirs.seen
-            states = ours.state(carried[0]), theirs.state(carried[1])
-            elements = call.lists.get(listed.name, ()) if listed else ()
-            if listed and len(elements) != listed.longest and states not in seen:
+            (ours, theirs), states = zip(
+                *(seen_and_state(it, call) for it in (one, other)), strict=True
+            )
+            yield call, ours == theirs
+            if (
+                listed
+                and len(elements := call[listed.name]) != listed.longest
+                and states not in seen
+            ):
                 seen.add(states)
-                calls += (
-                    Call(given, {listed.name: (*elements, each)}) for each in product(*fields)
-                )
+                longer = ([*elements, each] for each in _named(one.fields, fields))
+                calls += (given | {listed.name: each} for each in longer)
+
+
+def _named(ports: Sequence[Parameter], values: Sequence[Sequence[Any]]) -> Iterator[dict[str, Any]]:
+    names = [port.name for port in ports]
+    return (dict(zip(names, each, strict=True)) for each in product(*values))
 
 
 def _values(program: Program, port: Parameter, texts: list[str]) -> Sequence[Any]:

@@ -1,16 +1,16 @@
 """Puts the mutants of a lowered program to the proof of equivalence, and checks it by vectors."""
 
-import json
 from collections.abc import Iterator
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rulec.check import Checked
 from rulec.equivalence.checking import Checker
-from rulec.equivalence.interpreter import Fault, answer, spellings
-from rulec.lower import Program, lower
+from rulec.equivalence.interpreter import spellings
+from rulec.lower import lower
 from rulec.vectors import build_suite
 from tools.strength.program_mutants import mutants
+from tools.strength.running import Call, calls_of, seen
 
 
 class Tried(NamedTuple):
@@ -21,29 +21,17 @@ class Tried(NamedTuple):
 
 def tried(checked: Checked, most: int | None = None, seed: int = 0) -> Iterator[Tried]:
     """With `most`, that many are drawn."""
-    assert checked.rule
-    program, checker = (
-        lower(checked.rule, checked.verdicts),
-        Checker(checked.rule, checked.verdicts),
-    )
+    rule, verdicts = checked.rule, checked.verdicts
+    assert rule
+    program, checker = lower(rule, verdicts), Checker(rule, verdicts)
     every = list(mutants(program, everywhere=True))
-    expected: list[tuple[Any, str]] = []
+    expected: list[tuple[Call, object]] = []
     for _, what, mutant in Random(seed).sample(every, min(most or len(every), len(every))):
         if (status := checker.check(mutant).status) == "refuted":
             yield Tried(what, status, False)
             continue
-        expected = expected or [(call, answer(program, call)) for call in _vectors(checked)]
-        yield Tried(what, status, any(_differs(each, expected) for each in spellings(mutant)))
-
-
-def _vectors(checked: Checked) -> list[Any]:
-    assert checked.rule
-    lines = build_suite(checked.rule, checked.verdicts)[f"{checked.rule.origin.alias}.jsonl"]
-    return [json.loads(line)["in"] for line in lines.splitlines()]
-
-
-def _differs(mutant: Program, expected: list[tuple[Any, str]]) -> bool:
-    try:
-        return any(answer(mutant, call) != line for call, line in expected)
-    except Fault:
-        return True
+        if not expected:
+            calls = calls_of(rule, build_suite(rule, verdicts))
+            expected = [(call, seen(program, call)) for call in calls]
+        differs = (seen(each, call) != it for each in spellings(mutant) for call, it in expected)
+        yield Tried(what, status, any(differs))

@@ -16,6 +16,8 @@ from tools.bench.measure import ROOT, Result, WrongVerdict, scaled
 from tools.corpus import CORPUS
 from tools.strength.refuting import Tried, tried
 
+_MOST_NAMED = 5
+
 
 def run(_folder: Path) -> Iterator[Result]:
     gc.set_threshold(1_000_000)  # as in a worker of the build
@@ -32,7 +34,8 @@ def run(_folder: Path) -> Iterator[Result]:
     counts = Counter(mutant.status for mutant in mutants)
     fates = ", ".join(f"{counts[it]:,} {it}" for it in ("refuted", "proved", "undecided"))
     work = f"the corpus's mutants: {fates}; not refuted though a vector differs"
-    yield Result(work, sum(mutant.is_wrong for mutant in mutants), "mutants", goal=0)
+    wrong = [mutant.what for mutant in mutants if mutant.is_wrong]
+    yield Result("; ".join([work, *wrong[:_MOST_NAMED]]), len(wrong), "mutants", goal=0)
 
 
 def _seconds(checked: Checked) -> float:
@@ -45,4 +48,4 @@ def _seconds(checked: Checked) -> float:
 
 
 def _tried(path: Path) -> list[Tried]:
-    return list(tried(check_file(path)))
+    return [it._replace(what=f"{path.stem}: {it.what}") for it in tried(check_file(path))]
