@@ -36,7 +36,8 @@ class Validation:
             is_single = output.column is not None or not output.is_list
             self._require(not is_single or len(output.values) == 1, f"{output.name} has one value")
             optional = output.type.optional or not is_single
-            type_ = replace(output.type, optional=optional, is_list=output.column is not None)
+            type_ = INT if output.kind == "digits" else output.type
+            type_ = replace(type_, optional=optional, is_list=output.column is not None)
             self._expect(type_, *output.values)
         self.nodes = op.distinct_nodes(*self._roots)
         """Every expression, in every form of a table."""

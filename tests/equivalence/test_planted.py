@@ -43,6 +43,7 @@ outputs
   band    : speeds
   is_many : bool
   is_low  : bool
+  same    : digits[3]
 table by_zone
 | zone | -> band |
 | near | slow    |
@@ -56,6 +57,7 @@ table by_code
 | code    | -> is_low |
 | <"100"  | true      |
 | >="100" | false     |
+result same = code
 """
 
 DUE = """\

@@ -46,15 +46,11 @@ def every_call(one: Program, other: Program) -> Iterator[tuple[Call, bool] | Non
             if (runs := runs - 1) < 0:
                 yield None
                 return
-            (ours, theirs), states = zip(
-                *(seen_and_state(it, call) for it in (one, other)), strict=True
-            )
+            ours, our_state = seen_and_state(one, call)
+            theirs, their_state = seen_and_state(other, call)
             yield call, ours == theirs
-            if (
-                listed
-                and len(elements := call[listed.name]) != listed.longest
-                and states not in seen
-            ):
+            states, elements = (our_state, their_state), call[listed.name] if listed else []
+            if listed and len(elements) != listed.longest and states not in seen:
                 seen.add(states)
                 longer = ([*elements, each] for each in _named(one.fields, fields))
                 calls += (given | {listed.name: each} for each in longer)
