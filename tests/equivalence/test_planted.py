@@ -43,7 +43,7 @@ outputs
   band    : speeds
   is_many : bool
   is_low  : bool
-  same    : digits[3]
+  echoed  : digits[3]
 table by_zone
 | zone | -> band |
 | near | slow    |
@@ -57,7 +57,7 @@ table by_code
 | code    | -> is_low |
 | <"100"  | true      |
 | >="100" | false     |
-result same = code
+define echoed : digits[3] = code
 """
 
 DUE = """\
