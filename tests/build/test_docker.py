@@ -43,7 +43,7 @@ def without_the_image(project, build):
     project.append("dodo.py", "rulec.toolchains.engine.built_tags = frozenset\n")
     project.plant("toolchain", build)
     # The planted change makes every task stale. Only the tests of SQL are to be left.
-    project.run("gen", "coverage", "doc", "test:*:python", "toolchains=host")
+    project.run("gen", "equivalence", "coverage", "doc", "test:*:python", "toolchains=host")
 
 
 @pytest.mark.toolchain
