@@ -163,5 +163,6 @@ def test_a_hint_that_counts_a_truth_value_in_halves_hides_no_fault():
     is_big = op.Between(program.inputs[0].variable, 5, 9)
     body = (st.Choose(halves, (st.Option(is_big, two),), zero),)
     hints = {"big": replace(program.values["big"], expr=halves, high=2, step=Fraction(1, 2))}
-    faulty = with_output(dataclasses.replace(program, body=body, values=hints), "m", zero)
+    always_zero = op.Arithmetic("min", halves, zero)
+    faulty = with_output(dataclasses.replace(program, body=body, values=hints), "m", always_zero)
     assert refutation(faulty).evaluator["observed"]["m"] > 4
