@@ -53,6 +53,10 @@ def test_a_service_gets_the_rules_own_code_and_rulec_knows_it_again(alias):
         chosen = layout.files_for(Destination(route, ""), alias, {f[0]: f[1] for f in files})
         own = {file.path for file in files if not file.extra and "go.mod" not in file.path}
         chosen |= layout.common_files(Destination(route, ""), {alias: b""})
+        if target == "javascript":  # only a package has the declarations
+            own = {path for path in own if not path.startswith("types/")}
+        if target == "go":  # the destination's types replace the rule's own copy
+            own = {path for path in own if "/rulectypes/" not in path} | {"rulectypes/go.mod"}
         assert chosen.keys() < own if target in ("sql", "wasm") else chosen.keys() == own
         assert all(is_generated(code) for code in chosen.values())
 

@@ -129,7 +129,8 @@ def test_a_service_builds_with_many_rules(target, tmp_path):
 
     folder = service / destination.folder
     types = layout.common_files(destination._replace(folder=str(folder)), {})
-    assert sum(path.is_file() for path in folder.rglob("*")) == 2 + len(types) and HARD_CASES
+    written = {path for path in folder.rglob("*") if path.is_file()}
+    assert len(written - {service / name for name in own_files}) == 2 + len(types) and HARD_CASES
     rules = [*service.glob("*.rule"), *HARD_CASES]
     published(folder, target, map(check_file, rules), package=destination.package)
     files = _files_in(service)
