@@ -17,7 +17,14 @@ from rulec.targets.api import describe_api
 from rulec.targets.typescript.routes import OPTIONS
 from rulec.vectors import build_suite
 from tests.build.projects import Project
-from tests.targets.harness import Prepared, assert_agrees, generate, run_files, write_files
+from tests.targets.harness import (
+    Prepared,
+    assert_agrees,
+    generate,
+    generate_together,
+    run_files,
+    write_files,
+)
 from tests.targets.scripts import PHP, RUBY, printed
 from tests.targets.test_python import mypy
 from tests.targets.test_typescript import STRICTER
@@ -259,7 +266,8 @@ def test_mypy_finds_nothing(tmp_path):
 
 @pytest.mark.toolchain
 def test_tsc_finds_nothing_under_stricter_options(session):
-    files = {f"{case}.ts": files_of(case, "typescript")[f"{case}.ts"] for case in CASES}
+    together = generate_together(map(prepared, CASES), "typescript")
+    files = {f"{name}.ts": together[f"{name}.ts"] for name in (*CASES, "rulec_types")}
     options = OPTIONS | dict.fromkeys(STRICTER, True)
     files["tsconfig.json"] = json.dumps({"compilerOptions": options}).encode()
     assert printed(session, "typescript", files, ["tsc", "-p", "."]) == []
