@@ -82,7 +82,10 @@ def _divided_size(block: Block, alias: str, size: Value, divisor: Value, mode: M
         biased = block.shallow(f"{alias}_biased", add(size, bias))
         return divide(biased, divisor).within(0, most)
     size = block.named(f"{alias}_size", size)
-    carries, whole = _carries(block, alias, size, divisor, mode), divide(size, divisor)
+    whole, rest = divide(size, divisor), modulo(size, divisor)
+    if mode == "half_even":  # which reads each of them twice
+        whole, rest = block.named(f"{alias}_whole", whole), block.named(f"{alias}_rest", rest)
+    carries = _carries(block, alias, whole, rest, divisor, mode)
     carry = block.choose(f"{alias}_carry", [(carries, integer(1))], integer(0))
     if whole.high + carry.high <= INT64_MAX:
         return add(whole, carry).within(0, most)
@@ -105,25 +108,26 @@ def _bias(divisor: Value, mode: Mode) -> Value | None:
             return None
 
 
-def _carries(block: Block, alias: str, size: Value, divisor: Value, mode: Mode) -> Expr:
+def _carries(
+    block: Block, alias: str, whole: Value, rest: Value, divisor: Value, mode: Mode
+) -> Expr:
     """Whether the size rounds away from zero."""
-    left_over = modulo(size, divisor)
     if mode in ("down", "up"):
-        return bounded(left_over, [(">", _ZERO)]) if mode == "up" else FALSE
+        return bounded(rest, [(">", _ZERO)]) if mode == "up" else FALSE
     if divisor.low == divisor.high:
         half = Fraction(divisor.low, 2)
-        reaches, passes = bounded(left_over, [(">=", half)]), bounded(left_over, [(">", half)])
-        is_tie = one_of(left_over, [half])
+        reaches, passes = bounded(rest, [(">=", half)]), bounded(rest, [(">", half)])
+        is_tie = one_of(rest, [half])
     else:
-        left_over = block.named(f"{alias}_left_over", left_over)
-        lacking = subtract(divisor, left_over)
-        reaches, passes = compare(">=", left_over, lacking), compare(">", left_over, lacking)
-        is_tie = compare("=", left_over, lacking)
+        rest = block.named(f"{alias}_rest", rest)
+        lacking = subtract(divisor, rest)
+        reaches, passes = compare(">=", rest, lacking), compare(">", rest, lacking)
+        is_tie = compare("=", rest, lacking)
     match mode:
         case "half_up":
             return reaches
         case "half_down":
             return passes
         case "half_even":
-            is_odd = one_of(remainder(divide(size, divisor), 2), [Fraction(1)])
+            is_odd = one_of(remainder(whole, 2), [Fraction(1)])
             return any_of([passes, all_of([is_tie, is_odd])])
