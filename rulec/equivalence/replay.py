@@ -47,9 +47,12 @@ class Replay:
     def __call__(self, witness: Witness) -> None:
         """Raises Refuted if the two answer differently."""
         rule = self._rule
-        call: dict[str, Any] = _sent(rule.inputs, witness.inputs)
-        for each in rule.lists:
-            call[each.name] = [_sent(each.fields, it) for it in witness.lists[each.name]]
+        try:
+            call: dict[str, Any] = _sent(rule.inputs, witness.inputs)
+            for each in rule.lists:
+                call[each.name] = [_sent(each.fields, it) for it in witness.lists[each.name]]
+        except (ValueError, OverflowError):
+            return  # a date outside the calendar cannot be sent
         try:
             admitted = read_call(rule, call)
             expected = json.loads(record_line(rule, admitted, self._evaluator.run(admitted)))

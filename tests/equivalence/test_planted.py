@@ -166,3 +166,13 @@ def test_a_hint_that_counts_a_truth_value_in_halves_hides_no_fault():
     always_zero = op.Arithmetic("min", halves, zero)
     faulty = with_output(dataclasses.replace(program, body=body, values=hints), "m", always_zero)
     assert refutation(faulty).evaluator["observed"]["m"] > 4
+
+
+def test_a_check_that_admits_a_day_past_the_calendar_is_not_proved():
+    program = lowered(
+        "rule late\ninputs\n  due : date\noutputs\n  is_late : bool\n"
+        "result is_late = due < 2030-01-01\n"
+    )
+    (due,) = program.inputs
+    wider = dataclasses.replace(program, inputs=(replace(due, high=due.high + 1),))
+    assert prove_lowering(wider).status == "undecided"
